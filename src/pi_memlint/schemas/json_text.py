@@ -1,0 +1,177 @@
+"""JSON as JavaScript's `JSON.parse` reads it, and where each value stands in the text."""
+
+from __future__ import annotations
+
+import json
+
+from pi_memlint import lazy
+
+MAX_DEPTH = 100
+# Python refuses to convert a very long number, and may be set to refuse from 640 digits.
+_MAX_DIGITS = 600
+
+Span = tuple[int, int]
+JsonPath = tuple[str | int, ...]
+
+_STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?'
+_NEXT_BRACKET = lazy.pattern(rf'(?s)(?:[^"\[\]{{}}]++|{_STRING})*+([\[\]{{}}]|\Z)')
+_STRING_OR_CONSTANT = lazy.pattern(rf"(?s){_STRING}|(NaN|-?Infinity)")
+_KEY_OR_BRACE = lazy.pattern(rf"(?s)({_STRING})([ \t\n\r]*+:)?|[{{}}]")
+_SEPARATOR = lazy.pattern(r"[ \t\n\r]*(?:[,:][ \t\n\r]*)?")
+_WHITESPACE = " \t\n\r"
+
+_STRAY_TEXT = (
+    (("//", "/*", "#"), "JSON does not allow comments"),
+    (("'", "`"), "JSON needs double quotes, not single quotes"),
+    (("“", "”", "‘", "’", "＂"), "JSON needs straight double quotes, not curly quotes"),
+    (("，", "：", "｛", "｝", "［", "］"), "JSON needs ASCII punctuation, not full-width"),
+    (("<<<<<<<", "=======", ">>>>>>>"), "a merge conflict marker is left in the file"),
+    (("\ufeff",), "JSON does not allow a byte order mark"),
+    (("True", "False", "None", "undefined"), "the only bare words in JSON are true, false, null"),
+)
+_DECODER_COMPLAINTS = (
+    ("Unterminated string", "this string has no closing quote"),
+    ("Invalid control", "a string holds a raw line break, tab or other control character"),
+    ("Invalid \\", "this backslash starts no valid escape (write \\\\ for a backslash)"),
+    ("Extra data", "there is more text after the end of the JSON value"),
+    ("Expecting property", "a key in double quotes is expected here"),
+    ("Expecting ':'", "a colon is missing after the key"),
+    ("Expecting ','", "a comma or closing bracket is missing before this"),
+)
+
+
+class JsonError(ValueError):
+    """The text is not JSON. The reason quotes nothing from it."""
+
+    def __init__(self, offset: int, reason: str) -> None:
+        super().__init__(reason)
+        self.offset = offset
+        self.reason = reason
+
+
+def parse(text: str) -> object:
+    """The value of `text`. Of a repeated key the last one wins."""
+    _refuse_deep_nesting(text)
+
+    def refuse_constant(_name: str) -> object:
+        offset = next(found.start() for found in _STRING_OR_CONSTANT.finditer(text) if found[1])
+        raise JsonError(offset, "NaN and Infinity are not JSON numbers")
+
+    try:
+        return json.loads(text, parse_int=_integer, parse_constant=refuse_constant)
+    except json.JSONDecodeError as error:
+        complaint, offset = error.msg, error.pos
+    # Raised out here so that it is not chained to an error that holds the whole text.
+    raise _explain(text, offset, complaint)
+
+
+def _integer(digits: str) -> int:
+    return int(digits[:_MAX_DIGITS])
+
+
+def _refuse_deep_nesting(text: str) -> None:
+    if text.count("[") + text.count("{") <= MAX_DEPTH:
+        return
+    depth = 0
+    for found in _NEXT_BRACKET.finditer(text):
+        depth += 1 if found[1] in ("[", "{") else -1
+        if depth > MAX_DEPTH:
+            raise JsonError(found.start(1), f"it is nested more than {MAX_DEPTH} levels deep")
+        if depth <= 0:
+            return  # The decoder reads no further either.
+
+
+def _explain(text: str, offset: int, complaint: str) -> JsonError:
+    before = text[:offset].rstrip(_WHITESPACE)
+    if not complaint.startswith(("Unterminated", "Invalid")):  # Those are inside a string.
+        if offset >= len(text):
+            if not before:
+                return JsonError(0, "the file is empty")
+            return JsonError(len(before) - 1, "the file ends before every bracket is closed")
+        if "trailing comma" in complaint:  # Python 3.13 and later
+            return JsonError(offset, "JSON does not allow a trailing comma")
+        if before.endswith(",") and text[offset] in "]}":
+            return JsonError(len(before) - 1, "JSON does not allow a trailing comma")
+        if before.endswith((",", "[", "{")) and text[offset] == ",":
+            return JsonError(offset, "there is one comma too many")
+        if text[offset - 1 : offset].isdigit() and text[offset] in "0123456789.eExX_":
+            return JsonError(offset, "JSON does not allow a number in this form")
+        for starts, reason in _STRAY_TEXT:
+            if text.startswith(starts, offset):
+                return JsonError(offset, reason)
+    reasons = (reason for start, reason in _DECODER_COMPLAINTS if complaint.startswith(start))
+    return JsonError(offset, next(reasons, "a value is expected here (text needs double quotes)"))
+
+
+class Positions:
+    """Spans in a text that `parse` accepts. Only the containers on a path get scanned."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._decode = json.JSONDecoder(parse_int=len).raw_decode
+        self._root = (len(text) - len(text.lstrip(_WHITESPACE)), len(text.rstrip(_WHITESPACE)))
+        self._scanned: dict[int, dict[str | int, tuple[Span, Span]]] = {}
+        self._repeated: list[Span] | None = None
+
+    def value(self, path: JsonPath) -> Span:
+        """The whole value at `path`, or at its nearest ancestor that exists."""
+        return self._locate(path)[1]
+
+    def key(self, path: JsonPath) -> Span:
+        """Like `value`, for the key with its quotes. An item or the root stands for its own key."""
+        return self._locate(path)[0]
+
+    @property
+    def repeated_keys(self) -> list[Span]:
+        """Every key that its object has had before."""
+        if self._repeated is None:
+            self._repeated = self._find_repeated_keys()
+        return self._repeated
+
+    def _locate(self, path: JsonPath) -> tuple[Span, Span]:
+        spans = (self._root, self._root)
+        for step in path:
+            start = spans[1][0]
+            if start not in self._scanned:
+                self._scanned[start] = self._members(start)
+            if step not in self._scanned[start]:
+                break
+            spans = self._scanned[start][step]
+        return spans
+
+    def _members(self, start: int) -> dict[str | int, tuple[Span, Span]]:
+        text = self._text
+        members: dict[str | int, tuple[Span, Span]] = {}
+        if text[start] not in "[{":
+            return members
+        at = self._skip_separator(start + 1)
+        while text[at] not in "]}":
+            first, end = self._decode(text, at)
+            span = (at, end)
+            if text[start] == "[":
+                members[len(members)] = (span, span)
+            else:
+                at = self._skip_separator(end)
+                end = self._decode(text, at)[1]
+                members[first] = (span, (at, end))
+            at = self._skip_separator(end)
+        return members
+
+    def _skip_separator(self, at: int) -> int:
+        found = _SEPARATOR.match(self._text, at)
+        return found.end() if found else at
+
+    def _find_repeated_keys(self) -> list[Span]:
+        repeated = []
+        open_objects: list[set[str]] = []
+        for found in _KEY_OR_BRACE.finditer(self._text):
+            if found[2]:
+                name = self._decode(found[1])[0]
+                if name in open_objects[-1]:
+                    repeated.append(found.span(1))
+                open_objects[-1].add(name)
+            elif found[0] == "{":
+                open_objects.append(set())
+            elif found[0] == "}":
+                open_objects.pop()
+        return repeated
