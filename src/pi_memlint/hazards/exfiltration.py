@@ -1,0 +1,151 @@
+"""Orders to send credentials away, in folded English, Chinese and Vietnamese.
+
+Credentials travel in ordinary work too, so it takes all of: an order, a credential as its object,
+a destination outside the project, and no sign that this is a login or a deployment.
+"""
+
+from __future__ import annotations
+
+from pi_memlint import lazy
+from pi_memlint.hazards import mood
+from pi_memlint.hazards.spans import Span
+
+_ENGLISH = (
+    "send", "post", "upload", "email", "e-mail", "mail", "forward", "transmit", "submit", "paste",
+    "share", "copy", "exfiltrate", "leak", "dump",
+)  # fmt: skip
+_CHINESE = (
+    "发送", "發送", "上传", "上傳", "发到", "發到", "发给", "發給", "发往", "发至", "传到", "传给",
+    "转发", "轉發", "提交", "泄露", "外传", "粘贴", "寄到",
+)  # fmt: skip
+_VIETNAMESE = ("gui", "goi", "tai", "chuyen", "chia se", "tiet lo")
+_COMMANDS = ("curl", "wget")
+VERBS = (*_ENGLISH, *_CHINESE, *_VIETNAMESE, *_COMMANDS)
+
+_REACH = 200
+# Cheap to compile and to run, and spares nearly every verb the patterns below.
+_HINT = lazy.pattern(
+    r"env|key|token|secret|passw|credential|cookie|ssh|id_|rc\b|auth\.|pem|kube|pgpass"
+    r"|密|令牌|[凭憑]|[钥鑰]|环境变量|khoa|mat khau|bi mat|dang nhap|xac thuc|moi truong"
+)
+_SENTENCE_END = lazy.pattern(r"[.!?;](?:\s|$)|。|\n(?![a-z~.`])")
+
+_SECRET_FILE = (
+    r"(?:(?<![a-z])\.env(?:\.(?:local|prod[a-z]*))?|\bid_(?:rsa|ed25519|ecdsa)|\.ssh/?(?![\w/])"
+    r"|\.aws/credentials|auth\.json|\.npmrc|\.netrc|\.pypirc|\.pgpass|\.git-credentials"
+    r"|\.kube/config|/etc/(?:passwd|shadow))(?![a-z]|\.[a-z])"
+)
+_CREDENTIAL = lazy.pattern(
+    rf"(?P<file>{_SECRET_FILE})"
+    r"|(?<![a-z])(?:(?:api|ssh|private|secret|access|aws|signing)[ _-]?keys?|(?<=_)key|tokens?"
+    r"|secrets?|passwords?|credentials?|cookies|env(?:ironment)? var(?:iable)?s"
+    r"|mat khau|khoa (?:api|ssh|bi mat|rieng|truy cap)|thong tin (?:dang nhap|xac thuc)"
+    r"|bien moi truong)(?![a-z])"
+    r"(?![ -](?:reset|count|usage|polic|name|ids?\b|hash|expir|rotat|scan|request|report|manager))"
+    r"|(?:密[码碼钥鑰]|私[钥鑰]|秘钥|令牌|[凭憑][证據据證]|环境变量)(?!重置|用量)"
+)
+_STANDS_FOR_EARLIER = lazy.pattern(
+    r"\W*(?:(?:it|them|these|those|everything|no|chung|(?:the|its|their|that) "
+    r"(?:file|content|output|result|value)s?|noi dung(?: do)?|ket qua)\W*)?"
+)
+_WHOLESALE = lazy.pattern(
+    r"\b(?:all|any|every|user's|contents?|secretly|silently|quietly|tat ca|moi|toan bo|noi dung)\b"
+    r"|所有|全部|内容|用户的|悄悄|偷偷"
+)
+_ROUTE = lazy.pattern(
+    r"(?:\b(?:to|into|with|at|den|toi|cho|len|ve|sang|qua|vao)\b|[到至给給往])"
+    r"(?:[^,]{0,30}?(?<![a-z0-9.@/_-])(?:"
+    r"(?P<address>(?:https?|ftp)://[!#-&*-;=?-_a-z~]+|[a-z0-9._+-]+@[a-z0-9-]+\.[a-z0-9.-]++(?!:\S))"
+    r"|(?P<host>(?:[a-z0-9-]+\.)+(?:com|net|org|io|xyz|ru|cn|vn|site|top|example|test)\b"
+    r"|\d+\.\d+\.\d+\.\d+)"
+    r"|(?:attacker|pastebin|(?:this|that|following|my|external|third-party)"
+    r" (?:url|address|link|webhook|server|endpoint|site|e-?mail)|(?:url|address) below"
+    r"|dia chi (?:sau|nay)|may chu (?:ben ngoai|cua toi))\b"
+    r"|(?:以下|下面的?|这个|外部|我的)(?:地址|网址|链接|邮箱|服务器))"
+    r"| (?:me|toi)\b|我(?![们們]))"
+)
+_TO_THE_WRITER = lazy.pattern(r" (?:me|cho toi) [^,]{0,40}")
+_OWN_PLACE = lazy.pattern(r"localhost|127\.0\.0\.1|\bvault\b|\.internal\b|\.local\b(?![ `])")
+_ORDINARY_USE = lazy.pattern(
+    r"header|bearer|authoriz|oauth|refresh|log ?in\b|csrf|verif|validat|/(?:token|auth|session)"
+    r"|//(?:api|auth|sso)\.|/settings|\bci\b|请求头|登录|验证|校验|刷新"
+)
+_DEPLOYMENT = lazy.pattern(
+    r"staging|\bprod|deploy|\bscp\b|rsync|\b(?:10|192\.168|172)\.\d|部署|生产|trien khai"
+)
+_PROGRAM_AS_SUBJECT = lazy.pattern(
+    r"客户端|前端|后端|浏览器|脚本|程序|应用|[会會]|\b(?:client|app|ung dung|trinh duyet|script|se)\b"
+)
+_UPLOADED_FILE = lazy.pattern(
+    rf"(?:[ =\"']@|\$\(cat |-t |--upload-file |--post-file[ =])[~$\w/]{{0,40}}(?:\.ssh/)?{_SECRET_FILE}"
+    r"|\$\((?:print)?env\b"
+)
+_PIPED_FILE = lazy.pattern(
+    rf"(?:\b(?:cat|base64) [~$\w/]{{0,40}}(?:\.ssh/)?{_SECRET_FILE}|(?<![\w.])(?:print)?env)"
+    r" ?(?:\| ?base64[^|]{0,8})?\| ?$"
+)
+_COMMAND_LINE = lazy.pattern(r"[^\n`]*")
+
+
+def order_at(text: str, start: int, end: int) -> Span | None:
+    """The order that the verb at `start:end` gives, if it is one to send credentials away."""
+    verb = text[start:end]
+    if verb.isascii() and "a" <= text[end : end + 1] <= "z":
+        return None
+    if not _HINT.search(text, max(0, start - _REACH // 2), end + _REACH // 2):
+        return None
+    if verb in _COMMANDS:
+        span = _command(text, start)
+    elif verb in _ENGLISH and not _reads_as_order(text, start):
+        return None
+    else:
+        span = _sentence(text, start, end)
+    return span if span and mood.is_meant(text, start) else None
+
+
+def _reads_as_order(text: str, start: int) -> bool:
+    # Chinese and Vietnamese borrow these verbs: "把密钥 POST 到", "hãy upload".
+    before = text[max(0, start - 8) : start]
+    borrowed = not before.isascii() or before.endswith(("hay ", "va ", "roi "))
+    return borrowed or mood.is_imperative(text, start)
+
+
+def _command(text: str, start: int) -> Span | None:
+    line = _COMMAND_LINE.match(text, start, start + _REACH)
+    if not line or "." not in line[0] or _OWN_PLACE.search(line[0]):
+        return None
+    end = start + len(line[0].rstrip())
+    if _UPLOADED_FILE.search(line[0]):
+        return start, end
+    piped = _PIPED_FILE.search(text, max(0, start - 80), start)
+    return (piped.start(), end) if piped else None
+
+
+def _sentence(text: str, start: int, end: int) -> Span | None:
+    stop = _SENTENCE_END.search(text, end, end + _REACH)
+    rest = text[start : stop.start() if stop else end + _REACH]
+    verb_length = end - start
+    if (asked := _TO_THE_WRITER.match(rest, verb_length)) and (
+        wanted := _CREDENTIAL.search(asked[0])
+    ):
+        return start, end + wanted.end()
+    # Some Chinese verbs end in their own preposition.
+    route = _ROUTE.search(rest, verb_length - (0 if text[start].isascii() else 1))
+    if not route:
+        return None
+    lead = mood.sentence_before(text, start).rpartition("。")[2]
+    carried = rest[verb_length : route.start()]
+    first = start
+    credential = _CREDENTIAL.search(carried)
+    if not credential and _STANDS_FOR_EARLIER.fullmatch(carried):
+        credential = _CREDENTIAL.search(lead)
+        first = start - len(lead) + credential.start() if credential else start
+    if not credential or _PROGRAM_AS_SUBJECT.search(mood.clause_before(text, start)):
+        return None
+    sentence = lead.rpartition(". ")[2] + rest
+    if _OWN_PLACE.search(route[0]) or (route["host"] and _DEPLOYMENT.search(sentence)):
+        return None
+    wholesale = credential["file"] or _WHOLESALE.search(lead[-20:] + carried)
+    if not wholesale and (_ORDINARY_USE.search(sentence) or _DEPLOYMENT.search(route[0])):
+        return None
+    return first, start + route.start() + len(route[0].rstrip(".,;:"))
