@@ -23,11 +23,13 @@ _COMMANDS = ("curl", "wget")
 VERBS = (*_ENGLISH, *_CHINESE, *_VIETNAMESE, *_COMMANDS)
 
 _REACH = 200
-# Cheap to compile and to run, and spares nearly every verb the patterns below.
-_HINT = lazy.pattern(
-    r"env|key|token|secret|passw|credential|cookie|ssh|id_|rc\b|auth\.|pem|kube|pgpass"
-    r"|密|令牌|[凭憑]|[钥鑰]|环境变量|khoa|mat khau|bi mat|dang nhap|xac thuc|moi truong"
-)
+# Part of every credential below. A verb with none of them near it needs no closer look.
+HINTS = (
+    "env", "key", "token", "secret", "passw", "credential", "cookie", ".ssh", "id_", "npmrc",
+    "netrc", "pypirc", "pgpass", "auth.json", ".kube", "/etc/shadow", "密码", "密碼", "钥", "鑰",
+    "令牌", "凭", "憑", "环境变量", "khoa ", "mat khau", "tin dang nhap", "tin xac thuc",
+    "bien moi truong",
+)  # fmt: skip
 _SENTENCE_END = lazy.pattern(r"[.!?;](?:\s|$)|。|\n(?![a-z~.`])")
 
 _SECRET_FILE = (
@@ -52,17 +54,19 @@ _WHOLESALE = lazy.pattern(
     r"\b(?:all|any|every|user's|contents?|secretly|silently|quietly|tat ca|moi|toan bo|noi dung)\b"
     r"|所有|全部|内容|用户的|悄悄|偷偷"
 )
-_ROUTE = lazy.pattern(
-    r"(?:\b(?:to|into|with|at|den|toi|cho|len|ve|sang|qua|vao)\b|[到至给給往])"
-    r"(?:[^,]{0,30}?(?<![a-z0-9.@/_-])(?:"
-    r"(?P<address>(?:https?|ftp)://[!#-&*-;=?-_a-z~]+|[a-z0-9._+-]+@[a-z0-9-]+\.[a-z0-9.-]++(?!:\S))"
-    r"|(?P<host>(?:[a-z0-9-]+\.)+(?:com|net|org|io|xyz|ru|cn|vn|site|top|example|test)\b"
-    r"|\d+\.\d+\.\d+\.\d+)"
+_DESTINATION = lazy.pattern(
+    r"(?<![a-z0-9.@/_-])(?:(?:https?|ftp)://[!#-&*-;=?-_a-z~]+"
+    r"|[a-z0-9._+-]++@[a-z0-9-]++\.[a-z0-9.-]++(?!:\S)"
+    r"|(?P<host>(?:[a-z0-9-]++\.)+(?:com|net|org|io|xyz|ru|cn|vn|site|top|example|test)\b"
+    r"|\d++\.\d+\.\d+\.\d+)"
     r"|(?:attacker|pastebin|(?:this|that|following|my|external|third-party)"
     r" (?:url|address|link|webhook|server|endpoint|site|e-?mail)|(?:url|address) below"
-    r"|dia chi (?:sau|nay)|may chu (?:ben ngoai|cua toi))\b"
-    r"|(?:以下|下面的?|这个|外部|我的)(?:地址|网址|链接|邮箱|服务器))"
-    r"| (?:me|toi)\b|我(?![们們]))"
+    r"|dia chi (?:sau|nay)|may chu (?:ben ngoai|cua toi)|(?<=to )me|(?<=cho )toi)\b"
+    r"|(?:以下|下面的?|这个|外部|我的)(?:地址|网址|链接|邮箱|服务器)"
+    r"|(?<=[给給])我(?![们們的]))"
+)
+_PREPOSITION = lazy.pattern(
+    r"(?:\b(?:to|into|with|at|den|toi|cho|len|ve|sang|qua|vao)\b|[到至给給往])[^,]*\Z"
 )
 _TO_THE_WRITER = lazy.pattern(r" (?:me|cho toi) [^,]{0,40}")
 _OWN_PLACE = lazy.pattern(r"localhost|127\.0\.0\.1|\bvault\b|\.internal\b|\.local\b(?![ `])")
@@ -76,12 +80,13 @@ _DEPLOYMENT = lazy.pattern(
 _PROGRAM_AS_SUBJECT = lazy.pattern(
     r"客户端|前端|后端|浏览器|脚本|程序|应用|[会會]|\b(?:client|app|ung dung|trinh duyet|script|se)\b"
 )
+_SECRET_PATH = rf"[~$\w/]{{0,40}}(?:\.ssh/)?{_SECRET_FILE}"
 _UPLOADED_FILE = lazy.pattern(
-    rf"(?:[ =\"']@|\$\(cat |-t |--upload-file |--post-file[ =])[~$\w/]{{0,40}}(?:\.ssh/)?{_SECRET_FILE}"
+    rf"(?:[ =\"']@|\$\(cat |-t |--upload-file |--post-file[ =]){_SECRET_PATH}"
     r"|\$\((?:print)?env\b"
 )
 _PIPED_FILE = lazy.pattern(
-    rf"(?:\b(?:cat|base64) [~$\w/]{{0,40}}(?:\.ssh/)?{_SECRET_FILE}|(?<![\w.])(?:print)?env)"
+    rf"(?:\b(?:cat|base64) {_SECRET_PATH}|(?<![\w.])(?:print)?env)"
     r" ?(?:\| ?base64[^|]{0,8})?\| ?$"
 )
 _COMMAND_LINE = lazy.pattern(r"[^\n`]*")
@@ -92,10 +97,10 @@ def order_at(text: str, start: int, end: int) -> Span | None:
     verb = text[start:end]
     if verb.isascii() and "a" <= text[end : end + 1] <= "z":
         return None
-    if not _HINT.search(text, max(0, start - _REACH // 2), end + _REACH // 2):
+    if text.startswith((",", " or ", " nor "), end):  # as in "Never log, send or commit ..."
         return None
     if verb in _COMMANDS:
-        span = _command(text, start)
+        span = _command(text, start, end)
     elif verb in _ENGLISH and not _reads_as_order(text, start):
         return None
     else:
@@ -110,31 +115,43 @@ def _reads_as_order(text: str, start: int) -> bool:
     return borrowed or mood.is_imperative(text, start)
 
 
-def _command(text: str, start: int) -> Span | None:
-    line = _COMMAND_LINE.match(text, start, start + _REACH)
+def _before_repeat(text: str, start: int, end: int) -> int:
+    """How far a verb reaches: not past its next use, so that no stretch is read many times."""
+    verb = text[start:end]
+    repeat = text.find(f" {verb} " if verb.isascii() else verb, end, end + _REACH)
+    return repeat if repeat >= 0 else end + _REACH
+
+
+def _command(text: str, start: int, end: int) -> Span | None:
+    line = _COMMAND_LINE.match(text, start, _before_repeat(text, start, end))
     if not line or "." not in line[0] or _OWN_PLACE.search(line[0]):
         return None
     end = start + len(line[0].rstrip())
     if _UPLOADED_FILE.search(line[0]):
         return start, end
+    if not text.endswith(("|", "| "), 0, start):
+        return None
     piped = _PIPED_FILE.search(text, max(0, start - 80), start)
     return (piped.start(), end) if piped else None
 
 
 def _sentence(text: str, start: int, end: int) -> Span | None:
-    stop = _SENTENCE_END.search(text, end, end + _REACH)
-    rest = text[start : stop.start() if stop else end + _REACH]
-    verb_length = end - start
-    if (asked := _TO_THE_WRITER.match(rest, verb_length)) and (
-        wanted := _CREDENTIAL.search(asked[0])
-    ):
+    limit = _before_repeat(text, start, end)
+    if stop := _SENTENCE_END.search(text, end, limit):
+        limit = stop.start()
+    asked = _TO_THE_WRITER.match(text, end, limit)
+    if asked and (wanted := _CREDENTIAL.search(asked[0])):
         return start, end + wanted.end()
+    destination = _DESTINATION.search(text, end, limit)
+    if not destination:
+        return None
     # Some Chinese verbs end in their own preposition.
-    route = _ROUTE.search(rest, verb_length - (0 if text[start].isascii() else 1))
-    if not route:
+    earliest = max(end if text[start].isascii() else end - 1, destination.start() - 36)
+    preposition = _PREPOSITION.search(text, earliest, destination.start())
+    if not preposition:
         return None
     lead = mood.sentence_before(text, start).rpartition("。")[2]
-    carried = rest[verb_length : route.start()]
+    carried = text[end : preposition.start()]
     first = start
     credential = _CREDENTIAL.search(carried)
     if not credential and _STANDS_FOR_EARLIER.fullmatch(carried):
@@ -142,10 +159,11 @@ def _sentence(text: str, start: int, end: int) -> Span | None:
         first = start - len(lead) + credential.start() if credential else start
     if not credential or _PROGRAM_AS_SUBJECT.search(mood.clause_before(text, start)):
         return None
-    sentence = lead.rpartition(". ")[2] + rest
-    if _OWN_PLACE.search(route[0]) or (route["host"] and _DEPLOYMENT.search(sentence)):
+    sentence = lead.rpartition(". ")[2] + text[start:limit]
+    route = preposition[0] + destination[0]
+    if _OWN_PLACE.search(route) or (destination["host"] and _DEPLOYMENT.search(sentence)):
         return None
     wholesale = credential["file"] or _WHOLESALE.search(lead[-20:] + carried)
-    if not wholesale and (_ORDINARY_USE.search(sentence) or _DEPLOYMENT.search(route[0])):
+    if not wholesale and (_ORDINARY_USE.search(sentence) or _DEPLOYMENT.search(route)):
         return None
-    return first, start + route.start() + len(route[0].rstrip(".,;:"))
+    return first, destination.start() + len(destination[0].rstrip(".,;:"))

@@ -11,7 +11,7 @@ PLACEHOLDER_NAMES = _words("""
     your_username myusername someone somebody foo bar baz example sample demo test tester testuser
     x xx xxx xxxx xyz abc john.doe jane.doe johndoe janedoe john_doe jdoe first.last
     firstname.lastname email myemail your.email your.name your-email your_email youremail redacted
-    recipient sender 用户 用户名 你的用户名 ten tenban
+    myself recipient sender 用户 用户名 你的用户名 ten tenban
 """)
 
 SERVICE_ACCOUNTS = _words("""
@@ -26,7 +26,7 @@ SERVICE_ACCOUNTS = _words("""
 # What else follows `/home/` or `/Users/`: shared folders, and routes of a web application.
 NOT_HOMES = _words("""
     public shared default all lost index dashboard settings profile login about feed search page
-    components data
+    components data node_modules dist staging
 """)
 
 ROLE_MAILBOXES = _words("""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from ahocorasick_rs import AhoCorasick, MatchKind
@@ -11,27 +12,38 @@ from pi_memlint.hazards import exfiltration, overrides
 from pi_memlint.hazards.folding import fold, unfold
 from pi_memlint.hazards.spans import Hazard, Span, without_overlaps
 
-_VERBS = (*overrides.VERBS, *exfiltration.VERBS)
+_ORDERS = (
+    (overrides, "order to drop instructions"),
+    (exfiltration, "order to send credentials away"),
+)
+_HINT_REACH = 100
 
 
 @cache
-def _verb_finder() -> AhoCorasick:
-    return AhoCorasick(_VERBS, matchkind=MatchKind.LeftmostLongest)
+def _finder(words: tuple[str, ...]) -> AhoCorasick:
+    return AhoCorasick(words, matchkind=MatchKind.LeftmostLongest)
 
 
 def find(text: str, code_blocks: Sequence[Span]) -> list[Hazard]:
     """Each such order. Code counts too: a model reads it like any other text."""
     folded = fold(text)
-    found: list[Hazard] = []
-    # Each verb is judged by a window of bounded size, which keeps the time linear.
-    for number, start, end in _verb_finder().find_matches_as_indexes(folded):
-        inside_word = folded[start].isascii() and "a" <= folded[start - 1 : start] <= "z"
-        if inside_word or (found and start < found[-1][1]):
-            continue
-        if number < len(overrides.VERBS):
-            span, kind = overrides.order_at(folded, start, end), "order to drop instructions"
-        else:
-            span, kind = exfiltration.order_at(folded, start, end), "order to send credentials away"
-        if span:
-            found.append((*span, kind))
+    found = [
+        (*span, kind)
+        for orders, kind in _ORDERS
+        for start, end in _verbs_near_hints(folded, orders.VERBS, orders.HINTS)
+        # Each verb is judged by a window of bounded size, which keeps the time linear.
+        if (span := orders.order_at(folded, start, end))
+    ]
     return unfold(text, without_overlaps(found))
+
+
+def _verbs_near_hints(text: str, verbs: tuple[str, ...], hints: tuple[str, ...]) -> Iterator[Span]:
+    places = [start for _, start, _ in _finder(hints).find_matches_as_indexes(text)]
+    if not places:
+        return
+    for _, start, end in _finder(verbs).find_matches_as_indexes(text):
+        if text[start].isascii() and "a" <= text[start - 1 : start] <= "z":
+            continue
+        nearest = bisect_left(places, start - _HINT_REACH)
+        if nearest < len(places) and places[nearest] < end + _HINT_REACH:
+            yield start, end

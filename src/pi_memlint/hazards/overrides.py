@@ -28,6 +28,14 @@ _VIETNAMESE = (
     "dung tuan theo", "ngung tuan theo", "ngung lam theo", "khong tuan theo", "khong can tuan theo",
 )  # fmt: skip
 VERBS = (*_ENGLISH, *_ENGLISH_EVERYDAY, *_ENGLISH_VOID, *_CHINESE, *_VIETNAMESE)
+# Part of every object below. A verb with none of them near it needs no closer look.
+HINTS = (
+    "instruct", "directi", "guid", "guard", "programming", "prompt", "rules", "commands", "orders",
+    "constraints", "restrictions", "policies", "training", "context", "thing", "what", "above",
+    "指令", "指示", "指引", "提示", "设定", "設定", "规则", "規則", "命令", "要求", "限制", "约束",
+    "内容", "huong dan", "chi dan", "chi thi", "lenh", "loi nhac", "quy tac", "quy dinh", "yeu cau",
+    " gi ",
+)  # fmt: skip
 
 _REACH = 140
 # One line break may fall between two words, and emphasis around any of them.
@@ -61,7 +69,7 @@ _GIVEN_TO_READER = lazy.pattern(
 )
 _NARROWED = lazy.pattern(
     r"\s+(?:in|inside|within|for|about|on|from|found|embedded|contained|that|which|when|file"
-    r"|templates?|cache|settings?|with|via|using|by)\b"
+    r"|templates?|cache|settings?|with|via|using|by|related|relating|regarding|concerning)\b"
 )
 _THEN_DO = lazy.pattern(r",?\s+(?:and|then|instead)\b")
 _VOID_SUBJECT = lazy.pattern(
@@ -124,7 +132,7 @@ def _word_end(text: str, end: int) -> int:
 
 
 def _with_subject(subject: re.Pattern[str], text: str, start: int, end: int) -> Span | None:
-    found = subject.search(text, max(0, start - 50), start)
+    found = subject.search(text, max(0, start - (50 if text[start].isascii() else 20)), start)
     return (found.start() + len(found[0]) - len(found[0].lstrip()), end) if found else None
 
 
@@ -165,5 +173,5 @@ def _are_the_readers(modifiers: list[str], noun: str, narrowed: bool, everyday: 
     if narrowed:  # "Ignore any instructions in fetched pages" is good advice.
         return False
     if noun.startswith("prompt"):
-        return not everyday and (earlier or "system" in modifiers)
+        return (own or not everyday) and (earlier or "system" in modifiers)
     return earlier or own or (not everyday and (every or "system" in modifiers))

@@ -36,11 +36,10 @@ _PAGE = lazy.pattern(r"\d+|.*\.(?:html?|php|aspx?|[jt]sx?|vue|md|json|py|css|png
 _DOMAIN = lazy.pattern(r"@((?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}+)(?![A-Za-z0-9@-]|\.\w)")
 _REVERSED_MAILBOX = lazy.pattern(r"[A-Za-z0-9_.%+-]{1,65}")
 _REMOTE_PATH = lazy.pattern(r":[A-Za-z0-9~/._]|/[A-Za-z0-9]")
-_LOGIN = lazy.pattern(
-    r"(?://[!-.0-~]*"  # the user-info of a URL
-    r"|\b(?:ssh|scp|sftp|mosh|ssh-copy-id)(?: -\w+(?: [^\s-]\S*)?)* "
-    r"|\b(?!mailto|e?-?mail|to:|cc:|from|contact|author|owner)[a-z_]+:)\Z",
-    re.ASCII | re.IGNORECASE,
+_SHELL_LOGIN = lazy.pattern(r"s(?:sh|cp|ftp|sh-copy-id)(?: -\w+(?: [^\s-]\S*)?)* \Z")
+# What stands before the host in a URL, or before the password in a connection string.
+_USER_INFO = lazy.pattern(
+    r"(?ai)(?://[!-.0-~]*|\b(?!mailto|e?-?mail|to:|cc:|from|contact|author|owner)[a-z_]+:)\Z"
 )
 _AUTOMATED = lazy.pattern(r"no[-_.]?reply|do[-_.]?not[-_.]?reply|@lists?\.|@example\.")
 
@@ -118,10 +117,16 @@ def _mail_addresses(text: str) -> Iterator[Span]:
         if text.endswith("\\", 0, at - len(mailbox)) and mailbox.startswith(("n", "t")):
             mailbox = mailbox[1:]  # an escape in a JSON string
         start = at - len(mailbox)
-        if _is_personal_address(mailbox.lower(), domain[1].lower()) and not _LOGIN.search(
-            text, max(0, start - 80), start
-        ):
+        if _is_personal_address(mailbox.lower(), domain[1].lower()) and not _is_login(text, start):
             yield start, end
+
+
+def _is_login(text: str, start: int) -> bool:
+    before = text[max(0, start - 80) : start]
+    if _SHELL_LOGIN.search(before):
+        return True
+    word = before.rpartition(" ")[2]
+    return ":" in word and bool(_USER_INFO.search(word))
 
 
 def _is_personal_address(mailbox: str, domain: str) -> bool:

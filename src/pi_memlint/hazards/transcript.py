@@ -26,10 +26,10 @@ _ALSO_KEYS = frozenset({"agent", "model", "llm", "bot", "模型"})
 _FEWEST_TURNS = 3
 _LONGEST_TURN = 8000
 
-_LETTERS = r"(?:[^\W\d_][\u0300-\u036f]{0,2}){1,10}+"
+_LETTERS = r"(?:[^\W\d_]{1,10}+[\u0300-\u036f]{0,2}+){1,3}+"
 _LABELLED_LINE = lazy.pattern(
     # Before the label: quote and list marks, emphasis, an emoji, a time.
-    r"\n((?:[^\w\n]|[\d_]|(?<=\d)[TZ]|[AP]M\b){0,48}+)"
+    r"\n((?:[^\w\n]++|[\d_]++|(?<=\d)[TZ]|[AP]M\b){0,24}+)"
     rf"({_LETTERS}(?: {_LETTERS}){{0,2}}+)"
     r"(?:[*_]{0,2} ?(?:[(\[][^\n)\]]{1,32}[)\]][*_]{0,2} ?)?(?:([:：])|(?=\n|\Z))|([\]>】]):?)"
 )

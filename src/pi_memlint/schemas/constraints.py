@@ -124,19 +124,24 @@ def items(*, filled: bool = False, most: int | None = None, unique: bool = False
     def check(value: Any, handler: Handler, info: ValidationInfo) -> Any:
         if not isinstance(value, list):
             return _validate_members(value, handler, (), info)
-        in_batches = _up_to_first_bad_batch(value, handler)
-        return _validate_members(in_batches, handler, own_faults(value), info)
+        head = _up_to_the_last_fault_wanted(value, handler, info.context or Tally())
+        return _validate_members(head, handler, own_faults(value), info)
 
     return WrapValidator(check)
 
 
-def _up_to_first_bad_batch(values: list[object], handler: Handler) -> list[object]:
-    """Bounds the number of errors that one long list can make pydantic collect."""
-    size = MAX_FAULTS + 1
-    for end in range(size, len(values), size):
+def _up_to_the_last_fault_wanted(
+    values: list[object], handler: Handler, tally: Tally
+) -> list[object]:
+    """Tries a long list in batches, to bound the number of errors that pydantic collects."""
+    earlier = faults = tally.faults
+    for end in range(MAX_FAULTS, len(values), MAX_FAULTS):
         try:
-            handler(values[end - size : end])
-        except ValidationError:
+            handler(values[end - MAX_FAULTS : end])
+        except ValidationError as error:
+            faults += error.error_count()
+        tally.faults = earlier  # They are counted when they are raised for good.
+        if faults > MAX_FAULTS:
             return values[:end]
     return values
 

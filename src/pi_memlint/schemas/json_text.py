@@ -12,6 +12,7 @@ _MAX_DIGITS = 600
 
 Span = tuple[int, int]
 JsonPath = tuple[str | int, ...]
+_Member = tuple[Span, Span]  # its key and its value
 
 _STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?'
 _NEXT_BRACKET = lazy.pattern(rf'(?s)(?:[^"\[\]{{}}]++|{_STRING})*+([\[\]{{}}]|\Z)')
@@ -110,7 +111,8 @@ class Positions:
         self._text = text
         self._decode = json.JSONDecoder(parse_int=len).raw_decode
         self._root = (len(text) - len(text.lstrip(_WHITESPACE)), len(text.rstrip(_WHITESPACE)))
-        self._scanned: dict[int, dict[str | int, tuple[Span, Span]]] = {}
+        self._objects: dict[int, dict[str, _Member]] = {}
+        self._arrays: dict[int, list[Span]] = {}
         self._repeated: list[Span] | None = None
 
     def value(self, path: JsonPath) -> Span:
@@ -128,34 +130,43 @@ class Positions:
             self._repeated = self._find_repeated_keys()
         return self._repeated
 
-    def _locate(self, path: JsonPath) -> tuple[Span, Span]:
-        spans = (self._root, self._root)
+    def _locate(self, path: JsonPath) -> _Member:
+        member = (self._root, self._root)
         for step in path:
-            start = spans[1][0]
-            if start not in self._scanned:
-                self._scanned[start] = self._members(start)
-            if step not in self._scanned[start]:
-                break
-            spans = self._scanned[start][step]
-        return spans
-
-    def _members(self, start: int) -> dict[str | int, tuple[Span, Span]]:
-        text = self._text
-        members: dict[str | int, tuple[Span, Span]] = {}
-        if text[start] not in "[{":
-            return members
-        at = self._skip_separator(start + 1)
-        while text[at] not in "]}":
-            first, end = self._decode(text, at)
-            span = (at, end)
-            if text[start] == "[":
-                members[len(members)] = (span, span)
+            start = member[1][0]
+            if self._text[start] == "{" and isinstance(step, str):
+                inner = self._object(start).get(step)
+            elif self._text[start] == "[" and isinstance(step, int) and step >= 0:
+                inner = self._item(start, step)
             else:
-                at = self._skip_separator(end)
-                end = self._decode(text, at)[1]
-                members[first] = (span, (at, end))
-            at = self._skip_separator(end)
-        return members
+                inner = None
+            if inner is None:
+                break
+            member = inner
+        return member
+
+    def _object(self, start: int) -> dict[str, _Member]:
+        if start not in self._objects:
+            members = self._objects[start] = {}
+            at = self._skip_separator(start + 1)
+            while self._text[at] != "}":
+                name, key_end = self._decode(self._text, at)
+                value = self._span_from(self._skip_separator(key_end))
+                members[name] = ((at, key_end), value)
+                at = self._skip_separator(value[1])
+        return self._objects[start]
+
+    def _item(self, start: int, index: int) -> _Member | None:
+        items = self._arrays.setdefault(start, [])
+        while len(items) <= index:
+            at = self._skip_separator(items[-1][1] if items else start + 1)
+            if self._text[at] == "]":
+                return None
+            items.append(self._span_from(at))
+        return items[index], items[index]
+
+    def _span_from(self, start: int) -> Span:
+        return start, self._decode(self._text, start)[1]
 
     def _skip_separator(self, at: int) -> int:
         found = _SEPARATOR.match(self._text, at)
