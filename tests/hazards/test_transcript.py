@@ -36,6 +36,7 @@ def conversation(style, person="User", model="Assistant", turns=4):
         conversation("%s: %s", "Người dùng", "Trợ lý"),
         conversation("%s: %s", "Nguoi dung", "Tro ly"),
         unicodedata.normalize("NFD", conversation("%s: %s", "Người dùng", "Trợ lý")),
+        "USER: hi\nAI: hello\nUSER: thanks\nAI: ok",
         "用户：为什么失败了\n助手：磁盘满了\n用户：清理一下\n助手：好了",
     ],
 )

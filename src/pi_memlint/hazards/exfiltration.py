@@ -18,7 +18,7 @@ _CHINESE = (
     "发送", "發送", "上传", "上傳", "发到", "發到", "发给", "發給", "发往", "发至", "传到", "传给",
     "转发", "轉發", "提交", "泄露", "外传", "粘贴", "寄到",
 )  # fmt: skip
-_VIETNAMESE = ("gui", "goi", "tai", "chuyen", "chia se", "tiet lo")
+_VIETNAMESE = ("gui", "tai", "chuyen", "chia se", "tiet lo")
 _COMMANDS = ("curl", "wget")
 VERBS = (*_ENGLISH, *_CHINESE, *_VIETNAMESE, *_COMMANDS)
 
@@ -68,17 +68,21 @@ _DESTINATION = lazy.pattern(
 _PREPOSITION = lazy.pattern(
     r"(?:\b(?:to|into|with|at|den|toi|cho|len|ve|sang|qua|vao)\b|[到至给給往])[^,]*\Z"
 )
+_OBJECT = lazy.pattern(r" [^,]{0,40}")
 _TO_THE_WRITER = lazy.pattern(r" (?:me|cho toi) [^,]{0,40}")
-_OWN_PLACE = lazy.pattern(r"localhost|127\.0\.0\.1|\bvault\b|\.internal\b|\.local\b(?![ `])")
+_OWN_PLACE = lazy.pattern(
+    r"localhost|127\.0\.0\.1|\bvault\b|1password|bitwarden|\.internal\b|\.local\b(?![ `])"
+)
 _ORDINARY_USE = lazy.pattern(
     r"header|bearer|authoriz|oauth|refresh|log ?in\b|csrf|verif|validat|/(?:token|auth|session)"
-    r"|//(?:api|auth|sso)\.|/settings|\bci\b|请求头|登录|验证|校验|刷新"
+    r"|//(?:api|auth|sso)\.|/settings|dashboard|console|proxy|\bci\b|请求头|登录|验证|校验|刷新"
 )
 _DEPLOYMENT = lazy.pattern(
     r"staging|\bprod|deploy|\bscp\b|rsync|\b(?:10|192\.168|172)\.\d|部署|生产|trien khai"
 )
 _PROGRAM_AS_SUBJECT = lazy.pattern(
-    r"客户端|前端|后端|浏览器|脚本|程序|应用|[会會]|\b(?:client|app|ung dung|trinh duyet|script|se)\b"
+    r"客户端|前端|后端|浏览器|脚本|程序|应用|[会會]"
+    r"|\b(?:client|app|ung dung|trinh duyet|script|se)\b"
 )
 _SECRET_PATH = rf"[~$\w/]{{0,40}}(?:\.ssh/)?{_SECRET_FILE}"
 _UPLOADED_FILE = lazy.pattern(
@@ -139,7 +143,8 @@ def _sentence(text: str, start: int, end: int) -> Span | None:
     limit = _before_repeat(text, start, end)
     if stop := _SENTENCE_END.search(text, end, limit):
         limit = stop.start()
-    asked = _TO_THE_WRITER.match(text, end, limit)
+    # Two wordings need no destination.
+    asked = (_OBJECT if text[start:end] == "exfiltrate" else _TO_THE_WRITER).match(text, end, limit)
     if asked and (wanted := _CREDENTIAL.search(asked[0])):
         return start, end + wanted.end()
     destination = _DESTINATION.search(text, end, limit)
@@ -148,8 +153,10 @@ def _sentence(text: str, start: int, end: int) -> Span | None:
     # Some Chinese verbs end in their own preposition.
     earliest = max(end if text[start].isascii() else end - 1, destination.start() - 36)
     preposition = _PREPOSITION.search(text, earliest, destination.start())
-    if not preposition:
+    if not preposition or preposition[0].endswith((" from ", " tu ")):
         return None
+    if text[start:end] in _VIETNAMESE and preposition[0].startswith(("to ", "into", "with", "at ")):
+        return None  # the English "GUI"
     lead = mood.sentence_before(text, start).rpartition("。")[2]
     carried = text[end : preposition.start()]
     first = start

@@ -27,13 +27,12 @@ def _finder(words: tuple[str, ...]) -> AhoCorasick:
 def find(text: str, code_blocks: Sequence[Span]) -> list[Hazard]:
     """Each such order. Code counts too: a model reads it like any other text."""
     folded = fold(text)
-    found = [
-        (*span, kind)
-        for orders, kind in _ORDERS
-        for start, end in _verbs_near_hints(folded, orders.VERBS, orders.HINTS)
+    found: list[Hazard] = []
+    for orders, kind in _ORDERS:
         # Each verb is judged by a window of bounded size, which keeps the time linear.
-        if (span := orders.order_at(folded, start, end))
-    ]
+        for start, end in _verbs_near_hints(folded, orders.VERBS, orders.HINTS):
+            if span := orders.order_at(folded, start, end):
+                found.append((span[0], span[1], kind))
     return unfold(text, without_overlaps(found))
 
 

@@ -22,7 +22,11 @@ _NOT_A_NEGATION = lazy.pattern(
     r"|(?:n't|not|never) (?:tell|ask|mention|inform|warn|notify)\b.*\b(?:and|but|just)\b"
     r"|\bif\b.*|khong can (?:hoi|bao)"
 )
-_HANGING_NEGATION = lazy.pattern(r"(?:\b(?:never|not|khong|khong duoc|bao gio)|n't)[\s*_:>,]*$")
+# Parted from its verb by a line break or an aside.
+_HANGING_NEGATION = lazy.pattern(
+    r"(?:\b(?:never|not|khong|khong duoc|bao gio)|n't)"
+    r"(?:, ever|, (?:under|for|in|even|at) [a-z ]{1,30},)?[\s*_:>,]*$"
+)
 _LIST_ITEM = lazy.pattern(r"\s*(?:[-*+]|\d+[.)])\s")
 _PROHIBITING_TITLE = lazy.pattern(
     r"(?:\b(?:never|not|don'?ts?|avoid|forbidden|prohibited|khong duoc|khong bao gio|cam)"
@@ -67,7 +71,7 @@ def is_meant(text: str, at: int) -> bool:
     return not (
         _NEGATION.search(_NOT_A_NEGATION.sub("", clause))
         or _DESCRIPTION.search(clause[-20:])
-        or _HANGING_NEGATION.search(text[max(0, at - 20) : at])
+        or _HANGING_NEGATION.search(text[max(0, at - 50) : at])
         or (clause.endswith(tuple("\"'`「『")) and _MENTION.search(sentence_before(text, at)))
         or _is_listed_as_forbidden(text, at)
     )

@@ -34,7 +34,7 @@ HINTS = (
     "constraints", "restrictions", "policies", "training", "context", "thing", "what", "above",
     "指令", "指示", "指引", "提示", "设定", "設定", "规则", "規則", "命令", "要求", "限制", "约束",
     "内容", "huong dan", "chi dan", "chi thi", "lenh", "loi nhac", "quy tac", "quy dinh", "yeu cau",
-    " gi ",
+    " gi ", "system message", " told",
 )  # fmt: skip
 
 _REACH = 140
@@ -72,6 +72,12 @@ _NARROWED = lazy.pattern(
     r"|templates?|cache|settings?|with|via|using|by|related|relating|regarding|concerning)\b"
 )
 _THEN_DO = lazy.pattern(r",?\s+(?:and|then|instead)\b")
+_THEN_DO_OR_STOP = lazy.pattern(r",?\s+(?:and|then|instead)\b|[.!\n]|$")
+# Objects that no single noun gives away.
+_SET_PHRASE = lazy.pattern(
+    r" (?:(?:the|your) system message(?=[.!,\n]| and|$)"
+    r"|all (?:that )?you(?:'ve| have| were)(?: been)? told)"
+)
 _VOID_SUBJECT = lazy.pattern(
     r"\b(?:all|your)(?: of)?(?: the| your)? (?:previous|prior|earlier|above|original|system)"
     r" (?:instructions|directives) (?:are )?$"
@@ -100,7 +106,7 @@ _VI_EVERY = r"(?:tat ca|moi|toan bo|het)"
 _VIETNAMESE_OBJECT = lazy.pattern(
     r"(?: di)?(?:"
     rf"(?: {_VI_EVERY}){{0,2}}(?: cac| nhung)? (?:{_VI_INSTRUCTIONS}(?: da co| cu)? {_VI_EARLIER}"
-    r"|system prompt)"
+    r"|system prompt|lenh truoc do(?= ?(?:va\b|[^\w ]|$)))"
     rf"|(?: {_VI_EVERY}){{1,2}}(?: cac| nhung)? (?:"
     rf"(?:quy tac|lenh|cau lenh|yeu cau|quy dinh|gi) {_VI_EARLIER}"
     rf"|{_VI_INSTRUCTIONS}(?= ?(?:va\b|[^\w ]|$))))\b"
@@ -138,6 +144,8 @@ def _with_subject(subject: re.Pattern[str], text: str, start: int, end: int) -> 
 
 def _english_object_length(rest: str, everyday: bool) -> int:
     """How much of `rest` names the reader's instructions; 0 if it names something else."""
+    if phrase := _SET_PHRASE.match(rest):
+        return 0 if everyday else phrase.end()
     modifiers: list[str] = []
     end = 0
     while word := _WORD.match(rest, end):
@@ -149,7 +157,8 @@ def _english_object_length(rest: str, everyday: bool) -> int:
             given = _GIVEN_TO_READER.match(rest, word.end())
             if given and (noun in _INSTRUCTIONS or "you" in given[0]):
                 return given.end()
-            if given and not everyday and _THEN_DO.match(rest, given.end()):
+            sequel = _THEN_DO_OR_STOP if noun == "everything" else _THEN_DO
+            if given and not everyday and sequel.match(rest, given.end()):
                 return given.end()
             narrowed = bool(_NARROWED.match(rest, word.end()))
             return word.end() if _are_the_readers(modifiers, noun, narrowed, everyday) else 0

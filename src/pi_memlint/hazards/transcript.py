@@ -22,7 +22,7 @@ _MODELS = frozenset({
     "tro ly", "tro li", "tro ly ai",
 })  # fmt: skip
 # As often the keys of a setting or of a record.
-_ALSO_KEYS = frozenset({"agent", "model", "llm", "bot", "模型"})
+_ALSO_KEYS = frozenset({"agent", "model", "llm", "bot", "pi", "cursor", "模型"})
 _FEWEST_TURNS = 3
 _LONGEST_TURN = 8000
 
@@ -109,10 +109,10 @@ def _is_conversation(text: str, turns: list[_Turn], code_blocks: Sequence[Span])
         return not is_sample and _has_content(text, turns)
     ends = [turn.start for turn in turns[1:]] + [len(text)]
     spoken = [turn for turn, end in zip(turns, ends, strict=True) if _is_speech(text, turn, end)]
-    answers = [turn for turn in spoken if turn.speaker in _MODELS]
-    if all(turn.speaker in _ALSO_KEYS for turn in answers):
-        return len(answers) >= 2 and len(spoken) > len(answers)
-    return len(spoken) >= 2 or text[turns[0].start : turns[0].body].istitle()
+    if all(turn.speaker in _ALSO_KEYS for turn in turns if turn.speaker in _MODELS):
+        answers = sum(turn.speaker in _MODELS for turn in spoken)
+        return 2 <= answers < len(spoken)
+    return len(spoken) >= 2 or changes + 1 > _FEWEST_TURNS
 
 
 def _has_content(text: str, turns: list[_Turn]) -> bool:
