@@ -1,32 +1,124 @@
-"""Finds the credentials in a text."""
+"""Runs the detector's layers over a text and combines what they find."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Iterator, Mapping
 
 import re2
 
+from pi_memlint.lazy import pattern
+from pi_memlint.secrets.cues import Cue, Cues
 from pi_memlint.secrets.escapes import decode
+from pi_memlint.secrets.formats import Formats, ascii_view
+from pi_memlint.secrets.hits import Hit, merged, outside
+from pi_memlint.secrets.keyblocks import find_key_blocks
+from pi_memlint.secrets.lexicon import Lexicon
+from pi_memlint.secrets.nearby import Nearby
+from pi_memlint.secrets.offsets import Rewritten
 from pi_memlint.secrets.rulebook import Rulebook
+from pi_memlint.secrets.shapes import Shapes
+from pi_memlint.secrets.statements import Statements
+from pi_memlint.secrets.tables import find_in_tables
+from pi_memlint.secrets.unknown import UnknownTokens
 
-Hit = tuple[int, int, str, bool]
+REDACTED = "[REDACTED_SECRET]"
+
+_DECOMPOSED = pattern(r"[A-Za-zÀ-ɏ][\u0300-\u036f]{1,3}")
+_EXTENSION = pattern(r"(?:\.[a-z]{2,5}){1,2}$")
+_NAME_JOINT = pattern(r"--|,")
+_MOST_RESCANS = 3
 
 
 class Scanner:
+    """Each hit is `(start, end, kind, doubtful)`; hits are sorted and do not overlap."""
+
     def __init__(self, rulebook: Rulebook, custom_patterns: Mapping[str, str] = {}) -> None:
-        custom = [("custom secret", source) for source in custom_patterns.values()]
-        self._formats = [(kind, re2.compile(s)) for kind, s in [*rulebook["formats"], *custom]]
+        lexicon = Lexicon(rulebook)
+        self._shapes = Shapes(rulebook, lexicon)
+        self._formats = Formats(rulebook, self._shapes)
+        self._unknown = UnknownTokens(lexicon, self._shapes)
+        self._cues = Cues(rulebook, lexicon)
+        self._statements = Statements(lexicon, self._shapes, self._cues)
+        self._nearby = Nearby(lexicon, self._shapes, self._cues)
+        self._custom = [re2.compile(source) for source in custom_patterns.values()]
 
     def scan(self, text: str, *, json_escapes: bool = False) -> list[Hit]:
-        if json_escapes:
-            plain = decode(text)
-            return [(plain.origin(s), plain.origin(e), k, d) for s, e, k, d in self.scan(plain.text)]
-        hits: list[Hit] = []
-        found = [(m.span(), k, m[0]) for k, regex in self._formats for m in regex.finditer(text)]
-        for (start, end), kind, value in sorted(found):
-            if len(set(value)) > 8 and (not hits or hits[-1][1] <= start):
-                hits.append((start, end, kind, False))
+        if json_escapes and "\\" in text:
+            decoded = decode(text)
+            return _in_original(decoded, self.scan(decoded.text))
+        hits = self._scan_once(text)
+        # Redacting a long secret brings its neighbours closer to a cue. What a second run would
+        # then find is reported by the first.
+        for _ in range(_MOST_RESCANS if hits else 0):
+            redacted = Rewritten(text, ((start, end, REDACTED) for start, end, _, _ in hits))
+            more = outside(_in_original(redacted, self._scan_once(redacted.text)), hits)
+            if not more:
+                break
+            hits = merged(hits + more)
         return hits
 
     def scan_name(self, path: str) -> list[Hit]:
-        return self.scan(path)
+        """A name is a list of keywords, so a cue in it counts only for a value beyond doubt."""
+        stem = _EXTENSION.sub("", path).replace("/", "\n")
+        keywords = _NAME_JOINT.sub(lambda joint: " " * len(joint[0]), stem)
+        view = ascii_view(keywords)
+        certain = [
+            *self._custom_hits(path),
+            *self._formats.find(stem, ascii_view(stem))[0],
+            *self._unknown.find(keywords, view),
+        ]
+        cued = (
+            hit
+            for hit in self._scan_once(keywords)
+            if self._shapes.of(keywords[hit[0] : hit[1]]) in ("strong", "random")
+        )
+        return merged([*certain, *cued])
+
+    def _scan_once(self, text: str) -> list[Hit]:
+        if unicodedata.is_normalized("NFC", text):
+            hits = self._run_layers(text)
+        else:
+            marked = _DECOMPOSED.finditer(text)
+            composed = Rewritten(text, ((*m.span(), _compose(m[0])) for m in marked))
+            hits = _in_original(composed, self._run_layers(composed.text))
+        return merged([*hits, *self._custom_hits(text)]) if self._custom else hits
+
+    def _run_layers(self, text: str) -> list[Hit]:
+        view = ascii_view(text)
+        tokens, passwords = self._formats.find(text, view)
+        inferred: list[Hit] = []
+        cues = self._cues.find(text)
+        if cues:
+            inferred += self._statements.find(text, cues)
+            inferred += find_in_tables(text, cues, self._cues, self._statements)
+        # The secret half of a cloud key often follows the half that has a format.
+        family = self._cues.families["secret"]
+        anchors = [Cue(end, end, end, family) for _, end, kind, _ in tokens if _has_partner(kind)]
+        nearby = list(self._nearby.find(text, sorted(cues + anchors, key=lambda cue: cue.start)))
+        inferred += self._unknown.find(text, view)
+        # Syntax knows exactly where a password ends, and a link knows better than closeness.
+        inferred = outside(inferred, merged(passwords))
+        hits = merged([*find_key_blocks(text), *tokens, *passwords, *inferred])
+        return merged(hits + outside(nearby, hits))
+
+    def _custom_hits(self, text: str) -> Iterator[Hit]:
+        for regex in self._custom:
+            for match in regex.finditer(text):
+                start, end = match.span()
+                around = text[max(0, start - len(REDACTED)) : end + len(REDACTED)]
+                if start < end and not (match[0] in REDACTED and REDACTED in around):
+                    yield start, end, "secret of a configured pattern", False
+
+
+def _has_partner(kind: str) -> bool:
+    return kind.endswith(("access key", "secret id"))
+
+
+def _compose(letter: str) -> str:
+    return unicodedata.normalize("NFC", letter)
+
+
+def _in_original(rewritten: Rewritten, hits: list[Hit]) -> list[Hit]:
+    origin = rewritten.origin
+    return [(origin(start), origin(end), kind, doubtful) for start, end, kind, doubtful in hits]

@@ -1,0 +1,93 @@
+"""Finding the words that announce a credential."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
+
+from pi_memlint.lazy import pattern
+from pi_memlint.secrets.lexicon import Lexicon
+from pi_memlint.secrets.rulebook import Rulebook
+from pi_memlint.secrets.terms import Terms, spaced
+
+_FIRST_CHINESE = "\u2e80"
+# Distinct enough to count at the end of another word, as in PGPASSWORD.
+_GLUED = ("password", "passwd", "pwd", "secret", "apikey", "token")
+_SUFFIX = pattern(r"(?:[_.-]?[A-Za-z\d]{1,20}+){0,5}")
+_BEFORE = pattern(r"[\w -]*")
+_AFTER = pattern(r"(?:'s|的)?([\w -]{0,24})")
+_REACH = 20
+
+
+class Family:
+    def __init__(self, name: str, table: dict[str, Any]) -> None:
+        self.name = name
+        self.kind: str = table["kind"]
+        self.shapes: dict[str, list[str]] = table["shapes"]
+        self.not_after = Terms(table["not_after"])
+        self.not_before = Terms(table["not_before"])
+        self.is_password = name in ("password", "pass")
+
+
+class Cue(NamedTuple):
+    start: int
+    end: int
+    # Past the end when the cue is part of an identifier, as in `API_KEY_PROD`.
+    name_end: int
+    family: Family
+
+
+class Cues:
+    def __init__(self, rulebook: Rulebook, lexicon: Lexicon) -> None:
+        self._properties = lexicon.terms["properties"]
+        tables = rulebook["families"]
+        self.families = {name: Family(name, table) for name, table in tables.items()}
+        self._cues = [(cue, self.families[name]) for name in tables for cue in tables[name]["cues"]]
+        self._finder = AhoCorasick(
+            [cue for cue, _ in self._cues],
+            MatchKind.LeftmostLongest,
+            implementation=Implementation.ContiguousNFA,
+        )
+
+    def find(self, text: str) -> list[Cue]:
+        """Every cue that stands as a word, in order; `is_meant` is the costlier half."""
+        # U+0130 is the one letter that grows in lower case, which would shift the offsets.
+        lower = text.replace("\u0130", "I").lower()
+        cues = []
+        for index, start, end in self._finder.find_matches_as_indexes(lower):
+            word, family = self._cues[index]
+            if word[-1] >= _FIRST_CHINESE or word[-1] in ":=":
+                cues.append(Cue(start, end, end, family))
+                continue
+            if _is_joined(text, start) and not word.startswith(_GLUED):
+                continue
+            if lower.startswith("s", end) and _is_joined(text, end):
+                end += 1
+            if not _is_joined(text, end):
+                suffix = _SUFFIX.match(text, end)
+                cues.append(Cue(start, end, suffix.end() if suffix else end, family))
+        return cues
+
+    def is_meant(self, text: str, cue: Cue) -> bool:
+        """False where the cue's neighbours change its sense: "cache key", `password_hash`."""
+        before = _BEFORE.match(text[max(0, cue.start - _REACH) : cue.start][::-1])
+        following = _AFTER.match(text, cue.end)
+        assert before and following
+        if before[0] and cue.family.not_after.end(spaced(before[0][::-1])):
+            return False
+        if not following[1]:
+            return True
+        after = spaced(following[1])
+        if cue.family.not_before.start(after) or self._properties.start(after):
+            return False
+        suffix = text[cue.end : cue.name_end]
+        return not (suffix and self._properties.end(spaced(suffix)))
+
+
+def _is_joined(text: str, at: int) -> bool:
+    """Whether `at` is in the middle of a word. A capital starts a new one in camelCase."""
+    left, right = text[at - 1 : at], text[at : at + 1]
+    if not (left.isalpha() and right.isalpha()) or max(left, right) >= _FIRST_CHINESE:
+        return False
+    return not (right.isupper() and (left.islower() or text[at + 1 : at + 2].islower()))

@@ -1,0 +1,129 @@
+"""Secrets that a pattern finds: vendors' tokens, and passwords in commands and URLs."""
+
+from __future__ import annotations
+
+import binascii
+from collections.abc import Iterator
+from typing import Any
+
+import re2
+from ahocorasick_rs import BytesAhoCorasick, Implementation
+
+from pi_memlint.lazy import pattern
+from pi_memlint.secrets.hits import Hit
+from pi_memlint.secrets.rulebook import Rulebook
+from pi_memlint.secrets.shapes import UUID, Shapes
+from pi_memlint.secrets.values import read_value
+
+_NON_ASCII_TO_SPACE = bytes.maketrans(b"?\0", b" ?")
+_TOKEN_TAIL = pattern(r"(?:[_-]*[A-Za-z0-9])*+")
+_LOOPBACK = pattern(r"(?i)(?:[\w.-]+\.)?localhost\.?|127(?:\.\d+){3}\.?|\[::1\]|0\.0\.0\.0")
+_MADE_UP_HOST = pattern(r"(?i)(?:^|\.)(?:example|(?:my|some)?host(?:name)?|domain|proxy)\b|^[$<{]")
+_PORT_THEN_QUERY = pattern(r"\d+[?#,;)]")
+_USER_AND_PASSWORD = pattern(r"[\w.@+-]*:([!-~]{4,})")
+
+
+def ascii_view(text: str) -> bytes:
+    """One byte for each character, so that RE2's offsets are the text's."""
+    if text.isascii():
+        return text.encode()
+    return text.replace("?", "\0").encode("ascii", "replace").translate(_NON_ASCII_TO_SPACE)
+
+
+class Formats:
+    def __init__(self, rulebook: Rulebook, shapes: Shapes) -> None:
+        self._rules: list[dict[str, Any]] = rulebook["formats"]
+        self._shapes = shapes
+        self._compiled: dict[int, Any] = {}
+        self._always = {n for n, rule in enumerate(self._rules) if not rule["keywords"]}
+        keywords = [(k, n) for n, rule in enumerate(self._rules) for k in rule["keywords"]]
+        self._rule_of_keyword = [number for _, number in keywords]
+        self._keywords = BytesAhoCorasick(
+            [keyword.encode() for keyword, _ in keywords],
+            implementation=Implementation.ContiguousNFA,
+        )
+
+    def find(self, text: str, view: bytes) -> tuple[list[Hit], list[Hit]]:
+        """The tokens, and the passwords that syntax gives away."""
+        woken = {index for index, _, _ in self._keywords.find_matches_as_indexes(view, True)}
+        tokens: list[Hit] = []
+        passwords: list[Hit] = []
+        for number in sorted(self._always.union(self._rule_of_keyword[k] for k in woken)):
+            rule = self._rules[number]
+            if number not in self._compiled:
+                # A match starts at a word's edge, or after an escape such as `\n` or `%3D`.
+                edge = r"(?:^|[^[:alnum:]]|\\[nrt]|%[[:xdigit:]]{2})"
+                edge = edge if rule["pattern"][0] != "/" else ""
+                self._compiled[number] = re2.compile(f"{edge}({rule['pattern']})".encode())
+            found = passwords if rule["source"] == "syntax" else tokens
+            found += self._hits(rule, self._compiled[number], text, view)
+        return tokens, passwords
+
+    def _hits(self, rule: dict[str, Any], regex: Any, text: str, view: bytes) -> Iterator[Hit]:
+        groups = {name.decode(): number for name, number in regex.groupindex.items()}
+        group = groups.get("value") or groups.get("secret") or groups.get("base64")
+        group = group or rule.get("group", 0) + 1
+        read_up_to = 0
+        for match in regex.finditer(view):
+            start, end = match.span(group)
+            if start < read_up_to:
+                continue
+            doubtful = False
+            if "value" in groups:
+                value = read_value(text, start)
+                if not value or (rule.get("quoted") and not value.quoted):
+                    continue
+                start, end = value.start, value.end
+                is_secret = self._shapes.of(value.text) not in ("nothing", "code")
+            elif "host" in groups:
+                host = match[groups["host"]].decode()
+                doubtful = _LOOPBACK.fullmatch(host) is not None
+                is_secret = self._is_url_password(text[start:end], host)
+            elif "base64" in groups:
+                is_secret = self._is_encoded_login(text[start:end])
+            elif rule["source"] == "syntax":
+                is_secret = self._is_argument(text[start:end])
+            else:
+                start += len(rule.get("label", ""))
+                end, is_secret = self._judge_token(text, start, end, rule["source"] == "own")
+            read_up_to = end
+            if is_secret:
+                yield start, end, rule["kind"], doubtful
+
+    def _judge_token(self, text: str, start: int, end: int, exact: bool) -> tuple[int, bool]:
+        """Where the token ends, and whether it is one."""
+        tail = _TOKEN_TAIL.match(text, end)
+        assert tail
+        overruns = text[end : end + 1].isalnum() and tail.end() > end
+        # detect-secrets' patterns stop short of some tokens; one of ours that does is no match.
+        if overruns and (exact or text[start:end].isupper()):
+            return tail.end(), False
+        if overruns or not exact or (tail.end() - end > 3 and self._is_more_token(tail[0])):
+            end = tail.end()
+        cut_short = end - start < 36 and text.startswith(("...", "…", "***"), end)
+        return end, end - start >= 16 and not cut_short and self._shapes.is_generated(
+            text[start:end]
+        )
+
+    def _is_more_token(self, tail: str) -> bool:
+        return not tail.startswith("--") and self._shapes.is_generated(tail)
+
+    def _is_url_password(self, password: str, host: str) -> bool:
+        if len(password) < 3 or _PORT_THEN_QUERY.match(password) or password[0] in "<[{":
+            return False
+        if self._shapes.is_stand_in(password):
+            return False
+        if host and not _MADE_UP_HOST.search(host) and not password.isupper():
+            return True
+        return self._shapes.of(password) in ("human", "strong", "hex", "random")
+
+    def _is_argument(self, value: str) -> bool:
+        return self._shapes.of(value) not in ("nothing", "code") and not UUID.fullmatch(value)
+
+    def _is_encoded_login(self, encoded: str) -> bool:
+        try:
+            decoded = binascii.a2b_base64(encoded + "==").decode()
+        except ValueError:
+            return False
+        login = _USER_AND_PASSWORD.fullmatch(decoded.rstrip("\n"))
+        return login is not None and not self._shapes.is_stand_in(login[1])

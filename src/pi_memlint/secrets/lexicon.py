@@ -1,0 +1,56 @@
+"""What the detector knows of language: its word lists, and what reads as a word."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from pi_memlint.lazy import pattern
+from pi_memlint.secrets.rulebook import Rulebook
+from pi_memlint.secrets.terms import Terms, spaced
+
+PIECE = pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_ENDING = pattern(r"(?:ed|ing|able|ible|ly|less|ive|tion|ment|ness|al|ous|ic|ent|ant|ory|er|e?s)$")
+_VOWEL = pattern(r"[aeiouy]")
+_TRAILING_LINK = pattern(r"(?: (?:is|was|of|the|a|are|là|la|是|为|為))+ $")
+_LABEL_REACH = 32
+# Enough of a long value to judge it by.
+_SAMPLE = 160
+
+
+class Lexicon:
+    def __init__(self, rulebook: Rulebook) -> None:
+        self._rulebook = rulebook
+        self.lists = {name: frozenset(items) for name, items in rulebook["lists"].items()}
+        self.terms = {name: Terms(terms) for name, terms in rulebook["terms"].items()}
+        self._letter_pairs = frozenset(rulebook["letter_pairs"])
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        return frozenset(self._rulebook["vocabulary"].split())
+
+    def is_common(self, word: str) -> bool:
+        """Whether a lower-case word, or its stem, is usual in technical writing."""
+        if word in self.vocabulary:
+            return True
+        stem = _ENDING.sub("", word)
+        stems = (stem, stem + "e", stem.removeprefix("un"), stem.removeprefix("re"))
+        return any(len(form) > 3 and form in self.vocabulary for form in stems)
+
+    def wordiness(self, value: str) -> float:
+        """The share of the value's letters and digits that stand in something pronounceable."""
+        pieces = PIECE.findall(value[:_SAMPLE])
+        worded = sum(len(p) for p in pieces if len(p) > 2 and self._is_wordlike(p.lower()))
+        return worded / (sum(map(len, pieces)) or 1)
+
+    def _is_wordlike(self, piece: str) -> bool:
+        if piece in self.vocabulary:
+            return True
+        if len(piece) < 4 or not _VOWEL.search(piece):
+            return False
+        odd = sum(piece[at : at + 2] not in self._letter_pairs for at in range(len(piece) - 1))
+        return odd <= len(piece) // 9
+
+    def is_labelled_harmless(self, text: str, start: int) -> bool:
+        """Whether the words before `start` call the value an id, a commit or the like."""
+        before = text[max(0, start - _LABEL_REACH) : start].rpartition("\n")[2]
+        return self.terms["labels"].end(_TRAILING_LINK.sub(" ", spaced(before)))

@@ -1,0 +1,150 @@
+"""Values that look so much like credentials that a cue anywhere close is enough."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from pi_memlint.lazy import pattern
+from pi_memlint.secrets.cues import Cue, Cues
+from pi_memlint.secrets.hits import Hit
+from pi_memlint.secrets.lexicon import Lexicon
+from pi_memlint.secrets.shapes import Shape, Shapes
+from pi_memlint.secrets.terms import spaced
+from pi_memlint.secrets.values import trim
+
+# Six or more characters that include a digit or a symbol, or sixteen of any kind.
+_RUN = r"[!#-&(-;=?-\[\]-_a-{}~]"
+_CANDIDATE = pattern(
+    rf"(?<!{_RUN})(?={_RUN}{{6}})(?=[A-Za-z(*_.:/=\[-]*+[\d!@#$%^&]|\S{{16}}){_RUN}++"
+)
+_REST_OF_RUN = pattern(f"{_RUN}*+")
+_NAMED = pattern(r"[\w.@-]{1,40}?([/:=])(?=[^/=])")
+_USER_THEN_SLASH = pattern(r"""[`"']? ?[/／] ?[`"']?[\w.@+-]{2,40}(?![\w.@+/-])""")
+_SLASH_AHEAD = pattern(r"""[`"']? ?[/／] ?\S""")
+_CLAUSE = pattern(r"[^\n.;。；,，]*")
+_INTRODUCES = pattern(r"[^\n]{0,80}[:：]\**[ \t]*\n")
+_LIST = pattern(r"\n*(?:```\w*\n)?(?:[^\n#][^\n]*(?:\n|$))*")
+_WRAPPED = pattern(r"[^\n]*(?:(?<![.。|])\n[ \t]*(?![-*#|>\s]|\d+\. )[^\n]*)?")
+_BEHIND, _AHEAD, _LIST_REACH = 80, 140, 400
+_MOST_CUES = 3
+
+
+class Nearby:
+    def __init__(self, lexicon: Lexicon, shapes: Shapes, cues: Cues) -> None:
+        self._lexicon = lexicon
+        self._shapes = shapes
+        self._cues = cues
+
+    def find(self, text: str, cues: list[Cue]) -> Iterator[Hit]:
+        starts = [cue.start for cue in cues]
+        for start, end, shape in self._candidates(text, cues):
+            after = bisect_left(starts, end)
+            before = bisect_left(starts, start)
+            closest = [
+                *reversed(cues[max(0, before - _MOST_CUES) : before]),
+                *cues[after : after + 2],
+            ]
+            for cue in closest:
+                if self._is_tied(text, cue, start, end, shape) and self._cues.is_meant(text, cue):
+                    yield start, end, cue.family.kind, False
+                    break
+
+    def _candidates(self, text: str, cues: list[Cue]) -> Iterator[tuple[int, int, Shape]]:
+        at = 0
+        for cue in cues:
+            limit = cue.end + _LIST_REACH
+            if limit - at < _AHEAD:
+                continue  # Nearly all that this cue reaches has been read.
+            at = max(at, cue.start - _BEHIND)
+            limit += _AHEAD
+            while at < limit and (run := _CANDIDATE.search(text, at, limit + 16)):
+                whole = _REST_OF_RUN.match(text, run.start())
+                assert whole
+                at = whole.end()
+                start, value = self._value_in(whole[0], whole.start())
+                shape = self._shapes.of(value)
+                cut_short = text.startswith("…", at) and len(value) < 32
+                if shape not in ("nothing", "word", "phrase", "code") and not cut_short:
+                    yield start, start + len(value), shape
+            at = max(at, limit)
+
+    def _value_in(self, run: str, start: int) -> tuple[int, str]:
+        """The run without the punctuation around it, or a `name=` or `user/` before it."""
+        value = run.lstrip("(:").removeprefix("**")
+        start += len(run) - len(value)
+        value = trim(value)
+        named = _NAMED.match(value)
+        if named and not ("/" in value and self._shapes.of(value) == "random"):
+            return start + named.end(), value[named.end() :]
+        return start, value
+
+    def _is_tied(self, text: str, cue: Cue, start: int, end: int, shape: Shape) -> bool:
+        family = cue.family
+        if not _reaches(text, cue, start, end):
+            return False
+        takes_pairs = family.is_password or family.name == "login"
+        if takes_pairs and (user := _user_before(text, start)):
+            usual = user.lower() in self._lexicon.lists["usual_users"]
+            is_spaced = text[start - 1] != "/"
+            if shape == "strong" or (shape in ("human", "random") and is_spaced):
+                return True
+            return usual and (shape == "human" or (is_spaced and shape in ("mixed", "digits")))
+        if text[start - 1 : start] == "/" or self._lexicon.is_labelled_harmless(text, start):
+            return False
+        if cue.start >= end and self._is_named_afterwards(text, end, cue):
+            return shape in family.shapes["stated"]
+        return shape in family.shapes["nearby"] and self._stands_out(text, cue, start, end, shape)
+
+    def _stands_out(self, text: str, cue: Cue, start: int, end: int, shape: Shape) -> bool:
+        """The further checks for shapes that names and ids share with secrets."""
+        value = text[start:end]
+        if shape == "random" or (shape == "strong" and not value.isalnum()):
+            return True
+        if shape == "strong":
+            return cue.family.is_password or self._is_handed_over(text, start)
+        if shape == "human":
+            is_user = _SLASH_AHEAD.match(text, end) or text[start - 1 : start] in ("=", "@")
+            is_chosen = not (value.islower() or value.isupper())
+            return not is_user and (is_chosen or self._is_handed_over(text, start))
+        around = spaced(text[max(0, min(cue.start, start) - 30) : start])
+        explained = self._lexicon.terms["hash_talk"].occur_in(around)
+        is_long = len(value) >= 32 and cue.start < start
+        return is_long and not explained and self._is_handed_over(text, start)
+
+    def _is_handed_over(self, text: str, start: int) -> bool:
+        before = text[max(0, start - 16) : start]
+        if before.rstrip(" `\"'*").endswith((":", "：", "→", "\n")):
+            return True
+        return self._lexicon.terms["handing"].end(spaced(before))
+
+    def _is_named_afterwards(self, text: str, end: int, cue: Cue) -> bool:
+        """ "X is the password", "X (API key)"."""
+        between = text[end : cue.start]
+        if len(between) > 40 or not _CLAUSE.fullmatch(between):
+            return False
+        terms, words = self._lexicon.terms, spaced(between)
+        linked = terms["back_links"].start(words) or between.lstrip("`\"' ").startswith(("←", "<-"))
+        return linked and not terms["hash_talk"].occur_in(words) and " for " not in words
+
+
+def _reaches(text: str, cue: Cue, start: int, end: int) -> bool:
+    """A cue reaches along its line, onto a wrapped line, and into a list that it introduces."""
+    if cue.start >= end:
+        return cue.start - end <= _BEHIND and "\n" not in text[end : cue.start]
+    distance = start - cue.end
+    if not 0 <= distance <= _LIST_REACH:
+        return False
+    if distance <= _AHEAD and _WRAPPED.fullmatch(text, cue.end, start + 1):
+        return True
+    line = text[max(0, cue.start - 60) : cue.start].rpartition("\n")[2]
+    line_end = text.find("\n", cue.end, start)
+    if line_end < 0 or not (line.startswith("#") or _INTRODUCES.match(text, cue.end)):
+        return False
+    return _LIST.fullmatch(text, line_end, start + 1) is not None
+
+
+def _user_before(text: str, start: int) -> str:
+    """The first half of `user / password`, if the value at `start` is the second."""
+    user = _USER_THEN_SLASH.match(text[max(0, start - 50) : start][::-1])
+    return user[0][::-1].strip("`\"' /／") if user else ""

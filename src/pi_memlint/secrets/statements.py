@@ -1,0 +1,207 @@
+"""Values that a cue leads to: `password = X`, "the password for the router is X", "pw X"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from pi_memlint.lazy import pattern
+from pi_memlint.secrets.cues import Cue, Cues, Family
+from pi_memlint.secrets.hits import Hit
+from pi_memlint.secrets.lexicon import Lexicon
+from pi_memlint.secrets.shapes import Shapes
+from pi_memlint.secrets.terms import spaced
+from pi_memlint.secrets.values import Value, read_value
+
+_ASSIGNMENT = pattern(
+    r"""(?x)
+      ["']?\s{1,24}value[:=] | ["'],[ ]?(?=["']) | \((?=["'])      # name and value; arguments
+    | [\\"'`*\]】]{0,4}+ [ \t]{0,40}+
+      (?: :=|=>|[-=]>|={1,3}|[:：＝|→>]|[-–—]{1,2}(?=[ ]) ) (?:\*\*(?=\s)|\*\*(?=[`\w]\S*(?<!\*)\s))?
+    """
+)
+_NEXT_LINE = pattern(
+    r"[ \t*]{0,8}(?:[|>]-?)?\n(?:[ \t]{0,16}(?:```\w*|~~~\w*)?\n){0,3}[ \t]{0,24}(?:[-*>] )?"
+)
+_LINE_END = pattern(r"""[`"'*,.;。]{0,4}[ \t]*(?:$|[\r\n#(（])""")
+_CLAUSE_END = pattern(
+    r"""(?x) [ \t]{0,8}(?:$|[\r\n,;)|<(\#}，。；、（）！"'`&—]|[.!](?!\w)|-[ ])
+    | [ ]?(?:nhé|nha|nhe|now|for[ ]now|and|since|until)\b | [ ]?[\u4e00-\u9fff]"""
+)
+_SENTENCE = pattern(r"(?:[^\n.!?。！？;；,，|]|[.!?](?=\S)){0,90}")
+_PAIR = pattern(r"""[ \t]{0,4}[`"']?[\w.@+\\-]{1,40}[`"']?(?: ?[/／] ?|:| \| |[,，] ?)(?!/)""")
+_WORDS = pattern(r"[a-z]{2,12}(?:[ ][a-z]{2,12}){2,23}")
+_VIETNAMESE = pattern(r"(?:[b-df-hj-np-tvx]{0,3}[aeiouy]{1,3}(?:ch|ng|nh|[cmnpt])?(?: |$))+")
+_GRAMMATICAL_ENDING = pattern(r"(?:ed|able|ible|ly|less|ive|tion|ous|ing|ful|ic|al)$")
+_ASIDE = pattern(r"\([^()]*\)|（[^（）]*）|`[^`]*`")
+_ANYTHING_TO_READ = pattern(r"[A-Za-z\d]")
+_MOST_LINKS = 4
+# Cues inside a run of this length are not tried, or a line of them would be read again for each.
+_LONG_RUN = 200
+
+
+class Statements:
+    def __init__(self, lexicon: Lexicon, shapes: Shapes, cues: Cues) -> None:
+        self._lexicon = lexicon
+        self._shapes = shapes
+        self._cues = cues
+
+    @cached_property
+    def _link(self) -> re.Pattern[str]:
+        lists = self._lexicon.lists
+        links, changes = _any_of(lists["links"]), _any_of(lists["change_links"])
+        fillers = _any_of(lists["fillers"])
+        return re.compile(
+            rf"(?:[:：=→]|->|{links}|(?P<change>{changes}))(?: ?{fillers}){{0,2}}(?: ?[:：])?"
+        )
+
+    def find(self, text: str, cues: list[Cue]) -> Iterator[Hit]:
+        skip_until = 0
+        for cue in cues:
+            if cue.start < skip_until or not _ANYTHING_TO_READ.search(text, cue.end, cue.end + 120):
+                continue
+            is_meant = False
+            for value, link in self._candidates(text, cue):
+                if len(value.text) > _LONG_RUN:
+                    skip_until = value.end
+                if self.accepts(text, cue.family, value, link):
+                    is_meant = is_meant or self._cues.is_meant(text, cue)
+                    if not is_meant:
+                        break
+                    skip_until = max(skip_until, value.end) if link == "assigned" else skip_until
+                    yield value.start, value.end, cue.family.kind, False
+
+    def _candidates(self, text: str, cue: Cue) -> Iterator[tuple[Value, str]]:
+        assignment = _ASSIGNMENT.match(text, cue.name_end)
+        if assignment:
+            plain = cue.name_end == cue.end or "=" in assignment[0]
+            yield from self._read(text, cue, assignment.end(), "assigned" if plain else "stated")
+        elif cue.name_end == cue.end:
+            yield from self._read(text, cue, cue.end, "adjacent")
+        elif cue.family.is_password and text[cue.start].islower() and text[cue.end].isalnum():
+            # No space between cue and value, or else an identifier: only a symbol tells.
+            value = read_value(text, cue.end)
+            if value and (self._shapes.of(value.text) == "strong" or len(value.text) > _LONG_RUN):
+                yield value, "nearby" if not value.text.isalnum() else ""
+        if cue.family.name != "login" or self._is_account(text, cue):
+            yield from self._in_sentence(text, cue, assignment.end() if assignment else 0)
+
+    def _in_sentence(self, text: str, cue: Cue, assigned_at: int) -> Iterator[tuple[Value, str]]:
+        sentence = _SENTENCE.match(text, cue.name_end)
+        assert sentence
+        at = max(cue.name_end, assigned_at)
+        for _ in range(_MOST_LINKS):
+            link = self._link.search(text, at, sentence.end())
+            if not link:
+                return
+            at = link.end()
+            for value, how in self._read(text, cue, at, "stated"):
+                is_plausible = self._shapes.of(value.text) != "nothing"
+                if is_plausible and self._is_about_cue(text, cue, link):
+                    # After `password: see X`, a later link has a subject of its own.
+                    yield value, "nearby" if assigned_at and "=" not in link[0] else how
+                elif len(value.text) > _LONG_RUN:
+                    yield value, ""
+
+    def _is_about_cue(self, text: str, cue: Cue, link: re.Match[str]) -> bool:
+        terms = self._lexicon.terms
+        gap = spaced(_ASIDE.sub(" ", text[cue.name_end : link.start()]))
+        if terms["breaks"].occur_in(gap) or terms["properties"].occur_in(gap):
+            return False
+        if link["change"]:
+            return terms["changes"].occur_in(spaced(text[max(0, cue.start - 40) : link.end() + 40]))
+        # "The password for the deploy user is X", but not "password login, user: X".
+        qualified = gap.startswith((" for ", " of ", " on ", " to ", " cho ", " của ", " cua "))
+        is_vietnamese = link[0].startswith(("là", "la"))
+        return qualified or is_vietnamese or not terms["labels"].end(gap)
+
+    def _read(self, text: str, cue: Cue, at: int, link: str) -> Iterator[tuple[Value, str]]:
+        """The value at `at`, or alone on the next line, or second in a pair."""
+        below = _NEXT_LINE.match(text, at)
+        at = below.end() if below else at
+        pair = _PAIR.match(text, at)
+        if pair and self._is_account(text, cue) and (second := read_value(text, pair.end())):
+            loose = link == "adjacent" or pair[0].rstrip()[-1] in ",，"
+            if len(second.text) > _LONG_RUN or not self._lexicon.is_labelled_harmless(
+                text, second.start
+            ):
+                yield second, "loose pair" if loose and cue.family.name == "login" else "pair"
+            return
+        value = read_value(text, at)
+        if not value:
+            return
+        if not value.quoted and "phrase" in cue.family.shapes[link]:
+            value = self._unquoted_phrase(text, cue, value, link) or value
+        if not below:
+            yield value, link
+        elif _LINE_END.match(text, value.end):
+            yield value, "adjacent" if link == "adjacent" else "stated"
+        elif len(value.text) > _LONG_RUN:
+            yield value, ""
+
+    def _is_account(self, text: str, cue: Cue) -> bool:
+        if cue.family.name == "login":
+            return True
+        before = text[max(0, cue.start - 16) : cue.start].rstrip("和与及& ")
+        return (
+            cue.family.is_password
+            and not text[cue.start - 1 : cue.start].isspace() | before.endswith("_")
+            and self._lexicon.terms["accounts"].end(spaced(before))
+        ) or (cue.family.is_password and before.endswith(("/", " and", " và")))
+
+    def _unquoted_phrase(self, text: str, cue: Cue, first: Value, link: str) -> Value | None:
+        """A passphrase with spaces, which only its uncommon words tell from a sentence."""
+        run = _WORDS.match(text, first.start)
+        if not run or not _CLAUSE_END.match(text, run.end()):
+            return None
+        words = run[0].split()
+        if not self._lexicon.lists["function_words"].isdisjoint(words):
+            return None
+        if cue.family.name == "seed":
+            plausible = len(words) >= 12
+        else:
+            uncommon = sum(not self._lexicon.is_common(word) for word in words)
+            plausible = link != "adjacent" and uncommon * 2 >= len(words)
+        if not plausible or _VIETNAMESE.fullmatch(run[0][:60].rpartition(" ")[0]):
+            return None
+        return Value(*run.span(), run[0], True)
+
+    def accepts(self, text: str, family: Family, value: Value, link: str) -> bool:
+        """Whether a value is a secret, given how it is tied to a cue of this family."""
+        shape = self._shapes.of(value.text)
+        if link == "loose pair":
+            return shape in ("human", "strong")
+        if link == "pair":
+            family, link = self._cues.families["pass"], "stated" if shape != "word" else "assigned"
+        if shape not in family.shapes.get(link, ()):
+            return False
+        if link == "nearby":
+            return not self._lexicon.is_labelled_harmless(text, value.start)
+        if shape in ("code", "digits"):
+            return not self._lexicon.terms["units"].start(spaced(text[value.end : value.end + 14]))
+        if shape in ("word", "phrase"):
+            return self._is_password_of_words(text, value, link)
+        if shape == "mixed" and link == "adjacent":
+            return value.quoted or _CLAUSE_END.match(text, value.end) is not None
+        return True
+
+    def _is_password_of_words(self, text: str, value: Value, link: str) -> bool:
+        if value.quoted:
+            return link != "adjacent" or value.text.islower()
+        if link == "adjacent" or not _CLAUSE_END.match(text, value.end):
+            return False
+        if "." in value.text or "_" in value.text or text.startswith("(", value.end):
+            return False  # Code: an attribute, a variable or a call.
+        if text[value.start - 1] == "=" or value.text.count("-") >= 2:
+            return True
+        is_prose = _GRAMMATICAL_ENDING.search(value.text) or _VIETNAMESE.fullmatch(value.text)
+        return value.text.islower() and not is_prose
+
+
+def _any_of(words: Iterable[str]) -> str:
+    """A pattern for whole words; Chinese ones need no edges."""
+    ordered = sorted(words, key=lambda word: (-len(word), word))
+    latin = "|".join(word for word in ordered if word[0].isalpha() and word < "\u2e80")
+    others = "|".join(word for word in ordered if not word[0].isalpha() or word >= "\u2e80")
+    return rf"(?:\b(?:{latin})(?![a-z\u00c0-\u024f])|{others})"

@@ -1,0 +1,54 @@
+"""Tokens of vendors that no format lists: a short prefix and a long random body."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import re2
+
+from pi_memlint.lazy import pattern
+from pi_memlint.secrets.hits import Hit
+from pi_memlint.secrets.lexicon import Lexicon
+from pi_memlint.secrets.shapes import Shapes
+
+_RUN = rb"[\w-]*[_-][\w-]*[[:alnum:]]{14}[\w-]*"
+_PREFIXED = pattern(r"((?:[a-z][a-z\d]{1,11}[_-]){1,3}|(?:[A-Z]{2,8}[_-]){1,2})([\w-]{20,})")
+_JOINT = pattern(r"[_-]")
+_HEX = pattern(r"[0-9a-f-]+|[0-9A-F-]+")
+_CONTINUES = pattern(r"\.\w|[/+…]|\.\.\.|\*\*\*")
+
+
+class UnknownTokens:
+    def __init__(self, lexicon: Lexicon, shapes: Shapes) -> None:
+        self._lexicon = lexicon
+        self._shapes = shapes
+        self._run = re2.compile(_RUN)
+
+    def find(self, text: str, view: bytes) -> Iterator[Hit]:
+        for run in self._run.finditer(view):
+            start, end = run.span()
+            token = _PREFIXED.fullmatch(text, start, end)
+            # Part of a path, a file name or a longer encoded string is no token.
+            if not token or text[start - 1 : start] in ("/", "+", ".", "#", "\\"):
+                continue
+            if (
+                not _CONTINUES.match(text, end)
+                and self._is_token(_JOINT.split(token[1].lower())[:-1], token[2])
+                and not self._lexicon.is_labelled_harmless(text, start)
+            ):
+                yield start, end, "token of an unknown service", False
+
+    def _is_token(self, prefix: list[str], body: str) -> bool:
+        lists = self._lexicon.lists
+        shape = self._shapes.of(body)
+        if shape not in ("hex", "random") or not lists["id_prefixes"].isdisjoint(prefix):
+            return False
+        if not lists["secret_prefixes"].isdisjoint(prefix):
+            return shape == "random" or len(body) >= 32
+        # Ids are shorter than tokens, and tend to be named by an ordinary word.
+        named = len(prefix[0]) > 3 and self._lexicon.is_common(prefix[0])
+        if _HEX.fullmatch(body):
+            coined = not any(map(self._lexicon.is_common, prefix))
+            return coined and len(body) >= 32 and "-" not in body
+        one_case = body.islower() or body.isupper()
+        return len(body) >= (32 if named or one_case else 28) and not (named and one_case)
