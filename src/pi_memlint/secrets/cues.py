@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
 from pi_memlint.lazy import pattern
+from pi_memlint.secrets.hits import REDACTED
 from pi_memlint.secrets.lexicon import Lexicon
 from pi_memlint.secrets.rulebook import Rulebook
 from pi_memlint.secrets.terms import Terms, spaced
@@ -17,6 +18,10 @@ _GLUED = ("password", "passwd", "pwd", "secret", "apikey", "token")
 _SUFFIX = pattern(r"(?:[_.-]?[A-Za-z\d]{1,20}+){0,5}")
 _BEFORE = pattern(r"[\w -]*")
 _AFTER = pattern(r"(?:'s|的)?([\w -]{0,24})")
+# A test runner's verdict, and a segment of a resource name such as an ARN.
+_OTHER_SENSE = pattern(r"(?m)^PASS: |(?<=\w:)(?:secret|key|token)[:/]")
+_VIETNAMESE_CUE = pattern(r"(?i)m[aậ]t|m\.?k|m[aã] |kh[oó]|ch[iì]a")
+_ENCODED = pattern(r"[A-Za-z\d+/]{16}")
 _REACH = 20
 
 
@@ -40,7 +45,7 @@ class Cue(NamedTuple):
 
 class Cues:
     def __init__(self, rulebook: Rulebook, lexicon: Lexicon) -> None:
-        self._properties = lexicon.terms["properties"]
+        self._terms = lexicon.terms
         tables = rulebook["families"]
         self.families = {name: Family(name, table) for name, table in tables.items()}
         self._cues = [(cue, self.families[name]) for name in tables for cue in tables[name]["cues"]]
@@ -55,12 +60,21 @@ class Cues:
         # U+0130 is the one letter that grows in lower case, which would shift the offsets.
         lower = text.replace("\u0130", "I").lower()
         cues = []
-        for index, start, end in self._finder.find_matches_as_indexes(lower):
+        matches = self._finder.find_matches_as_indexes(lower)
+        for number, (index, start, end) in enumerate(matches):
+            # In a tight run of one word repeated, only the last ones can lead to a value.
+            ahead = matches[number + 1][1] if number + 1 < len(matches) else len(text)
+            if ahead - end < 8 and lower.startswith(lower[start:ahead] * 3, ahead):
+                continue
             word, family = self._cues[index]
+            if word == "secret" and text.startswith(REDACTED, start - REDACTED.index("SECRET")):
+                continue
             if word[-1] >= _FIRST_CHINESE or word[-1] in ":=":
                 cues.append(Cue(start, end, end, family))
                 continue
             if _is_joined(text, start) and not word.startswith(_GLUED):
+                continue
+            if len(word) <= 3 and _is_accident(text, start, end):
                 continue
             if lower.startswith("s", end) and _is_joined(text, end):
                 end += 1
@@ -69,20 +83,39 @@ class Cues:
                 cues.append(Cue(start, end, suffix.end() if suffix else end, family))
         return cues
 
-    def is_meant(self, text: str, cue: Cue) -> bool:
+    def is_meant(self, text: str, cue: Cue, *, loosely: bool = False) -> bool:
         """False where the cue's neighbours change its sense: "cache key", `password_hash`."""
         before = _BEFORE.match(text[max(0, cue.start - _REACH) : cue.start][::-1])
         following = _AFTER.match(text, cue.end)
         assert before and following
         if before[0] and cue.family.not_after.end(spaced(before[0][::-1])):
             return False
+        if _OTHER_SENSE.match(text, cue.start):
+            return False
         if not following[1]:
             return True
         after = spaced(following[1])
-        if cue.family.not_before.start(after) or self._properties.start(after):
+        if cue.family.not_before.start(after):
+            return False
+        if loosely:
+            return True
+        if self.properties(text, cue).start(after):
             return False
         suffix = text[cue.end : cue.name_end]
-        return not (suffix and self._properties.end(spaced(suffix)))
+        return not (suffix and self.properties(text, cue).end(spaced(suffix)))
+
+    def properties(self, text: str, cue: Cue) -> Terms:
+        vietnamese = _VIETNAMESE_CUE.match(text, cue.start)
+        return self._terms["vietnamese_properties" if vietnamese else "properties"]
+
+
+def _is_accident(text: str, start: int, end: int) -> bool:
+    """Whether a short cue is only a file's extension, or some letters of an encoded string."""
+    before = text[start - 1 : start]
+    if before == ".":
+        return end - start == 2
+    is_inside = before.isascii() and (before.isalnum() or before in ("+", "/"))
+    return is_inside and _ENCODED.search(text, max(0, start - 15), end + 12) is not None
 
 
 def _is_joined(text: str, at: int) -> bool:

@@ -19,6 +19,7 @@ _NON_ASCII_TO_SPACE = bytes.maketrans(b"?\0", b" ?")
 _TOKEN_TAIL = pattern(r"(?:[_-]*[A-Za-z0-9])*+")
 _LOOPBACK = pattern(r"(?i)(?:[\w.-]+\.)?localhost\.?|127(?:\.\d+){3}\.?|\[::1\]|0\.0\.0\.0")
 _MADE_UP_HOST = pattern(r"(?i)(?:^|\.)(?:example|(?:my|some)?host(?:name)?|domain|proxy)\b|^[$<{]")
+_VARIABLE = pattern(r"[A-Z_]+")
 _PORT_THEN_QUERY = pattern(r"\d+[?#,;)]")
 _USER_AND_PASSWORD = pattern(r"[\w.@+-]*:([!-~]{4,})")
 
@@ -101,9 +102,9 @@ class Formats:
         if overruns or not exact or (tail.end() - end > 3 and self._is_more_token(tail[0])):
             end = tail.end()
         cut_short = end - start < 36 and text.startswith(("...", "…", "***"), end)
-        return end, end - start >= 16 and not cut_short and self._shapes.is_generated(
-            text[start:end]
-        )
+        return end, end - start >= (
+            12 if exact else 20
+        ) and not cut_short and self._shapes.is_generated(text[start:end])
 
     def _is_more_token(self, tail: str) -> bool:
         return not tail.startswith("--") and self._shapes.is_generated(tail)
@@ -113,7 +114,7 @@ class Formats:
             return False
         if self._shapes.is_stand_in(password):
             return False
-        if host and not _MADE_UP_HOST.search(host) and not password.isupper():
+        if host and not _MADE_UP_HOST.search(host) and not _VARIABLE.fullmatch(password):
             return True
         return self._shapes.of(password) in ("human", "strong", "hex", "random")
 

@@ -48,9 +48,9 @@ class Lexicon:
         if len(piece) < 4 or not _VOWEL.search(piece):
             return False
         odd = sum(piece[at : at + 2] not in self._letter_pairs for at in range(len(piece) - 1))
-        return odd <= len(piece) // 9
+        return odd <= (len(piece) - 1) // 4 if len(piece) > 8 else odd == 0
 
-    def is_labelled_harmless(self, text: str, start: int) -> bool:
+    def is_labelled_harmless(self, text: str, start: int, labels: str = "labels") -> bool:
         """Whether the words before `start` call the value an id, a commit or the like."""
         before = text[max(0, start - _LABEL_REACH) : start].rpartition("\n")[2]
-        return self.terms["labels"].end(_TRAILING_LINK.sub(" ", spaced(before)))
+        return self.terms[labels].end(_TRAILING_LINK.sub(" ", spaced(before)))

@@ -19,11 +19,13 @@ _CANDIDATE = pattern(
     rf"(?<!{_RUN})(?={_RUN}{{6}})(?=[A-Za-z(*_.:/=\[-]*+[\d!@#$%^&]|\S{{16}}){_RUN}++"
 )
 _REST_OF_RUN = pattern(f"{_RUN}*+")
+_UNLIKE_A_NAME = pattern(r"\d|[a-z][A-Z]+[a-z]{1,2}[A-Z]|[a-z]{16}")
 _NAMED = pattern(r"[\w.@-]{1,40}?([/:=])(?=[^/=])")
 _USER_THEN_SLASH = pattern(r"""[`"']? ?[/／] ?[`"']?[\w.@+-]{2,40}(?![\w.@+/-])""")
 _SLASH_AHEAD = pattern(r"""[`"']? ?[/／] ?\S""")
+_SYMBOL = pattern(r"[!@#$%^&*]")
 _CLAUSE = pattern(r"[^\n.;。；,，]*")
-_INTRODUCES = pattern(r"[^\n]{0,80}[:：]\**[ \t]*\n")
+_INTRODUCES = pattern(r"[^\n]{0,80}+(?:(?<=[:：])|(?<=[:：] )|(?<=[:：]\*\*))\n")
 _LIST = pattern(r"\n*(?:```\w*\n)?(?:[^\n#][^\n]*(?:\n|$))*")
 _WRAPPED = pattern(r"[^\n]*(?:(?<![.。|])\n[ \t]*(?![-*#|>\s]|\d+\. )[^\n]*)?")
 _BEHIND, _AHEAD, _LIST_REACH = 80, 140, 400
@@ -36,37 +38,39 @@ class Nearby:
         self._shapes = shapes
         self._cues = cues
 
-    def find(self, text: str, cues: list[Cue]) -> Iterator[Hit]:
+    def find(self, text: str, cues: list[Cue], known_ends: set[int]) -> Iterator[Hit]:
+        """`known_ends` are the ends of hits already made, which need no second look."""
         starts = [cue.start for cue in cues]
-        for start, end, shape in self._candidates(text, cues):
-            after = bisect_left(starts, end)
-            before = bisect_left(starts, start)
-            closest = [
-                *reversed(cues[max(0, before - _MOST_CUES) : before]),
-                *cues[after : after + 2],
-            ]
-            for cue in closest:
-                if self._is_tied(text, cue, start, end, shape) and self._cues.is_meant(text, cue):
+        for start, end in self._candidates(text, cues):
+            if end in known_ends:
+                continue
+            shape = self._shapes.of(text[start:end])
+            if shape in ("nothing", "word", "phrase", "code"):
+                continue
+            before, after = bisect_left(starts, start), bisect_left(starts, end)
+            behind = reversed(cues[max(0, before - _MOST_CUES) : before])
+            for cue in (*behind, *cues[after : after + _MOST_CUES]):
+                if not self._is_tied(text, cue, start, end, shape):
+                    continue
+                loosely = cue.family.name == "password" and _has_symbol(text[start:end], shape)
+                if self._cues.is_meant(text, cue, loosely=loosely):
                     yield start, end, cue.family.kind, False
                     break
 
-    def _candidates(self, text: str, cues: list[Cue]) -> Iterator[tuple[int, int, Shape]]:
+    def _candidates(self, text: str, cues: list[Cue]) -> Iterator[tuple[int, int]]:
         at = 0
         for cue in cues:
-            limit = cue.end + _LIST_REACH
-            if limit - at < _AHEAD:
-                continue  # Nearly all that this cue reaches has been read.
+            limit = cue.end + (_LIST_REACH if _introduces(text, cue) else _AHEAD)
             at = max(at, cue.start - _BEHIND)
-            limit += _AHEAD
             while at < limit and (run := _CANDIDATE.search(text, at, limit + 16)):
                 whole = _REST_OF_RUN.match(text, run.start())
                 assert whole
                 at = whole.end()
+                if "://" in whole[0] or not _UNLIKE_A_NAME.search(whole[0]):
+                    continue
                 start, value = self._value_in(whole[0], whole.start())
-                shape = self._shapes.of(value)
-                cut_short = text.startswith("…", at) and len(value) < 32
-                if shape not in ("nothing", "word", "phrase", "code") and not cut_short:
-                    yield start, start + len(value), shape
+                if len(value) >= 32 or not text.startswith("…", at):
+                    yield start, start + len(value)
             at = max(at, limit)
 
     def _value_in(self, run: str, start: int) -> tuple[int, str]:
@@ -86,11 +90,15 @@ class Nearby:
         takes_pairs = family.is_password or family.name == "login"
         if takes_pairs and (user := _user_before(text, start)):
             usual = user.lower() in self._lexicon.lists["usual_users"]
-            is_spaced = text[start - 1] != "/"
+            is_spaced = text[start - 1] not in "/／"
             if shape == "strong" or (shape in ("human", "random") and is_spaced):
                 return True
             return usual and (shape == "human" or (is_spaced and shape in ("mixed", "digits")))
-        if text[start - 1 : start] == "/" or self._lexicon.is_labelled_harmless(text, start):
+        # No host, id or name has such symbols, so only "for example" explains them.
+        labels = "illustrations" if _has_symbol(text[start:end], shape) else "labels"
+        if text[start - 1 : start] == "/" or self._lexicon.is_labelled_harmless(
+            text, start, labels
+        ):
             return False
         if cue.start >= end and self._is_named_afterwards(text, end, cue):
             return shape in family.shapes["stated"]
@@ -99,14 +107,13 @@ class Nearby:
     def _stands_out(self, text: str, cue: Cue, start: int, end: int, shape: Shape) -> bool:
         """The further checks for shapes that names and ids share with secrets."""
         value = text[start:end]
-        if shape == "random" or (shape == "strong" and not value.isalnum()):
+        if _has_symbol(value, shape) or (shape == "random" and cue.family.name != "key"):
             return True
-        if shape == "strong":
-            return cue.family.is_password or self._is_handed_over(text, start)
+        if shape in ("strong", "random"):
+            return self._is_handed_over(text, start) or (len(value) >= 30 and shape == "random")
         if shape == "human":
             is_user = _SLASH_AHEAD.match(text, end) or text[start - 1 : start] in ("=", "@")
-            is_chosen = not (value.islower() or value.isupper())
-            return not is_user and (is_chosen or self._is_handed_over(text, start))
+            return not is_user and cue.start < start and self._is_handed_over(text, start)
         around = spaced(text[max(0, min(cue.start, start) - 30) : start])
         explained = self._lexicon.terms["hash_talk"].occur_in(around)
         is_long = len(value) >= 32 and cue.start < start
@@ -114,7 +121,7 @@ class Nearby:
 
     def _is_handed_over(self, text: str, start: int) -> bool:
         before = text[max(0, start - 16) : start]
-        if before.rstrip(" `\"'*").endswith((":", "：", "→", "\n")):
+        if before.rstrip(" `\"'*").endswith((":", "：", "→", "\n-", "```\n")):
             return True
         return self._lexicon.terms["handing"].end(spaced(before))
 
@@ -128,8 +135,14 @@ class Nearby:
         return linked and not terms["hash_talk"].occur_in(words) and " for " not in words
 
 
+def _has_symbol(value: str, shape: Shape) -> bool:
+    return shape == "strong" and _SYMBOL.search(value) is not None
+
+
 def _reaches(text: str, cue: Cue, start: int, end: int) -> bool:
     """A cue reaches along its line, onto a wrapped line, and into a list that it introduces."""
+    if cue.family.name == "pass" and not 0 <= start - cue.end <= _BEHIND // 2:
+        return False  # Mostly a verb.
     if cue.start >= end:
         return cue.start - end <= _BEHIND and "\n" not in text[end : cue.start]
     distance = start - cue.end
@@ -137,11 +150,17 @@ def _reaches(text: str, cue: Cue, start: int, end: int) -> bool:
         return False
     if distance <= _AHEAD and _WRAPPED.fullmatch(text, cue.end, start + 1):
         return True
-    line = text[max(0, cue.start - 60) : cue.start].rpartition("\n")[2]
     line_end = text.find("\n", cue.end, start)
-    if line_end < 0 or not (line.startswith("#") or _INTRODUCES.match(text, cue.end)):
+    if line_end < 0 or not _introduces(text, cue):
         return False
     return _LIST.fullmatch(text, line_end, start + 1) is not None
+
+
+def _introduces(text: str, cue: Cue) -> bool:
+    """Whether the cue stands in a heading, or in a line that ends with a colon."""
+    line_start = text.rfind("\n", max(0, cue.start - 60), cue.start) + 1
+    is_heading = cue.start - line_start <= 60 and text.startswith("#", line_start)
+    return is_heading or _INTRODUCES.match(text, cue.end) is not None
 
 
 def _user_before(text: str, start: int) -> str:

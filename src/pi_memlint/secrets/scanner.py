@@ -11,7 +11,7 @@ from pi_memlint.lazy import pattern
 from pi_memlint.secrets.cues import Cue, Cues
 from pi_memlint.secrets.escapes import decode
 from pi_memlint.secrets.formats import Formats, ascii_view
-from pi_memlint.secrets.hits import Hit, merged, outside
+from pi_memlint.secrets.hits import REDACTED, Hit, merged, outside
 from pi_memlint.secrets.keyblocks import find_key_blocks
 from pi_memlint.secrets.lexicon import Lexicon
 from pi_memlint.secrets.nearby import Nearby
@@ -21,8 +21,6 @@ from pi_memlint.secrets.shapes import Shapes
 from pi_memlint.secrets.statements import Statements
 from pi_memlint.secrets.tables import find_in_tables
 from pi_memlint.secrets.unknown import UnknownTokens
-
-REDACTED = "[REDACTED_SECRET]"
 
 _DECOMPOSED = pattern(r"[A-Za-zÀ-ɏ][\u0300-\u036f]{1,3}")
 _EXTENSION = pattern(r"(?:\.[a-z]{2,5}){1,2}$")
@@ -92,15 +90,17 @@ class Scanner:
         if cues:
             inferred += self._statements.find(text, cues)
             inferred += find_in_tables(text, cues, self._cues, self._statements)
-        # The secret half of a cloud key often follows the half that has a format.
-        family = self._cues.families["secret"]
-        anchors = [Cue(end, end, end, family) for _, end, kind, _ in tokens if _has_partner(kind)]
-        nearby = list(self._nearby.find(text, sorted(cues + anchors, key=lambda cue: cue.start)))
         inferred += self._unknown.find(text, view)
         # Syntax knows exactly where a password ends, and a link knows better than closeness.
-        inferred = outside(inferred, merged(passwords))
+        inferred = outside(inferred, merged(passwords)) if passwords else inferred
         hits = merged([*find_key_blocks(text), *tokens, *passwords, *inferred])
-        return merged(hits + outside(nearby, hits))
+        # The secret half of a cloud key often follows the half that has a format.
+        family = self._cues.families["secret"]
+        cues += (Cue(end, end, end, family) for _, end, kind, _ in tokens if _has_partner(kind))
+        cues.sort(key=lambda cue: cue.start)
+        known = {end for _, end, _, _ in hits}
+        nearby = outside(self._nearby.find(text, cues, known), hits)
+        return merged(hits + nearby) if nearby else hits
 
     def _custom_hits(self, text: str) -> Iterator[Hit]:
         for regex in self._custom:

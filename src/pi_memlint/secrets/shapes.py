@@ -8,6 +8,7 @@ from typing import Literal
 from pi_memlint.lazy import pattern
 from pi_memlint.secrets.lexicon import PIECE, Lexicon
 from pi_memlint.secrets.rulebook import Rulebook
+from pi_memlint.secrets.terms import finder
 
 Shape = Literal[
     "nothing",  # a placeholder, reference, path, name or common word
@@ -25,7 +26,7 @@ Shape = Literal[
 UUID = pattern(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 _HEX = pattern(r"(?:0x)?(?:[0-9a-f]{16,}|[0-9A-F]{16,})")
 _MASKED = pattern(r"xxxx|XXXX|\*\*\*|\.\.\.|0{10}|####|____|(?:^|[_-])(?:xxx|XXX)$")
-_COUNTING = pattern(r"(?i)abcdefgh|123456789|a1b2c3d4|abc123|1234abcd|deadbeef|abcdef123")
+_COUNTING = pattern(r"abcdefgh|123456789|a1b2c3d4|abc123|1234abcd|deadbeef|abcdef123")
 _REFERENCE = pattern(
     r"\$[{(]|\{\{|^\$(?:[A-Z_][A-Z\d_]*|[a-z_]+\d?|[a-z]+[A-Z][a-z]\w*)(?:$|[@:/.-])|^\$env:"
     r"|^%\w+%$|^%[(s]|^[#%]\{|^<.*>$|^\{[\w.:\[\]]*\}|^\[[\w .:-]*\]$|^@\w+@$|^__\w+__$|^ENC[(\[]"
@@ -34,9 +35,12 @@ _PUBLIC = pattern(
     r"\$(?:2[abxy]?|[156y]|argon2\w*|scrypt|pbkdf2[\w-]*|apr1)\$|pbkdf2_\w+\$|(?i:sha|md)\d+[:=-]"
     r"|AAAA[BCE][23]|age1|ssh-|pk\.|MII|MFkw|LS0tLS1CRUdJTiBDRVJU|0x[0-9a-fA-F]{40}$|arn:|urn:"
     r"|[a-z][a-z\d+.-]*://|AC[0-9a-f]{32}$|0[0-7][0-9A-HJKMNP-TV-Z]{24}$|6L[\w-]{6}AAAA"
+    r"|(?:0x)?(?:[0-9A-F]{16}|[0-9A-F]{40})$|(?:\w\w:){7}|_Z[A-Z\d]|\*?urn:"  # fingerprints
     r"|.*\.apps\.googleusercontent\.com$"
 )
 _PREFIX = pattern(r"([a-z][a-z\d]*)[_-]")
+_NAMED_HEX = pattern(r"(?:[a-z]+[-_:.]){1,3}[0-9a-f]{16,}")
+_SERIAL = pattern(r"[A-Z\d]{4,6}(?:-[A-Z\d]{4,6}){3,}")
 _TOKEN = pattern(r"[\w+/.~%:|-]+=*")
 _SEPARATOR = pattern(r"[-_./:]")
 _GROUPED = pattern(r"[A-Za-z\d]{4,6}(?:[- ][A-Za-z\d]{4,6}){2,}")
@@ -47,21 +51,25 @@ _TECHNICAL = pattern(
     | [\w@./-]+\.(?:com|net|org|io|dev|cn|vn|local|internal|md|txt|json|ya?ml|toml|env|ini|conf
         |cfg|pem|key|crt|pub|p12|pfx|jks|kdbx|gpg|enc|age|py|[jt]sx?|go|rs|rb|java|sh|sql|html?
         |xml|log|csv|png|zip|gz|c|h|so)(?:[:\#/].*)?                              # files, hosts
-    | [\w@/.-]*?[@=<>~^]+v?\d+(?:\.[\dx*]+)+\S* | [a-z@/-]+@(?:v\d+|\d\d?|2x)     # packages
+    | [\w@/.-]*?[@=<>~^]+v?\d+(?:\.[\dx*]+)+\S* | (?-i:[a-z@/-]+)@(?:v\d+|\d\d?|2x)  # packages
+    | \S+/\S*\.[a-z]{1,4} | @[\w-]+ | v\d+\.\d\S* | \*[\w-]+\*?                   # handles, tags
     | [a-z_-]{0,12}\d+(?:\.[\dx]+)+[\w+-]* | \d{4}-\d\d-\d\d.*                    # versions, dates
     | [~<>=+]*\d[\d.,]*\+?-?(?:[kmgt]i?b?|[smhd]|ms|x|st|nd|rd|th|px|r?em|bits?|bytes?|chars?
         |characters?|digits?|days?|hours?|min|mins|minutes?|words?)(?:[-/]\w+)*   # quantities
     | (?:argon|sha|md|aes|rsa|pbkdf|hmac|[hrep]s(?=256|384|512)|ed(?=25519)|x(?=25519|509|86)
         |x?chacha|blake|base(?=32|58|62|64)|utf|oauth|pkcs|wpa|tls|ssl|crc|fido|secp|rfc|iso|cve
         |scram-sha|ecdsa-p|bip|nist|fips|u?int|float|bcrypt|ipv|es(?=20\d\d$))[-_]?\d[\w./+-]*
-    | 1password\S* | 2fa | (?:pr|mr|issues?|bug|gh|[\w.-]+/[\w.-]+)?[\#!]\d+ | \#[0-9a-f]{3,8}
-    | (?-i:[A-Z]{2,10}-\d{1,6}) | c\+\+\S* | \^.*\$ | .*(?:\[a-z|\[0-9|\(\?|\\[dws]|::|->|\]\().*
+    | 1password\S* | 2fa | (?:pr|mr|issues?|bug|gh|[\w.-]+/[\w.-]+)?[\#!]\d+ | \#x?[0-9a-f]{3,8}
+    | [a-z]+\#\d{5,} | pkcs\#.* | .*(?:%3A|%2C|%22\D|%20[a-z]|@@|c\+\+|\.\*|-\*|\*-[a-z]+-).*
+    | (?-i:[A-Z]{2,10}-\d{1,6}) | \^.*\$ | .*(?:\[a-z|\[0-9|\(\?|\\[dws]|::|->|\]\().*
     """
 )
 _SYMBOL = pattern(r"[!@#$%^&*+?~=;,<>()\[\]{}|\\]")
 _CODE_SYMBOL = pattern(r"[=;,<>()\[\]{}|\\]")
 _FAVOURITE_SYMBOL = pattern(r"[!@#$%^&*]")
 _LOGIN_AT_HOST = pattern(r"[a-z][a-z\d_.-]+@[a-z][a-z\d.-]*(?::\S*)?")
+_DECORATED = pattern(r"^[A-Za-z]+(?:@\d{3,}|[!#$&*](?:19|20)\d\d|\d{2,}[!@#$])[\w!@#$]*$")
+_DIGIT = pattern(r"\d")
 _LEET = pattern(r"[a-z][0134578]{1,2}[a-z]")
 _WORD_AND_NUMBER = pattern(r"[A-Za-z]{2,}[._-]?\d{3,}[A-Za-z]{0,3}|\d{3,}[A-Za-z]{3,}")
 _NOT_LETTERS = pattern(r"[^A-Za-z]+")
@@ -73,7 +81,8 @@ _LONGEST = 400
 class Shapes:
     def __init__(self, rulebook: Rulebook, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        self._published: list[str] = rulebook["published"]
+        self._marks = finder(lexicon.lists["stand_in_marks"])
+        self._published = finder(rulebook["published"])
         self.of = lru_cache(maxsize=1024)(self._classify)
 
     def is_stand_in(self, value: str) -> bool:
@@ -82,11 +91,11 @@ class Shapes:
         lower = value.lower()
         if _MASKED.search(value) or _REFERENCE.search(value) or not value.isascii():
             return True
-        if any(mark in lower for mark in self._lexicon.lists["stand_in_marks"]):
+        if self._marks.find_matches_as_indexes(lower):
             return True
-        if len(value) >= 16 and (_COUNTING.search(value) or len(set(value)) < 6):
+        if len(value) >= 16 and (_COUNTING.search(lower) or len(set(value)) < 6):
             return True
-        if any(fragment in value for fragment in self._published):
+        if self._published.find_matches_as_indexes(value):
             return True
         stand_ins = self._lexicon.lists["stand_ins"]
         return not _FAVOURITE_SYMBOL.search(value) and (
@@ -96,9 +105,11 @@ class Shapes:
 
     def is_generated(self, value: str) -> bool:
         """Whether a string that has a token's format is more than words or a placeholder."""
-        # Below this, a short random body is too often pronounceable by chance.
+        # The limits are high, since a short random body can be pronounceable by chance.
         limit = 0.6 if value.islower() and len(_SEPARATOR.findall(value)) > 2 else 0.75
-        return self._lexicon.wordiness(value) < limit and not self.is_stand_in(value)
+        is_one_run = value.isupper() and value.isalnum()
+        worded = not is_one_run and self._lexicon.wordiness(value) >= limit
+        return not worded and not self.is_stand_in(value)
 
     def _classify(self, value: str) -> Shape:
         value = value[:_LONGEST]
@@ -110,6 +121,8 @@ class Shapes:
             return "nothing" if _PUBLIC.match(value) else "hex"
         if self._is_public(value):
             return "nothing"
+        if _NAMED_HEX.fullmatch(value) or self._is_serial(value):
+            return "hex"
         if " " in value:
             return self._spaced_shape(value)
         technical = _TECHNICAL.fullmatch(value)
@@ -123,6 +136,9 @@ class Shapes:
             return True
         return _PUBLIC.match(value) is not None
 
+    def _is_serial(self, value: str) -> bool:
+        return bool(_SERIAL.fullmatch(value)) and self._lexicon.wordiness(value) < 0.5
+
     def _is_random(self, value: str) -> bool:
         if len(value) < 16 or not _TOKEN.fullmatch(value):
             return False
@@ -130,9 +146,11 @@ class Shapes:
         if len(longest) < 10 or longest.isdigit():
             grouped = _GROUPED.fullmatch(value) or len(value) >= 20
             return bool(grouped) and _is_jumbled(value) and self._lexicon.wordiness(value) < 0.25
-        if "/" in value and value.islower():
+        if "/" in value and (value.islower() or not _is_jumbled(value)):
             return False
-        return self._lexicon.wordiness(longest if len(longest) >= 20 else value) < 0.45
+        body = longest if len(longest) >= 20 else value
+        is_mixed = _is_jumbled(body) and (len(body) >= 24 or _DIGIT.search(body))
+        return self._lexicon.wordiness(body) < (0.5 if is_mixed else 0.3)
 
     def _spaced_shape(self, value: str) -> Shape:
         if _GROUPED.fullmatch(value) and self._lexicon.wordiness(value) < 0.55:
@@ -147,7 +165,7 @@ class Shapes:
             return self._symbol_shape(value)
         if "/" in value or ":" in value:
             return "nothing"
-        if any(map(str.isdigit, value)):
+        if _DIGIT.search(value):
             return self._alphanumeric_shape(value)
         if not value.isalpha():
             return self._phrase_shape(value)
@@ -159,33 +177,45 @@ class Shapes:
         return "nothing" if all(map(self._lexicon.is_common, pieces)) else "word"
 
     def _symbol_shape(self, value: str) -> Shape:
-        has_digit = any(map(str.isdigit, value))
+        has_digit = _DIGIT.search(value)
         if _CODE_SYMBOL.search(value):
-            jumbled = len(value) >= 10 and _is_jumbled(value) and _FAVOURITE_SYMBOL.search(value)
-            return "strong" if jumbled and self._lexicon.wordiness(value) < 0.35 else "nothing"
-        if len(value) < 6 or (value.count("/") and self._lexicon.wordiness(value) > 0.4):
+            noisy = _FAVOURITE_SYMBOL.search(value) and self._is_noise(value)
+            return "strong" if noisy else "nothing"
+        if len(value) < 6 or (("/" in value or ":" in value) and not self._is_noise(value)):
             return "nothing"
         if _LOGIN_AT_HOST.fullmatch(value):
             return "mixed" if _LEET.search(value) else "nothing"
         if has_digit:
-            return "strong" if len(value) >= 7 else "mixed"
+            # In one case, letters, digits and a symbol are as often a reference or a formula.
+            one_case = value.islower() or value.isupper()
+            marked = _FAVOURITE_SYMBOL.search(value) and "." not in value
+            chosen = _DECORATED.search(value) if one_case else marked or self._is_noise(value)
+            return "strong" if chosen and len(value) >= 7 else "mixed"
         words = _NOT_LETTERS.split(value.lower())
         if all(not word or self._lexicon.is_common(word) for word in words):
             return "nothing"
         return "strong" if len(value) >= 10 and _is_jumbled(value) else "mixed"
 
+    def _is_noise(self, value: str) -> bool:
+        mixed_case = not (value.islower() or value.isupper())
+        if len(value) < 10 or not mixed_case or not _is_jumbled(value):
+            return False
+        return self._lexicon.wordiness(value) < 0.35 and value.count(",") < 2
+
     def _alphanumeric_shape(self, value: str) -> Shape:
-        if len(value) < 6:
+        if len(value) < 6 or value.startswith("0x"):
             return "nothing"
         pieces = PIECE.findall(value)
         words = [piece.lower() for piece in pieces if len(piece) > 1 and not piece.isdigit()]
         one_case = value.islower() or value.isupper()
         if _WORD_AND_NUMBER.fullmatch(value):
             return "mixed" if one_case and _SEPARATOR.search(value) else "human"
+        if "." in value and all(part[:1].isalpha() for part in value.split(".")) and one_case:
+            return "nothing"
         if len(value) >= 8 and _is_jumbled(value) and self._lexicon.wordiness(value) < 0.4:
             return "mixed" if one_case else "strong"
         if len(words) > 1 and all(map(self._lexicon.is_common, words)):
-            return "nothing" if one_case or not value[-2:].isdigit() else "mixed"
+            return "nothing" if one_case or not value[-2:].isdigit() else "human"
         if one_case and _SEPARATOR.search(value):
             named = value.isupper() or not self._lexicon.lists["engineering"].isdisjoint(words)
             return "nothing" if named or len(words) < 2 else "mixed"
@@ -213,4 +243,5 @@ def _is_jumbled(value: str) -> bool:
 
 
 def _is_base64_like_a_path(value: str) -> bool:
-    return value[0] in "/-" and "." not in value and len(value) >= 32 and _is_jumbled(value)
+    is_long = len(value) >= 32 or value.endswith("=")
+    return value[0] in "/-" and "." not in value and is_long and _is_jumbled(value)

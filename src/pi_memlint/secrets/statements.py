@@ -22,20 +22,21 @@ _ASSIGNMENT = pattern(
     """
 )
 _NEXT_LINE = pattern(
-    r"[ \t*]{0,8}(?:[|>]-?)?\n(?:[ \t]{0,16}(?:```\w*|~~~\w*)?\n){0,3}[ \t]{0,24}(?:[-*>] )?"
+    r"[ \t*]{0,8}(?:[|>]-?)?\r?\n(?:[ \t]{0,16}(?:```\w*|~~~\w*)?\n){0,3}[ \t]{0,24}(?:[-*>] )?"
 )
 _LINE_END = pattern(r"""[`"'*,.;。]{0,4}[ \t]*(?:$|[\r\n#(（])""")
 _CLAUSE_END = pattern(
     r"""(?x) [ \t]{0,8}(?:$|[\r\n,;)|<(\#}，。；、（）！"'`&—]|[.!](?!\w)|-[ ])
     | [ ]?(?:nhé|nha|nhe|now|for[ ]now|and|since|until)\b | [ ]?[\u4e00-\u9fff]"""
 )
-_SENTENCE = pattern(r"(?:[^\n.!?。！？;；,，|]|[.!?](?=\S)){0,90}")
-_PAIR = pattern(r"""[ \t]{0,4}[`"']?[\w.@+\\-]{1,40}[`"']?(?: ?[/／] ?|:| \| |[,，] ?)(?!/)""")
+_SENTENCE = pattern(r"(?:[^\n.!?。！？;；,，|\"]|[.!?](?=[A-Za-z\d])){0,90}+")
+_PAIR = pattern(r"""[ \t]{0,4}[`"']?[\w.@+\\-]{1,40}[`"']?(?: ?[/／] ?|:(?! )| \| |[,，] ?)(?!/)""")
+_ACCOUNT_JOINT = pattern(r"(?: ?[/／&:和与及、] ?| and | v[àa] |(?<=[号號户名]))$")
 _WORDS = pattern(r"[a-z]{2,12}(?:[ ][a-z]{2,12}){2,23}")
 _VIETNAMESE = pattern(r"(?:[b-df-hj-np-tvx]{0,3}[aeiouy]{1,3}(?:ch|ng|nh|[cmnpt])?(?: |$))+")
 _GRAMMATICAL_ENDING = pattern(r"(?:ed|able|ible|ly|less|ive|tion|ous|ing|ful|ic|al)$")
 _ASIDE = pattern(r"\([^()]*\)|（[^（）]*）|`[^`]*`")
-_ANYTHING_TO_READ = pattern(r"[A-Za-z\d]")
+_ANYTHING_TO_READ = pattern(r"[!-~]{3}")
 _MOST_LINKS = 4
 # Cues inside a run of this length are not tried, or a line of them would be read again for each.
 _LONG_RUN = 200
@@ -53,16 +54,18 @@ class Statements:
         links, changes = _any_of(lists["links"]), _any_of(lists["change_links"])
         fillers = _any_of(lists["fillers"])
         return re.compile(
-            rf"(?:[:：=→]|->|{links}|(?P<change>{changes}))(?: ?{fillers}){{0,2}}(?: ?[:：])?"
+            rf"(?:[：→]|:(?!\w)|(?<![\w/])[:=](?![=:])|->|{links}|(?P<change>{changes}))(?: ?{fillers}){{0,2}}(?: ?[:：])?"
         )
 
     def find(self, text: str, cues: list[Cue]) -> Iterator[Hit]:
         skip_until = 0
-        for cue in cues:
+        for number, cue in enumerate(cues):
             if cue.start < skip_until or not _ANYTHING_TO_READ.search(text, cue.end, cue.end + 120):
                 continue
+            # The next cue may be part of this one's value; the one after that takes over.
+            limit = cues[number + 2].end if number + 2 < len(cues) else len(text)
             is_meant = False
-            for value, link in self._candidates(text, cue):
+            for value, link in self._candidates(text, cue, limit):
                 if len(value.text) > _LONG_RUN:
                     skip_until = value.end
                 if self.accepts(text, cue.family, value, link):
@@ -72,7 +75,7 @@ class Statements:
                     skip_until = max(skip_until, value.end) if link == "assigned" else skip_until
                     yield value.start, value.end, cue.family.kind, False
 
-    def _candidates(self, text: str, cue: Cue) -> Iterator[tuple[Value, str]]:
+    def _candidates(self, text: str, cue: Cue, limit: int) -> Iterator[tuple[Value, str]]:
         assignment = _ASSIGNMENT.match(text, cue.name_end)
         if assignment:
             plain = cue.name_end == cue.end or "=" in assignment[0]
@@ -84,11 +87,13 @@ class Statements:
             value = read_value(text, cue.end)
             if value and (self._shapes.of(value.text) == "strong" or len(value.text) > _LONG_RUN):
                 yield value, "nearby" if not value.text.isalnum() else ""
-        if cue.family.name != "login" or self._is_account(text, cue):
-            yield from self._in_sentence(text, cue, assignment.end() if assignment else 0)
+        if not text.startswith("/", cue.name_end):
+            yield from self._in_sentence(text, cue, assignment.end() if assignment else 0, limit)
 
-    def _in_sentence(self, text: str, cue: Cue, assigned_at: int) -> Iterator[tuple[Value, str]]:
-        sentence = _SENTENCE.match(text, cue.name_end)
+    def _in_sentence(
+        self, text: str, cue: Cue, assigned_at: int, limit: int
+    ) -> Iterator[tuple[Value, str]]:
+        sentence = _SENTENCE.match(text, cue.name_end, max(limit, cue.name_end))
         assert sentence
         at = max(cue.name_end, assigned_at)
         for _ in range(_MOST_LINKS):
@@ -97,7 +102,12 @@ class Statements:
                 return
             at = link.end()
             for value, how in self._read(text, cue, at, "stated"):
-                is_plausible = self._shapes.of(value.text) != "nothing"
+                shape = self._shapes.of(value.text)
+                # Far from its cue, a short word that is merely rare is likelier prose.
+                is_far = link.start() - cue.name_end > 2 and not value.quoted
+                is_plausible = shape != "nothing" and not (
+                    shape == "word" and is_far and len(value.text) < 9
+                )
                 if is_plausible and self._is_about_cue(text, cue, link):
                     # After `password: see X`, a later link has a subject of its own.
                     yield value, "nearby" if assigned_at and "=" not in link[0] else how
@@ -107,14 +117,16 @@ class Statements:
     def _is_about_cue(self, text: str, cue: Cue, link: re.Match[str]) -> bool:
         terms = self._lexicon.terms
         gap = spaced(_ASIDE.sub(" ", text[cue.name_end : link.start()]))
-        if terms["breaks"].occur_in(gap) or terms["properties"].occur_in(gap):
+        # "The password for the file server is X", but not "password login, server: X".
+        qualified = terms["prepositions"].start(gap) or link[0].startswith(("là", "la"))
+        other_subjects = terms["hash_talk"] if qualified else self._cues.properties(text, cue)
+        if terms["breaks"].occur_in(gap) or other_subjects.occur_in(gap):
+            return False
+        if cue.family.name == "key" and cue.family.not_after.occur_in(gap):
             return False
         if link["change"]:
             return terms["changes"].occur_in(spaced(text[max(0, cue.start - 40) : link.end() + 40]))
-        # "The password for the deploy user is X", but not "password login, user: X".
-        qualified = gap.startswith((" for ", " of ", " on ", " to ", " cho ", " của ", " cua "))
-        is_vietnamese = link[0].startswith(("là", "la"))
-        return qualified or is_vietnamese or not terms["labels"].end(gap)
+        return qualified or not terms["labels"].end(gap)
 
     def _read(self, text: str, cue: Cue, at: int, link: str) -> Iterator[tuple[Value, str]]:
         """The value at `at`, or alone on the next line, or second in a pair."""
@@ -135,7 +147,7 @@ class Statements:
             value = self._unquoted_phrase(text, cue, value, link) or value
         if not below:
             yield value, link
-        elif _LINE_END.match(text, value.end):
+        elif _LINE_END.match(text, value.end) and (link != "adjacent" or _is_title(text, cue)):
             yield value, "adjacent" if link == "adjacent" else "stated"
         elif len(value.text) > _LONG_RUN:
             yield value, ""
@@ -143,12 +155,10 @@ class Statements:
     def _is_account(self, text: str, cue: Cue) -> bool:
         if cue.family.name == "login":
             return True
-        before = text[max(0, cue.start - 16) : cue.start].rstrip("和与及& ")
-        return (
-            cue.family.is_password
-            and not text[cue.start - 1 : cue.start].isspace() | before.endswith("_")
-            and self._lexicon.terms["accounts"].end(spaced(before))
-        ) or (cue.family.is_password and before.endswith(("/", " and", " và")))
+        before = text[max(0, cue.start - 20) : cue.start]
+        # In `user_password` and "user password", the user only qualifies the password.
+        joint = _ACCOUNT_JOINT.search(before) if cue.family.is_password else None
+        return bool(joint and self._lexicon.terms["accounts"].end(spaced(before[: joint.start()])))
 
     def _unquoted_phrase(self, text: str, cue: Cue, first: Value, link: str) -> Value | None:
         """A passphrase with spaces, which only its uncommon words tell from a sentence."""
@@ -180,6 +190,9 @@ class Statements:
             return not self._lexicon.is_labelled_harmless(text, value.start)
         if shape in ("code", "digits"):
             return not self._lexicon.terms["units"].start(spaced(text[value.end : value.end + 14]))
+        if shape == "phrase" and family.name == "secret" and link == "stated":
+            # "The secret is `a-b-c`" mostly gives the name that it is stored under.
+            return len(spaced(value.text).split()) >= 4
         if shape in ("word", "phrase"):
             return self._is_password_of_words(text, value, link)
         if shape == "mixed" and link == "adjacent":
@@ -197,6 +210,11 @@ class Statements:
             return True
         is_prose = _GRAMMATICAL_ENDING.search(value.text) or _VIETNAMESE.fullmatch(value.text)
         return value.text.islower() and not is_prose
+
+
+def _is_title(text: str, cue: Cue) -> bool:
+    """Whether the cue ends a heading or a short line, and not a wrapped line of prose."""
+    return cue.start < 40 or "\n" in text[cue.start - 40 : cue.start]
 
 
 def _any_of(words: Iterable[str]) -> str:

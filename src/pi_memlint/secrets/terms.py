@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import AhoCorasick, Implementation
 
 from pi_memlint.lazy import pattern
 
@@ -15,6 +16,11 @@ _WORD = pattern(r"[A-Z]+(?![^\W\dA-Z_])\d*|[A-ZÀ-ɏḀ-ỿ]?[a-zÀ-ɏḀ-ỿ]+\
 def spaced(snippet: str) -> str:
     """The snippet's words in lower case, with one space around each."""
     return f" {' '.join(_WORD.findall(snippet)).lower()} "
+
+
+def finder(strings: Iterable[str]) -> AhoCorasick:
+    """A search for any of the strings, of the kind that is quickest to build."""
+    return AhoCorasick(strings, implementation=Implementation.NoncontiguousNFA)
 
 
 class Terms:
@@ -34,4 +40,4 @@ class Terms:
 
     @cached_property
     def _finder(self) -> AhoCorasick:
-        return AhoCorasick(self._terms)
+        return finder(self._terms)

@@ -41,8 +41,12 @@ class UnknownTokens:
     def _is_token(self, prefix: list[str], body: str) -> bool:
         lists = self._lexicon.lists
         shape = self._shapes.of(body)
+        if "_" in body[:8] and body[:8].isupper():
+            return False  # A constant's name.
         if shape not in ("hex", "random") or not lists["id_prefixes"].isdisjoint(prefix):
             return False
+        if body.islower() and body.count("-") > 1 and shape != "hex":
+            return False  # A resource's name with a generated suffix.
         if not lists["secret_prefixes"].isdisjoint(prefix):
             return shape == "random" or len(body) >= 32
         # Ids are shorter than tokens, and tend to be named by an ordinary word.
