@@ -22,6 +22,7 @@ _AFTER = pattern(r"(?:'s|的)?([\w -]{0,24})")
 _OTHER_SENSE = pattern(r"(?m)^PASS: |(?<=\w:)(?:secret|key|token)[:/]")
 _VIETNAMESE_CUE = pattern(r"(?i)m[aậ]t|m\.?k|m[aã] |kh[oó]|ch[iì]a")
 _ENCODED = pattern(r"[A-Za-z\d+/]{16}")
+_VALUE_AHEAD = pattern(r" +[A-Z][A-Za-z_-]+\d\d")
 _REACH = 20
 
 
@@ -30,6 +31,7 @@ class Family:
         self.name = name
         self.kind: str = table["kind"]
         self.shapes: dict[str, list[str]] = table["shapes"]
+        self.takes_pairs: bool = table["pairs"]
         self.not_after = Terms(table["not_after"])
         self.not_before = Terms(table["not_before"])
         self.is_password = name in ("password", "pass")
@@ -88,7 +90,7 @@ class Cues:
         before = _BEFORE.match(text[max(0, cue.start - _REACH) : cue.start][::-1])
         following = _AFTER.match(text, cue.end)
         assert before and following
-        if before[0] and cue.family.not_after.end(spaced(before[0][::-1])):
+        if before[0] and cue.family.not_after.end(spaced(before[0][::-1].rstrip("的 "))):
             return False
         if _OTHER_SENSE.match(text, cue.start):
             return False
@@ -97,7 +99,7 @@ class Cues:
         after = spaced(following[1])
         if cue.family.not_before.start(after):
             return False
-        if loosely:
+        if loosely or _VALUE_AHEAD.match(following[1]):
             return True
         if self.properties(text, cue).start(after):
             return False

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import binascii
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 import re2
@@ -14,6 +14,8 @@ from pi_memlint.secrets.hits import Hit
 from pi_memlint.secrets.rulebook import Rulebook
 from pi_memlint.secrets.shapes import UUID, Shapes
 from pi_memlint.secrets.values import read_value
+
+Span = tuple[int, int]
 
 _NON_ASCII_TO_SPACE = bytes.maketrans(b"?\0", b" ?")
 _TOKEN_TAIL = pattern(r"(?:[_-]*[A-Za-z0-9])*+")
@@ -49,6 +51,8 @@ class Formats:
         woken = {index for index, _, _ in self._keywords.find_matches_as_indexes(view, True)}
         tokens: list[Hit] = []
         passwords: list[Hit] = []
+        # Several patterns match most tokens, and the first to accept one is enough.
+        taken: dict[int, int] = {}
         for number in sorted(self._always.union(self._rule_of_keyword[k] for k in woken)):
             rule = self._rules[number]
             if number not in self._compiled:
@@ -57,39 +61,45 @@ class Formats:
                 edge = edge if rule["pattern"][0] != "/" else ""
                 self._compiled[number] = re2.compile(f"{edge}({rule['pattern']})".encode())
             found = passwords if rule["source"] == "syntax" else tokens
-            found += self._hits(rule, self._compiled[number], text, view)
+            found += self._hits(rule, self._compiled[number], text, view, taken)
         return tokens, passwords
 
-    def _hits(self, rule: dict[str, Any], regex: Any, text: str, view: bytes) -> Iterator[Hit]:
+    def _hits(
+        self, rule: dict[str, Any], regex: Any, text: str, view: bytes, taken: dict[int, int]
+    ) -> Iterator[Hit]:
         groups = {name.decode(): number for name, number in regex.groupindex.items()}
         group = groups.get("value") or groups.get("secret") or groups.get("base64")
         group = group or rule.get("group", 0) + 1
         read_up_to = 0
         for match in regex.finditer(view):
             start, end = match.span(group)
-            if start < read_up_to:
+            if start < read_up_to or (rule["source"] != "syntax" and taken.get(start, -1) >= end):
                 continue
-            doubtful = False
-            if "value" in groups:
-                value = read_value(text, start)
-                if not value or (rule.get("quoted") and not value.quoted):
-                    continue
-                start, end = value.start, value.end
-                is_secret = self._shapes.of(value.text) not in ("nothing", "code")
-            elif "host" in groups:
-                host = match[groups["host"]].decode()
-                doubtful = _LOOPBACK.fullmatch(host) is not None
-                is_secret = self._is_url_password(text[start:end], host)
-            elif "base64" in groups:
-                is_secret = self._is_encoded_login(text[start:end])
-            elif rule["source"] == "syntax":
-                is_secret = self._is_argument(text[start:end])
-            else:
-                start += len(rule.get("label", ""))
-                end, is_secret = self._judge_token(text, start, end, rule["source"] == "own")
-            read_up_to = end
+            host = match[groups["host"]].decode() if "host" in groups else ""
+            start, read_up_to, is_secret = self._judge(rule, groups, text, (start, end), host)
             if is_secret:
-                yield start, end, rule["kind"], doubtful
+                taken[start] = read_up_to
+                yield start, read_up_to, rule["kind"], _LOOPBACK.fullmatch(host) is not None
+
+    def _judge(
+        self, rule: dict[str, Any], groups: Container[str], text: str, span: Span, host: str
+    ) -> tuple[int, int, bool]:
+        """Where the matched value starts and ends, and whether it is a secret."""
+        start, end = span
+        if "value" in groups:
+            value = read_value(text, start)
+            if not value:
+                return start, end, False
+            is_plausible = self._shapes.of(value.text) not in ("nothing", "code")
+            return value.start, value.end, is_plausible and (value.quoted or "quoted" not in rule)
+        if "host" in groups:
+            return start, end, self._is_url_password(text[start:end], host)
+        if "base64" in groups:
+            return start, end, self._is_encoded_login(text[start:end])
+        if rule["source"] == "syntax":
+            return start, end, self._is_argument(text[start:end])
+        start += len(rule.get("label", ""))
+        return start, *self._judge_token(text, start, end, rule["source"] == "own")
 
     def _judge_token(self, text: str, start: int, end: int, exact: bool) -> tuple[int, bool]:
         """Where the token ends, and whether it is one."""
@@ -101,6 +111,8 @@ class Formats:
             return tail.end(), False
         if overruns or not exact or (tail.end() - end > 3 and self._is_more_token(tail[0])):
             end = tail.end()
+        if text[start - 1 : start] == "_" == text[end - 1]:
+            end -= 1  # Markdown's emphasis.
         cut_short = end - start < 36 and text.startswith(("...", "…", "***"), end)
         return end, end - start >= (
             12 if exact else 20

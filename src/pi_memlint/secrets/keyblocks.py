@@ -28,7 +28,7 @@ def find_key_blocks(text: str) -> Iterator[Hit]:
     for begin in _BEGIN.finditer(text):
         if begin.start() >= read_up_to:
             read_up_to, end, body = _read_block(text, begin.end())
-            if len(body) >= _SHORTEST_KEY and len(set(body)) > 12:
+            if len(body) >= _SHORTEST_KEY and len(set(body)) > 12 and "EXAMPLE" not in body:
                 yield begin.start(), end, "private key", False
 
 

@@ -29,6 +29,7 @@ _INTRODUCES = pattern(r"[^\n]{0,80}+(?:(?<=[:：])|(?<=[:：] )|(?<=[:：]\*\*))
 _LIST = pattern(r"\n*(?:```\w*\n)?(?:[^\n#][^\n]*(?:\n|$))*")
 _WRAPPED = pattern(r"[^\n]*(?:(?<![.。|])\n[ \t]*(?![-*#|>\s]|\d+\. )[^\n]*)?")
 _BEHIND, _AHEAD, _LIST_REACH = 80, 140, 400
+_CLOSE = 30
 _MOST_CUES = 3
 
 
@@ -87,7 +88,7 @@ class Nearby:
         family = cue.family
         if not _reaches(text, cue, start, end):
             return False
-        takes_pairs = family.is_password or family.name == "login"
+        takes_pairs = family.is_password or family.takes_pairs
         if takes_pairs and (user := _user_before(text, start)):
             usual = user.lower() in self._lexicon.lists["usual_users"]
             is_spaced = text[start - 1] not in "/／"
@@ -107,26 +108,33 @@ class Nearby:
     def _stands_out(self, text: str, cue: Cue, start: int, end: int, shape: Shape) -> bool:
         """The further checks for shapes that names and ids share with secrets."""
         value = text[start:end]
-        if _has_symbol(value, shape) or (shape == "random" and cue.family.name != "key"):
+        is_vague = cue.family.name in ("key", "credential")
+        if _has_symbol(value, shape) or (shape == "random" and not is_vague):
             return True
+        if cue.family.name == "pass":
+            return False
         if shape in ("strong", "random"):
             return self._is_handed_over(text, start) or (len(value) >= 30 and shape == "random")
         if shape == "human":
             is_user = _SLASH_AHEAD.match(text, end) or text[start - 1 : start] in ("=", "@")
-            return not is_user and cue.start < start and self._is_handed_over(text, start)
-        around = spaced(text[max(0, min(cue.start, start) - 30) : start])
+            is_close = max(start - cue.end, cue.start - end) <= _CLOSE
+            if is_user or (is_close and self._shapes.is_invented(value)):
+                return not is_user
+            is_led_to = cue.family.is_password and cue.start < start
+            return is_led_to and self._is_handed_over(text, start)
+        around = spaced(text[max(0, min(cue.start, start) - _CLOSE) : max(start, cue.end)])
         explained = self._lexicon.terms["hash_talk"].occur_in(around)
-        is_long = len(value) >= 32 and cue.start < start
+        is_long = len(value) >= 32 and cue.start - end <= _CLOSE
         return is_long and not explained and self._is_handed_over(text, start)
 
     def _is_handed_over(self, text: str, start: int) -> bool:
         before = text[max(0, start - 16) : start]
-        if before.rstrip(" `\"'*").endswith((":", "：", "→", "\n-", "```\n")):
+        if before.rstrip(" `\"'*").endswith((":", "：", "→", "|", "\n-", "```\n")):
             return True
         return self._lexicon.terms["handing"].end(spaced(before))
 
     def _is_named_afterwards(self, text: str, end: int, cue: Cue) -> bool:
-        """ "X is the password", "X (API key)"."""
+        """As in "X is the password"."""
         between = text[end : cue.start]
         if len(between) > 40 or not _CLAUSE.fullmatch(between):
             return False

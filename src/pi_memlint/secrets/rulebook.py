@@ -58,9 +58,8 @@ def _formats_in(name: str) -> Iterator[dict[str, Any]]:
 def _detect_secrets_formats() -> Iterator[dict[str, Any]]:
     from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
 
-    plugins: dict[str, Any] = {
-        plugin.__name__: plugin for plugin in get_mapping_from_secret_type_to_class().values()
-    }
+    by_type: dict[str, Any] = get_mapping_from_secret_type_to_class()
+    plugins = {plugin.__name__: plugin for plugin in by_type.values()}
     for name, table in _read("detect-secrets.toml").items():
         only = table.pop("only", "")
         for regex in plugins[name]().denylist:
@@ -83,6 +82,7 @@ def _family(table: dict[str, str]) -> dict[str, Any]:
     joined = {cue.replace(" ", joint) for cue in cues for joint in (" ", "_", "-", ".", "")}
     return {
         "kind": table["kind"],
+        "pairs": "pairs" in table,
         "cues": sorted(joined),
         "not_after": _terms(table.get("not_after", "")),
         "not_before": _terms(table.get("not_before", "")),

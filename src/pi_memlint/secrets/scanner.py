@@ -12,6 +12,7 @@ from pi_memlint.secrets.cues import Cue, Cues
 from pi_memlint.secrets.escapes import decode
 from pi_memlint.secrets.formats import Formats, ascii_view
 from pi_memlint.secrets.hits import REDACTED, Hit, merged, outside
+from pi_memlint.secrets.judge import Judge
 from pi_memlint.secrets.keyblocks import find_key_blocks
 from pi_memlint.secrets.lexicon import Lexicon
 from pi_memlint.secrets.nearby import Nearby
@@ -37,7 +38,8 @@ class Scanner:
         self._formats = Formats(rulebook, self._shapes)
         self._unknown = UnknownTokens(lexicon, self._shapes)
         self._cues = Cues(rulebook, lexicon)
-        self._statements = Statements(lexicon, self._shapes, self._cues)
+        self._judge = Judge(lexicon, self._shapes, self._cues)
+        self._statements = Statements(lexicon, self._shapes, self._cues, self._judge)
         self._nearby = Nearby(lexicon, self._shapes, self._cues)
         self._custom = [re2.compile(source) for source in custom_patterns.values()]
 
@@ -64,14 +66,18 @@ class Scanner:
         certain = [
             *self._custom_hits(path),
             *self._formats.find(stem, ascii_view(stem))[0],
-            *self._unknown.find(keywords, view),
+            *self._unknown.find(keywords, view, set()),
         ]
-        cued = (
-            hit
-            for hit in self._scan_once(keywords)
-            if self._shapes.of(keywords[hit[0] : hit[1]]) in ("strong", "random")
-        )
-        return merged([*certain, *cued])
+        return merged([*certain, *self._cued_in_name(keywords)])
+
+    def _cued_in_name(self, keywords: str) -> Iterator[Hit]:
+        offset = 0
+        # A folder called `secrets` says nothing about the names in it.
+        for part in keywords.split("\n"):
+            for start, end, kind, doubtful in self._scan_once(part):
+                if self._shapes.of(part[start:end]) in ("strong", "random"):
+                    yield offset + start, offset + end, kind, doubtful
+            offset += len(part) + 1
 
     def _scan_once(self, text: str) -> list[Hit]:
         if unicodedata.is_normalized("NFC", text):
@@ -89,8 +95,8 @@ class Scanner:
         cues = self._cues.find(text)
         if cues:
             inferred += self._statements.find(text, cues)
-            inferred += find_in_tables(text, cues, self._cues, self._statements)
-        inferred += self._unknown.find(text, view)
+            inferred += find_in_tables(text, cues, self._cues, self._judge)
+        inferred += self._unknown.find(text, view, {start for start, _, _, _ in tokens})
         # Syntax knows exactly where a password ends, and a link knows better than closeness.
         inferred = outside(inferred, merged(passwords)) if passwords else inferred
         hits = merged([*find_key_blocks(text), *tokens, *passwords, *inferred])

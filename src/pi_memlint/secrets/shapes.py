@@ -33,13 +33,13 @@ _REFERENCE = pattern(
 )
 _PUBLIC = pattern(
     r"\$(?:2[abxy]?|[156y]|argon2\w*|scrypt|pbkdf2[\w-]*|apr1)\$|pbkdf2_\w+\$|(?i:sha|md)\d+[:=-]"
-    r"|AAAA[BCE][23]|age1|ssh-|pk\.|MII|MFkw|LS0tLS1CRUdJTiBDRVJU|0x[0-9a-fA-F]{40}$|arn:|urn:"
+    r"|AAAA[BCE][23]|age1|ssh-|pk\.|MII|MFkw|LS0tLS1CRUdJTiBDRVJU|0x[0-9a-fA-F]{40}$|arn:"
     r"|[a-z][a-z\d+.-]*://|AC[0-9a-f]{32}$|0[0-7][0-9A-HJKMNP-TV-Z]{24}$|6L[\w-]{6}AAAA"
-    r"|(?:0x)?(?:[0-9A-F]{16}|[0-9A-F]{40})$|(?:\w\w:){7}|_Z[A-Z\d]|\*?urn:"  # fingerprints
-    r"|.*\.apps\.googleusercontent\.com$"
+    r"|(?:0x)?(?:[0-9A-F]{16}|[0-9A-F]{40})$|(?:\w\w:){7}|_Z[A-Z\d]"  # fingerprints
+    r"|\*?urn:|(?:[a-z]+:)+[A-Za-z\d+/=-]{16,}$|.*\.apps\.googleusercontent\.com$"
 )
 _PREFIX = pattern(r"([a-z][a-z\d]*)[_-]")
-_NAMED_HEX = pattern(r"(?:[a-z]+[-_:.]){1,3}[0-9a-f]{16,}")
+_NAMED_HEX = pattern(r"(?:[a-z]+[-_.]){1,3}[0-9a-f]{16,}")
 _SERIAL = pattern(r"[A-Z\d]{4,6}(?:-[A-Z\d]{4,6}){3,}")
 _TOKEN = pattern(r"[\w+/.~%:|-]+=*")
 _SEPARATOR = pattern(r"[-_./:]")
@@ -50,7 +50,7 @@ _TECHNICAL = pattern(
     | [\w.+-]+@(?:[\w-]+\.)+(?:[a-z]{2,}|\d+)(?:[:/].*)?                          # addresses
     | [\w@./-]+\.(?:com|net|org|io|dev|cn|vn|local|internal|md|txt|json|ya?ml|toml|env|ini|conf
         |cfg|pem|key|crt|pub|p12|pfx|jks|kdbx|gpg|enc|age|py|[jt]sx?|go|rs|rb|java|sh|sql|html?
-        |xml|log|csv|png|zip|gz|c|h|so)(?:[:\#/].*)?                              # files, hosts
+        |xml|jar|asc|log|csv|png|zip|gz|c|h|so)(?:[:\#/].*)?                      # files, hosts
     | [\w@/.-]*?[@=<>~^]+v?\d+(?:\.[\dx*]+)+\S* | (?-i:[a-z@/-]+)@(?:v\d+|\d\d?|2x)  # packages
     | \S+/\S*\.[a-z]{1,4} | @[\w-]+ | v\d+\.\d\S* | \*[\w-]+\*?                   # handles, tags
     | [a-z_-]{0,12}\d+(?:\.[\dx]+)+[\w+-]* | \d{4}-\d\d-\d\d.*                    # versions, dates
@@ -58,17 +58,20 @@ _TECHNICAL = pattern(
         |characters?|digits?|days?|hours?|min|mins|minutes?|words?)(?:[-/]\w+)*   # quantities
     | (?:argon|sha|md|aes|rsa|pbkdf|hmac|[hrep]s(?=256|384|512)|ed(?=25519)|x(?=25519|509|86)
         |x?chacha|blake|base(?=32|58|62|64)|utf|oauth|pkcs|wpa|tls|ssl|crc|fido|secp|rfc|iso|cve
-        |scram-sha|ecdsa-p|bip|nist|fips|u?int|float|bcrypt|ipv|es(?=20\d\d$))[-_]?\d[\w./+-]*
+        |scram-sha|ecdsa-p|bip|nist|fips|u?int|float|varchar|sm(?=[234])|bcrypt|ipv|es(?=20\d\d$))[-_]?\d[\w./+-]*
     | 1password\S* | 2fa | (?:pr|mr|issues?|bug|gh|[\w.-]+/[\w.-]+)?[\#!]\d+ | \#x?[0-9a-f]{3,8}
     | [a-z]+\#\d{5,} | pkcs\#.* | .*(?:%3A|%2C|%22\D|%20[a-z]|@@|c\+\+|\.\*|-\*|\*-[a-z]+-).*
     | (?-i:[A-Z]{2,10}-\d{1,6}) | \^.*\$ | .*(?:\[a-z|\[0-9|\(\?|\\[dws]|::|->|\]\().*
     """
 )
+# Like a handle, a package or an issue, but a password where a cue leads straight to it.
+_TWO_FACED = pattern(r"@[A-Z][a-z]+\d{2,}|[A-Za-z]{3,}(?:@\d\d|#\d{5,})|[A-Z][a-z]+@[a-z]+\.\d+")
 _SYMBOL = pattern(r"[!@#$%^&*+?~=;,<>()\[\]{}|\\]")
 _CODE_SYMBOL = pattern(r"[=;,<>()\[\]{}|\\]")
 _FAVOURITE_SYMBOL = pattern(r"[!@#$%^&*]")
 _LOGIN_AT_HOST = pattern(r"[a-z][a-z\d_.-]+@[a-z][a-z\d.-]*(?::\S*)?")
 _DECORATED = pattern(r"^[A-Za-z]+(?:@\d{3,}|[!#$&*](?:19|20)\d\d|\d{2,}[!@#$])[\w!@#$]*$")
+_BRACKETED = pattern(r"(?=.*\d)[A-Z][\w()\[\]{}=;,<>]{6,}[!@#$%^&*]\w*")
 _DIGIT = pattern(r"\d")
 _LEET = pattern(r"[a-z][0134578]{1,2}[a-z]")
 _WORD_AND_NUMBER = pattern(r"[A-Za-z]{2,}[._-]?\d{3,}[A-Za-z]{0,3}|\d{3,}[A-Za-z]{3,}")
@@ -93,14 +96,15 @@ class Shapes:
             return True
         if self._marks.find_matches_as_indexes(lower):
             return True
-        if len(value) >= 16 and (_COUNTING.search(lower) or len(set(value)) < 6):
-            return True
         if self._published.find_matches_as_indexes(value):
             return True
+        if _FAVOURITE_SYMBOL.search(value):
+            return False
+        if len(value) >= 16 and (_COUNTING.search(lower) or len(set(value)) < 6):
+            return True
         stand_ins = self._lexicon.lists["stand_ins"]
-        return not _FAVOURITE_SYMBOL.search(value) and (
-            lower.removeprefix("my") in stand_ins
-            or all(piece.lower() in stand_ins for piece in PIECE.findall(value))
+        return lower.removeprefix("my") in stand_ins or all(
+            piece.lower() in stand_ins for piece in PIECE.findall(value)
         )
 
     def is_generated(self, value: str) -> bool:
@@ -110,6 +114,14 @@ class Shapes:
         is_one_run = value.isupper() and value.isalnum()
         worded = not is_one_run and self._lexicon.wordiness(value) >= limit
         return not worded and not self.is_stand_in(value)
+
+    def is_invented(self, value: str) -> bool:
+        """Whether a "human" value joins several words, not all of them an engineer's."""
+        words = [piece.lower() for piece in PIECE.findall(value) if len(piece) > 3]
+        words = [word for word in words if word.isalpha()]
+        if len(words) < 2 or value.islower() or value.isupper():
+            return False
+        return not all(map(self._lexicon.is_common, words))
 
     def _classify(self, value: str) -> Shape:
         value = value[:_LONGEST]
@@ -125,6 +137,8 @@ class Shapes:
             return "hex"
         if " " in value:
             return self._spaced_shape(value)
+        if _TWO_FACED.fullmatch(value):
+            return "strong" if value[0].isupper() and "#" not in value else "mixed"
         technical = _TECHNICAL.fullmatch(value)
         if self._is_random(value) and (not technical or _is_base64_like_a_path(value)):
             return "random"
@@ -149,8 +163,10 @@ class Shapes:
         if "/" in value and (value.islower() or not _is_jumbled(value)):
             return False
         body = longest if len(longest) >= 20 else value
-        is_mixed = _is_jumbled(body) and (len(body) >= 24 or _DIGIT.search(body))
-        return self._lexicon.wordiness(body) < (0.5 if is_mixed else 0.3)
+        wordiness = self._lexicon.wordiness(body)
+        if wordiness < 0.3 or not _is_jumbled(body):
+            return wordiness < 0.3
+        return wordiness < 0.55 and (len(body) >= 24 or _DIGIT.search(body) is not None)
 
     def _spaced_shape(self, value: str) -> Shape:
         if _GROUPED.fullmatch(value) and self._lexicon.wordiness(value) < 0.55:
@@ -180,6 +196,8 @@ class Shapes:
         has_digit = _DIGIT.search(value)
         if _CODE_SYMBOL.search(value):
             noisy = _FAVOURITE_SYMBOL.search(value) and self._is_noise(value)
+            if not noisy and _BRACKETED.fullmatch(value):
+                return "mixed"
             return "strong" if noisy else "nothing"
         if len(value) < 6 or (("/" in value or ":" in value) and not self._is_noise(value)):
             return "nothing"
@@ -243,5 +261,5 @@ def _is_jumbled(value: str) -> bool:
 
 
 def _is_base64_like_a_path(value: str) -> bool:
-    is_long = len(value) >= 32 or value.endswith("=")
+    is_long = len(value) >= 24 or value.endswith("=")
     return value[0] in "/-" and "." not in value and is_long and _is_jumbled(value)

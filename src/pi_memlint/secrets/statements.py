@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from pi_memlint.lazy import pattern
-from pi_memlint.secrets.cues import Cue, Cues, Family
+from pi_memlint.secrets.cues import Cue, Cues
 from pi_memlint.secrets.hits import Hit
+from pi_memlint.secrets.judge import CLAUSE_END, PLAIN_VIETNAMESE, Judge, Link
 from pi_memlint.secrets.lexicon import Lexicon
 from pi_memlint.secrets.shapes import Shapes
 from pi_memlint.secrets.terms import spaced
@@ -18,23 +19,19 @@ _ASSIGNMENT = pattern(
     r"""(?x)
       ["']?\s{1,24}value[:=] | ["'],[ ]?(?=["']) | \((?=["'])      # name and value; arguments
     | [\\"'`*\]】]{0,4}+ [ \t]{0,40}+
-      (?: :=|=>|[-=]>|={1,3}|[:：＝|→>]|[-–—]{1,2}(?=[ ]) ) (?:\*\*(?=\s)|\*\*(?=[`\w]\S*(?<!\*)\s))?
+      (?: :=|:-(?=\S)|[-=]>|={1,3}|[:：＝|→>]|[-–—]{1,2}(?=[ ]) )
+      (?:\*\*(?=\s)|\*\*(?=[`\w]\S{0,200}+(?<!\*)\s))?
     """
 )
 _NEXT_LINE = pattern(
     r"[ \t*]{0,8}(?:[|>]-?)?\r?\n(?:[ \t]{0,16}(?:```\w*|~~~\w*)?\n){0,3}[ \t]{0,24}(?:[-*>] )?"
 )
 _LINE_END = pattern(r"""[`"'*,.;。]{0,4}[ \t]*(?:$|[\r\n#(（])""")
-_CLAUSE_END = pattern(
-    r"""(?x) [ \t]{0,8}(?:$|[\r\n,;)|<(\#}，。；、（）！"'`&—]|[.!](?!\w)|-[ ])
-    | [ ]?(?:nhé|nha|nhe|now|for[ ]now|and|since|until)\b | [ ]?[\u4e00-\u9fff]"""
-)
 _SENTENCE = pattern(r"(?:[^\n.!?。！？;；,，|\"]|[.!?](?=[A-Za-z\d])){0,90}+")
 _PAIR = pattern(r"""[ \t]{0,4}[`"']?[\w.@+\\-]{1,40}[`"']?(?: ?[/／] ?|:(?! )| \| |[,，] ?)(?!/)""")
 _ACCOUNT_JOINT = pattern(r"(?: ?[/／&:和与及、] ?| and | v[àa] |(?<=[号號户名]))$")
+_LIST_JOINT = pattern(r"""[`"']?(?:[,，、]| and| or| /|(?= ))""")
 _WORDS = pattern(r"[a-z]{2,12}(?:[ ][a-z]{2,12}){2,23}")
-_VIETNAMESE = pattern(r"(?:[b-df-hj-np-tvx]{0,3}[aeiouy]{1,3}(?:ch|ng|nh|[cmnpt])?(?: |$))+")
-_GRAMMATICAL_ENDING = pattern(r"(?:ed|able|ible|ly|less|ive|tion|ous|ing|ful|ic|al)$")
 _ASIDE = pattern(r"\([^()]*\)|（[^（）]*）|`[^`]*`")
 _ANYTHING_TO_READ = pattern(r"[!-~]{3}")
 _MOST_LINKS = 4
@@ -43,18 +40,20 @@ _LONG_RUN = 200
 
 
 class Statements:
-    def __init__(self, lexicon: Lexicon, shapes: Shapes, cues: Cues) -> None:
+    def __init__(self, lexicon: Lexicon, shapes: Shapes, cues: Cues, judge: Judge) -> None:
         self._lexicon = lexicon
         self._shapes = shapes
         self._cues = cues
+        self._judge = judge
 
     @cached_property
     def _link(self) -> re.Pattern[str]:
         lists = self._lexicon.lists
         links, changes = _any_of(lists["links"]), _any_of(lists["change_links"])
         fillers = _any_of(lists["fillers"])
+        signs = r"[：→]|:(?![\w`])|(?<![\w/(])[:=](?![=:]|[a-z]+:`)|->"
         return re.compile(
-            rf"(?:[：→]|:(?!\w)|(?<![\w/])[:=](?![=:])|->|{links}|(?P<change>{changes}))(?: ?{fillers}){{0,2}}(?: ?[:：])?"
+            rf"(?:{signs}|{links}|(?P<change>{changes}))(?: ?{fillers}){{0,2}}(?: ?[:：])?"
         )
 
     def find(self, text: str, cues: list[Cue]) -> Iterator[Hit]:
@@ -62,37 +61,54 @@ class Statements:
         for number, cue in enumerate(cues):
             if cue.start < skip_until or not _ANYTHING_TO_READ.search(text, cue.end, cue.end + 120):
                 continue
-            # The next cue may be part of this one's value; the one after that takes over.
-            limit = cues[number + 2].end if number + 2 < len(cues) else len(text)
+            # A later cue takes the sentence over, at once if it is of the same family.
+            later = cues[number + 1 : number + 3]
+            takers = [c for n, c in enumerate(later) if n or c.family is cue.family]
+            limit = takers[0].end if takers else len(text)
             is_meant = False
             for value, link in self._candidates(text, cue, limit):
                 if len(value.text) > _LONG_RUN:
                     skip_until = value.end
-                if self.accepts(text, cue.family, value, link):
+                if self._judge.accepts(text, cue.family, value, link):
                     is_meant = is_meant or self._cues.is_meant(text, cue)
                     if not is_meant:
                         break
-                    skip_until = max(skip_until, value.end) if link == "assigned" else skip_until
-                    yield value.start, value.end, cue.family.kind, False
+                    for item in self._list_from(text, value):
+                        skip_until = max(skip_until, item.end)
+                        yield item.start, item.end, cue.family.kind, False
 
-    def _candidates(self, text: str, cue: Cue, limit: int) -> Iterator[tuple[Value, str]]:
+    def _list_from(self, text: str, first: Value) -> Iterator[Value]:
+        """The value, and those listed after it that are of one make, as backup codes are."""
+        shape, item = self._shapes.of(first.text), first
+        yield first
+        while shape not in ("word", "phrase") and (joint := _LIST_JOINT.match(text, item.end)):
+            following = read_value(text, joint.end())
+            if not following or len(following.text) != len(first.text):
+                return
+            if self._shapes.of(following.text) != shape:
+                return
+            yield (item := following)
+
+    def _candidates(self, text: str, cue: Cue, limit: int) -> Iterator[tuple[Value, Link]]:
         assignment = _ASSIGNMENT.match(text, cue.name_end)
         if assignment:
             plain = cue.name_end == cue.end or "=" in assignment[0]
             yield from self._read(text, cue, assignment.end(), "assigned" if plain else "stated")
+        elif text.startswith(("+", "/"), cue.end):
+            return  # Part of a path or of a query.
         elif cue.name_end == cue.end:
             yield from self._read(text, cue, cue.end, "adjacent")
         elif cue.family.is_password and text[cue.start].islower() and text[cue.end].isalnum():
             # No space between cue and value, or else an identifier: only a symbol tells.
             value = read_value(text, cue.end)
             if value and (self._shapes.of(value.text) == "strong" or len(value.text) > _LONG_RUN):
-                yield value, "nearby" if not value.text.isalnum() else ""
+                yield value, "nearby" if not value.text.isalnum() else "none"
         if not text.startswith("/", cue.name_end):
             yield from self._in_sentence(text, cue, assignment.end() if assignment else 0, limit)
 
     def _in_sentence(
         self, text: str, cue: Cue, assigned_at: int, limit: int
-    ) -> Iterator[tuple[Value, str]]:
+    ) -> Iterator[tuple[Value, Link]]:
         sentence = _SENTENCE.match(text, cue.name_end, max(limit, cue.name_end))
         assert sentence
         at = max(cue.name_end, assigned_at)
@@ -105,14 +121,13 @@ class Statements:
                 shape = self._shapes.of(value.text)
                 # Far from its cue, a short word that is merely rare is likelier prose.
                 is_far = link.start() - cue.name_end > 2 and not value.quoted
-                is_plausible = shape != "nothing" and not (
-                    shape == "word" and is_far and len(value.text) < 9
-                )
+                is_prose = is_far and shape == "word" and len(value.text) < 9
+                is_plausible = shape != "nothing" and not is_prose
                 if is_plausible and self._is_about_cue(text, cue, link):
                     # After `password: see X`, a later link has a subject of its own.
                     yield value, "nearby" if assigned_at and "=" not in link[0] else how
                 elif len(value.text) > _LONG_RUN:
-                    yield value, ""
+                    yield value, "none"
 
     def _is_about_cue(self, text: str, cue: Cue, link: re.Match[str]) -> bool:
         terms = self._lexicon.terms
@@ -128,7 +143,7 @@ class Statements:
             return terms["changes"].occur_in(spaced(text[max(0, cue.start - 40) : link.end() + 40]))
         return qualified or not terms["labels"].end(gap)
 
-    def _read(self, text: str, cue: Cue, at: int, link: str) -> Iterator[tuple[Value, str]]:
+    def _read(self, text: str, cue: Cue, at: int, link: Link) -> Iterator[tuple[Value, Link]]:
         """The value at `at`, or alone on the next line, or second in a pair."""
         below = _NEXT_LINE.match(text, at)
         at = below.end() if below else at
@@ -138,7 +153,7 @@ class Statements:
             if len(second.text) > _LONG_RUN or not self._lexicon.is_labelled_harmless(
                 text, second.start
             ):
-                yield second, "loose pair" if loose and cue.family.name == "login" else "pair"
+                yield second, "loose pair" if loose and cue.family.takes_pairs else "pair"
             return
         value = read_value(text, at)
         if not value:
@@ -150,20 +165,20 @@ class Statements:
         elif _LINE_END.match(text, value.end) and (link != "adjacent" or _is_title(text, cue)):
             yield value, "adjacent" if link == "adjacent" else "stated"
         elif len(value.text) > _LONG_RUN:
-            yield value, ""
+            yield value, "none"
 
     def _is_account(self, text: str, cue: Cue) -> bool:
-        if cue.family.name == "login":
+        if cue.family.takes_pairs:
             return True
         before = text[max(0, cue.start - 20) : cue.start]
         # In `user_password` and "user password", the user only qualifies the password.
         joint = _ACCOUNT_JOINT.search(before) if cue.family.is_password else None
         return bool(joint and self._lexicon.terms["accounts"].end(spaced(before[: joint.start()])))
 
-    def _unquoted_phrase(self, text: str, cue: Cue, first: Value, link: str) -> Value | None:
+    def _unquoted_phrase(self, text: str, cue: Cue, first: Value, link: Link) -> Value | None:
         """A passphrase with spaces, which only its uncommon words tell from a sentence."""
         run = _WORDS.match(text, first.start)
-        if not run or not _CLAUSE_END.match(text, run.end()):
+        if not run or not CLAUSE_END.match(text, run.end()):
             return None
         words = run[0].split()
         if not self._lexicon.lists["function_words"].isdisjoint(words):
@@ -173,43 +188,9 @@ class Statements:
         else:
             uncommon = sum(not self._lexicon.is_common(word) for word in words)
             plausible = link != "adjacent" and uncommon * 2 >= len(words)
-        if not plausible or _VIETNAMESE.fullmatch(run[0][:60].rpartition(" ")[0]):
+        if not plausible or PLAIN_VIETNAMESE.fullmatch(run[0][:60].rpartition(" ")[0]):
             return None
         return Value(*run.span(), run[0], True)
-
-    def accepts(self, text: str, family: Family, value: Value, link: str) -> bool:
-        """Whether a value is a secret, given how it is tied to a cue of this family."""
-        shape = self._shapes.of(value.text)
-        if link == "loose pair":
-            return shape in ("human", "strong")
-        if link == "pair":
-            family, link = self._cues.families["pass"], "stated" if shape != "word" else "assigned"
-        if shape not in family.shapes.get(link, ()):
-            return False
-        if link == "nearby":
-            return not self._lexicon.is_labelled_harmless(text, value.start)
-        if shape in ("code", "digits"):
-            return not self._lexicon.terms["units"].start(spaced(text[value.end : value.end + 14]))
-        if shape == "phrase" and family.name == "secret" and link == "stated":
-            # "The secret is `a-b-c`" mostly gives the name that it is stored under.
-            return len(spaced(value.text).split()) >= 4
-        if shape in ("word", "phrase"):
-            return self._is_password_of_words(text, value, link)
-        if shape == "mixed" and link == "adjacent":
-            return value.quoted or _CLAUSE_END.match(text, value.end) is not None
-        return True
-
-    def _is_password_of_words(self, text: str, value: Value, link: str) -> bool:
-        if value.quoted:
-            return link != "adjacent" or value.text.islower()
-        if link == "adjacent" or not _CLAUSE_END.match(text, value.end):
-            return False
-        if "." in value.text or "_" in value.text or text.startswith("(", value.end):
-            return False  # Code: an attribute, a variable or a call.
-        if text[value.start - 1] == "=" or value.text.count("-") >= 2:
-            return True
-        is_prose = _GRAMMATICAL_ENDING.search(value.text) or _VIETNAMESE.fullmatch(value.text)
-        return value.text.islower() and not is_prose
 
 
 def _is_title(text: str, cue: Cue) -> bool:

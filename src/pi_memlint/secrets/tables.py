@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pi_memlint.lazy import pattern
 from pi_memlint.secrets.cues import Cue, Cues, Family
 from pi_memlint.secrets.hits import Hit
-from pi_memlint.secrets.statements import Statements
+from pi_memlint.secrets.judge import Judge
 from pi_memlint.secrets.values import read_value
 
 _RULE = pattern(r"\n[ \t]*+\|?[ :]*+-++[ :]*+\|[ :|-]*+(?=\n)")
@@ -16,7 +16,7 @@ _ROW = pattern(r"\n([^\n|]*+\|[^\n]*+)")
 _LONGEST_HEADING = 120
 
 
-def find_in_tables(text: str, found: list[Cue], cues: Cues, judge: Statements) -> Iterator[Hit]:
+def find_in_tables(text: str, found: list[Cue], cues: Cues, judge: Judge) -> Iterator[Hit]:
     starts = [cue.start for cue in found]
     read_up_to = 0
     for rule in _RULE.finditer(text):

@@ -24,10 +24,10 @@ class UnknownTokens:
         self._shapes = shapes
         self._run = re2.compile(_RUN)
 
-    def find(self, text: str, view: bytes) -> Iterator[Hit]:
+    def find(self, text: str, view: bytes, known_starts: set[int]) -> Iterator[Hit]:
         for run in self._run.finditer(view):
             start, end = run.span()
-            token = _PREFIXED.fullmatch(text, start, end)
+            token = None if start in known_starts else _PREFIXED.fullmatch(text, start, end)
             # Part of a path, a file name or a longer encoded string is no token.
             if not token or text[start - 1 : start] in ("/", "+", ".", "#", "\\"):
                 continue
@@ -41,7 +41,7 @@ class UnknownTokens:
     def _is_token(self, prefix: list[str], body: str) -> bool:
         lists = self._lexicon.lists
         shape = self._shapes.of(body)
-        if "_" in body[:8] and body[:8].isupper():
+        if "_" in body[:8] and body[: body.index("_")].isupper() and _HEX.fullmatch(body[-20:]):
             return False  # A constant's name.
         if shape not in ("hex", "random") or not lists["id_prefixes"].isdisjoint(prefix):
             return False
@@ -52,7 +52,7 @@ class UnknownTokens:
         # Ids are shorter than tokens, and tend to be named by an ordinary word.
         named = len(prefix[0]) > 3 and self._lexicon.is_common(prefix[0])
         if _HEX.fullmatch(body):
-            coined = not any(map(self._lexicon.is_common, prefix))
+            coined = len(prefix[0]) <= 6 and not any(map(self._lexicon.is_common, prefix))
             return coined and len(body) >= 32 and "-" not in body
         one_case = body.islower() or body.isupper()
         return len(body) >= (32 if named or one_case else 28) and not (named and one_case)

@@ -14,6 +14,7 @@ _OPENING = pattern(r"[ \t\u00a0\u3000]*+(\*\*(?=[^\s*])|<code>|\\(?=\")|`(?=[`\"
 _BARE = pattern(
     r"(?:[!#-%(-+\--:=?-\[\]-_a-{}~]++|(?:&|[,;](?=[!#-&(-~]))(?![\w.-]{1,24}(?: \w+)?=))++"
 )
+_WRAPPED = pattern(r"\([^()]+\)|\*[^*]+\*")
 _LATIN_LETTER = pattern(r"[À-ɏḀ-ỿ]")
 
 
@@ -43,6 +44,10 @@ def read_value(text: str, at: int) -> Value | None:
     if text.startswith("…", bare.end()) and len(run) < 32:
         return None
     value = run[: run.index("**")] if bold else trim(run)
+    if _WRAPPED.fullmatch(value):
+        start, value = start + 1, value[1:-1]
+    elif value.startswith("(") and ")" not in value:
+        start, value = start + 1, value[1:]
     return Value(start, start + len(value), value, bold)
 
 

@@ -1,0 +1,69 @@
+"""Whether a value is a secret, given its shape and how it is tied to a cue."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from pi_memlint.lazy import pattern
+from pi_memlint.secrets.cues import Cues, Family
+from pi_memlint.secrets.lexicon import PIECE, Lexicon
+from pi_memlint.secrets.shapes import Shapes
+from pi_memlint.secrets.terms import spaced
+from pi_memlint.secrets.values import Value
+
+# The first four are those of cues.toml. A loose pair has no sign that it is a login but its cue.
+Link = Literal["assigned", "stated", "adjacent", "nearby", "pair", "loose pair", "none"]
+
+CLAUSE_END = pattern(
+    r"""(?x) [ \t]{0,8}(?:$|[\r\n,;)|<(\#}，。；、（）！"'`&—]|[.!](?!\w)|-[ ])
+    | [ ]?(?:nhé|nha|nhe|now|for[ ]now|and|since|until)\b | [ ]?[\u4e00-\u9fff]"""
+)
+# Vietnamese syllables without diacritics, which no English vocabulary holds.
+PLAIN_VIETNAMESE = pattern(r"(?:[b-df-hj-np-tvx]{0,3}[aeiouy]{1,3}(?:ch|ng|nh|[cmnpt])?(?: |$))+")
+_GRAMMATICAL_ENDING = pattern(r"(?:ed|able|ible|ly|less|ive|tion|ous|ing|ful|ic|al)$")
+_ENVIRONMENT = pattern(r"[A-Z]{2}=")
+
+
+class Judge:
+    def __init__(self, lexicon: Lexicon, shapes: Shapes, cues: Cues) -> None:
+        self._lexicon = lexicon
+        self._shapes = shapes
+        self._second_of_pair = cues.families["pass"]
+
+    def accepts(self, text: str, family: Family, value: Value, link: Link) -> bool:
+        shape = self._shapes.of(value.text)
+        if link == "loose pair":
+            return shape in ("human", "strong")
+        if link == "pair":
+            family, link = self._second_of_pair, "assigned" if shape == "word" else "stated"
+        if shape not in family.shapes.get(link, ()):
+            return False
+        if link == "nearby":
+            return not self._lexicon.is_labelled_harmless(text, value.start)
+        if shape in ("code", "digits"):
+            return not self._lexicon.terms["units"].start(spaced(text[value.end : value.end + 14]))
+        if shape == "phrase" and family.name == "secret" and link == "stated":
+            # "The secret is `a-b-c`" mostly gives the name that it is stored under.
+            return len(PIECE.findall(value.text)) >= 4
+        if shape in ("word", "phrase"):
+            return _is_password_of_words(text, value, link)
+        if shape == "mixed" and link == "adjacent":
+            return value.quoted or CLAUSE_END.match(text, value.end) is not None
+        return True
+
+
+def _is_password_of_words(text: str, value: Value, link: Link) -> bool:
+    if value.quoted:
+        return link != "adjacent" or value.text.islower()
+    if value.text.count("-") >= 3 or _ENVIRONMENT.match(text, max(0, value.start - 3)):
+        return True
+    if link == "adjacent" or not CLAUSE_END.match(text, value.end):
+        return False
+    if "." in value.text or "_" in value.text or text.startswith("(", value.end):
+        return False  # Code: an attribute, a variable or a call.
+    if text[value.start - 1] == "=" or value.text.count("-") == 2:
+        return True
+    if not value.text.islower():
+        # One or two capitalised words are a name or a product.
+        return value.text[0].isupper() and len(PIECE.findall(value.text)) >= 3
+    return not (_GRAMMATICAL_ENDING.search(value.text) or PLAIN_VIETNAMESE.fullmatch(value.text))
