@@ -134,9 +134,7 @@ def test_redacted_notes_are_clean(scanner):
 
 
 @settings(deadline=None, derandomize=True, max_examples=300)
-@given(
-    st.lists(st.sampled_from(NOTES) | st.text(" \n`'\"|:=*/\\密ậ\u0301", max_size=4), max_size=6)
-)
+@given(st.lists(st.sampled_from(NOTES) | JOINTS, max_size=6))
 def test_hits_are_ordered_and_redaction_is_final(scanner, parts):
     text = "".join(parts)
     hits = scanner.scan(text)

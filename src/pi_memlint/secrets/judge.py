@@ -39,12 +39,15 @@ class Judge:
         if shape not in family.shapes.get(link, ()):
             return False
         if link == "nearby":
-            return not self._lexicon.is_labelled_harmless(text, value.start)
+            is_name = shape == "human" and not family.is_password
+            return not is_name and not self._lexicon.is_labelled_harmless(text, value.start)
         if shape in ("code", "digits"):
             return not self._lexicon.terms["units"].start(spaced(text[value.end : value.end + 14]))
         if shape == "phrase" and family.name == "secret" and link == "stated":
             # "The secret is `a-b-c`" mostly gives the name that it is stored under.
             return len(PIECE.findall(value.text)) >= 4
+        if shape == "hex" and family.name == "key":
+            return len(value.text) >= 24
         if shape in ("word", "phrase"):
             return _is_password_of_words(text, value, link)
         if shape == "mixed" and link == "adjacent":
@@ -57,7 +60,11 @@ def _is_password_of_words(text: str, value: Value, link: Link) -> bool:
         return link != "adjacent" or value.text.islower()
     if value.text.count("-") >= 3 or _ENVIRONMENT.match(text, max(0, value.start - 3)):
         return True
-    if link == "adjacent" or not CLAUSE_END.match(text, value.end):
+    # After a Chinese cue, a Latin word cannot be the sentence going on.
+    is_prose_possible = link == "adjacent" and text[max(0, value.start - 2) : value.start].isascii()
+    if is_prose_possible or not CLAUSE_END.match(text, value.end):
+        return False
+    if link == "adjacent" and len(value.text) < 9:
         return False
     if "." in value.text or "_" in value.text or text.startswith("(", value.end):
         return False  # Code: an attribute, a variable or a call.

@@ -21,9 +21,13 @@ _CANDIDATE = pattern(
 _REST_OF_RUN = pattern(f"{_RUN}*+")
 _UNLIKE_A_NAME = pattern(r"\d|[a-z][A-Z]+[a-z]{1,2}[A-Z]|[a-z]{16}")
 _NAMED = pattern(r"[\w.@-]{1,40}?([/:=])(?=[^/=])")
-_USER_THEN_SLASH = pattern(r"""[`"']? ?[/／] ?[`"']?[\w.@+-]{2,40}(?![\w.@+/-])""")
 _SLASH_AHEAD = pattern(r"""[`"']? ?[/／] ?\S""")
 _SYMBOL = pattern(r"[!@#$%^&*]")
+_PRODUCT = pattern(r"[A-Z][a-z]+\d+")
+_OTHER_SUBJECT = pattern(r" [a-z]+ (?:is|was) [`\"']?")
+# Matched backwards, as is the next.
+_LINE_OF_BASE64 = pattern(r" *\n[A-Za-z\d+/]{60}")
+_USER_THEN_SLASH = pattern(r"""[`"']? ?[/／] ?[`"']?[\w.@+-]{2,40}(?![\w.@+/-])""")
 _CLAUSE = pattern(r"[^\n.;。；,，]*")
 _INTRODUCES = pattern(r"[^\n]{0,80}+(?:(?<=[:：])|(?<=[:：] )|(?<=[:：]\*\*))\n")
 _LIST = pattern(r"\n*(?:```\w*\n)?(?:[^\n#][^\n]*(?:\n|$))*")
@@ -69,6 +73,8 @@ class Nearby:
                 at = whole.end()
                 if "://" in whole[0] or not _UNLIKE_A_NAME.search(whole[0]):
                     continue
+                if _continues_a_block(text, whole.start()):
+                    continue
                 start, value = self._value_in(whole[0], whole.start())
                 if len(value) >= 32 or not text.startswith("…", at):
                     yield start, start + len(value)
@@ -90,6 +96,8 @@ class Nearby:
             return False
         takes_pairs = family.is_password or family.takes_pairs
         if takes_pairs and (user := _user_before(text, start)):
+            if shape == "human" and _PRODUCT.fullmatch(user):
+                return False
             usual = user.lower() in self._lexicon.lists["usual_users"]
             is_spaced = text[start - 1] not in "/／"
             if shape == "strong" or (shape in ("human", "random") and is_spaced):
@@ -111,7 +119,7 @@ class Nearby:
         is_vague = cue.family.name in ("key", "credential")
         if _has_symbol(value, shape) or (shape == "random" and not is_vague):
             return True
-        if cue.family.name == "pass":
+        if cue.family.name in ("pass", "login") and shape != "human":
             return False
         if shape in ("strong", "random"):
             return self._is_handed_over(text, start) or (len(value) >= 30 and shape == "random")
@@ -121,6 +129,7 @@ class Nearby:
             if is_user or (is_close and self._shapes.is_invented(value)):
                 return not is_user
             is_led_to = cue.family.is_password and cue.start < start
+            is_led_to = is_led_to and not _OTHER_SUBJECT.fullmatch(text, cue.end, start)
             return is_led_to and self._is_handed_over(text, start)
         around = spaced(text[max(0, min(cue.start, start) - _CLOSE) : max(start, cue.end)])
         explained = self._lexicon.terms["hash_talk"].occur_in(around)
@@ -141,6 +150,12 @@ class Nearby:
         terms, words = self._lexicon.terms, spaced(between)
         linked = terms["back_links"].start(words) or between.lstrip("`\"' ").startswith(("←", "<-"))
         return linked and not terms["hash_talk"].occur_in(words) and " for " not in words
+
+
+def _continues_a_block(text: str, start: int) -> bool:
+    """Whether this is a later line of a certificate or of other wrapped base64."""
+    before = text[max(0, start - 100) : start]
+    return before.endswith("\\") or _LINE_OF_BASE64.match(before[::-1]) is not None
 
 
 def _has_symbol(value: str, shape: Shape) -> bool:

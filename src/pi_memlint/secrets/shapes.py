@@ -25,7 +25,7 @@ Shape = Literal[
 
 UUID = pattern(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 _HEX = pattern(r"(?:0x)?(?:[0-9a-f]{16,}|[0-9A-F]{16,})")
-_MASKED = pattern(r"xxxx|XXXX|\*\*\*|\.\.\.|0{10}|####|____|(?:^|[_-])(?:xxx|XXX)$")
+_MASKED = pattern(r"xxxx|XXXX|\*\*\*|\.\.\.|0{10}|####|____|(?:^|[_-])(?:xxx|XXX)\d*$")
 _COUNTING = pattern(r"abcdefgh|123456789|a1b2c3d4|abc123|1234abcd|deadbeef|abcdef123")
 _REFERENCE = pattern(
     r"\$[{(]|\{\{|^\$(?:[A-Z_][A-Z\d_]*|[a-z_]+\d?|[a-z]+[A-Z][a-z]\w*)(?:$|[@:/.-])|^\$env:"
@@ -74,7 +74,10 @@ _DECORATED = pattern(r"^[A-Za-z]+(?:@\d{3,}|[!#$&*](?:19|20)\d\d|\d{2,}[!@#$])[\
 _BRACKETED = pattern(r"(?=.*\d)[A-Z][\w()\[\]{}=;,<>]{6,}[!@#$%^&*]\w*")
 _DIGIT = pattern(r"\d")
 _LEET = pattern(r"[a-z][0134578]{1,2}[a-z]")
-_WORD_AND_NUMBER = pattern(r"[A-Za-z]{2,}[._-]?\d{3,}[A-Za-z]{0,3}|\d{3,}[A-Za-z]{3,}")
+_WORD_AND_NUMBER = pattern(
+    r"[A-Za-z]{2,}[._-]?\d{3,}[A-Za-z]{0,3}|[a-z]{10,}\d\d|\d{3,}[A-Za-z]{3,}"
+)
+_TICKET = pattern(r"[A-Z]{2,4}\d{5,}")
 _NOT_LETTERS = pattern(r"[^A-Za-z]+")
 _PHRASE = pattern(r"[A-Za-z]+(?:[ ._+-][A-Za-z\d]+)+!?")
 # No credential is judged by more of it than this.
@@ -119,7 +122,7 @@ class Shapes:
         """Whether a "human" value joins several words, not all of them an engineer's."""
         words = [piece.lower() for piece in PIECE.findall(value) if len(piece) > 3]
         words = [word for word in words if word.isalpha()]
-        if len(words) < 2 or value.islower() or value.isupper():
+        if sum(map(len, words)) < 8 or (len(words) < 2 and not value.islower()):
             return False
         return not all(map(self._lexicon.is_common, words))
 
@@ -162,6 +165,8 @@ class Shapes:
             return bool(grouped) and _is_jumbled(value) and self._lexicon.wordiness(value) < 0.25
         if "/" in value and (value.islower() or not _is_jumbled(value)):
             return False
+        if value.islower() and len(longest) < 16 and self._lexicon.wordiness(value) > 0.25:
+            return False  # A resource's name with a generated suffix.
         body = longest if len(longest) >= 20 else value
         wordiness = self._lexicon.wordiness(body)
         if wordiness < 0.3 or not _is_jumbled(body):
@@ -215,8 +220,8 @@ class Shapes:
         return "strong" if len(value) >= 10 and _is_jumbled(value) else "mixed"
 
     def _is_noise(self, value: str) -> bool:
-        mixed_case = not (value.islower() or value.isupper())
-        if len(value) < 10 or not mixed_case or not _is_jumbled(value):
+        one_case = value.islower() or value.isupper()
+        if len(value) < (32 if one_case else 10) or not _is_jumbled(value):
             return False
         return self._lexicon.wordiness(value) < 0.35 and value.count(",") < 2
 
@@ -227,7 +232,8 @@ class Shapes:
         words = [piece.lower() for piece in pieces if len(piece) > 1 and not piece.isdigit()]
         one_case = value.islower() or value.isupper()
         if _WORD_AND_NUMBER.fullmatch(value):
-            return "mixed" if one_case and _SEPARATOR.search(value) else "human"
+            is_name = (one_case and _SEPARATOR.search(value)) or _TICKET.fullmatch(value)
+            return "mixed" if is_name else "human"
         if "." in value and all(part[:1].isalpha() for part in value.split(".")) and one_case:
             return "nothing"
         if len(value) >= 8 and _is_jumbled(value) and self._lexicon.wordiness(value) < 0.4:
@@ -248,7 +254,7 @@ class Shapes:
         if value.isupper() or not lists["engineering"].isdisjoint(words):
             return "nothing"
         uncommon = sum(len(word) > 2 and not self._lexicon.is_common(word) for word in words)
-        if len(words) >= 3 and lists["function_words"].isdisjoint(words):
+        if len(words) + value[-1].isdigit() >= 3 and lists["function_words"].isdisjoint(words):
             return "phrase" if uncommon or (len(words) >= 4 and "-" in value) else "nothing"
         return "phrase" if uncommon >= 2 else "nothing"
 

@@ -31,6 +31,7 @@ _SENTENCE = pattern(r"(?:[^\n.!?。！？;；,，|\"]|[.!?](?=[A-Za-z\d])){0,90}
 _PAIR = pattern(r"""[ \t]{0,4}[`"']?[\w.@+\\-]{1,40}[`"']?(?: ?[/／] ?|:(?! )| \| |[,，] ?)(?!/)""")
 _ACCOUNT_JOINT = pattern(r"(?: ?[/／&:和与及、] ?| and | v[àa] |(?<=[号號户名]))$")
 _LIST_JOINT = pattern(r"""[`"']?(?:[,，、]| and| or| /|(?= ))""")
+_NUMBERED = pattern(r"\d ")
 _WORDS = pattern(r"[a-z]{2,12}(?:[ ][a-z]{2,12}){2,23}")
 _ASIDE = pattern(r"\([^()]*\)|（[^（）]*）|`[^`]*`")
 _ANYTHING_TO_READ = pattern(r"[!-~]{3}")
@@ -96,8 +97,8 @@ class Statements:
             yield from self._read(text, cue, assignment.end(), "assigned" if plain else "stated")
         elif text.startswith(("+", "/"), cue.end):
             return  # Part of a path or of a query.
-        elif cue.name_end == cue.end:
-            yield from self._read(text, cue, cue.end, "adjacent")
+        elif cue.name_end == cue.end or _NUMBERED.match(text, cue.end):
+            yield from self._read(text, cue, cue.name_end, "adjacent")
         elif cue.family.is_password and text[cue.start].islower() and text[cue.end].isalnum():
             # No space between cue and value, or else an identifier: only a symbol tells.
             value = read_value(text, cue.end)
@@ -141,6 +142,8 @@ class Statements:
             return False
         if link["change"]:
             return terms["changes"].occur_in(spaced(text[max(0, cue.start - 40) : link.end() + 40]))
+        if not qualified and link[0].startswith(("is", "was", "are")) and gap.strip():
+            return terms["auxiliaries"].end(gap) or terms["prepositions"].occur_in(gap)
         return qualified or not terms["labels"].end(gap)
 
     def _read(self, text: str, cue: Cue, at: int, link: Link) -> Iterator[tuple[Value, Link]]:
