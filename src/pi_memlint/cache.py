@@ -1,0 +1,87 @@
+"""Memoises pure functions of bytes between runs.
+
+Results hold spans and digests, never text from memory. A missing, damaged or read-only cache
+changes nothing but the time.
+"""
+
+import marshal
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from importlib.machinery import PathFinder
+from typing import Any, TypeVar, cast
+
+from pi_memlint.resources import PACKAGE_DIR, RULES_DIR
+from pi_memlint.state import read_if_present, write_private
+from pi_memlint.text import digest
+
+T = TypeVar("T")
+
+_SPARE_RESULTS = 500
+"""Results kept beyond those of the last run, for other branches and the other views."""
+_SEAL_LENGTH = 32
+_LIBRARIES = ("detect_secrets", "pydantic", "pyromark")
+
+
+class Cache:
+    def __init__(self, folder: str | None = None) -> None:
+        """Without a folder, results last for this run only."""
+        self._path = os.path.join(folder, "cache") if folder else None
+        self._stamp = _code_stamp() if folder else ""
+        self._earlier = self._load()
+        self._used: dict[str, bytes] = {}
+        self._changed = False
+
+    def get(self, key: str, compute: Callable[[], T]) -> T:
+        """`key` must cover every input of `compute`, whose result must be built-in data."""
+        known = self.recall(key)
+        if known is None:
+            self.store(key, result := compute())
+            return result
+        return cast("T", known)
+
+    def recall(self, key: str) -> Any:
+        if key in self._earlier:
+            self._used[key] = self._earlier.pop(key)
+        return marshal.loads(self._used[key]) if key in self._used else None
+
+    def store(self, key: str, result: Any) -> None:
+        self._earlier.pop(key, None)
+        self._used[key] = marshal.dumps(result)
+        self._changed = True
+
+    def save(self) -> None:
+        if self._path and self._changed:
+            spare = list(self._earlier.items())[-_SPARE_RESULTS:]
+            body = marshal.dumps(dict(spare) | self._used)
+            with suppress(OSError):
+                write_private(self._path, self._seal(body) + body, durable=False)
+
+    def _load(self) -> dict[str, bytes]:
+        with suppress(OSError):
+            data = (self._path and read_if_present(self._path)) or b""
+            body = data[_SEAL_LENGTH:]
+            if data[:_SEAL_LENGTH] == self._seal(body):
+                return cast("dict[str, bytes]", marshal.loads(body))
+        return {}
+
+    def _seal(self, body: bytes) -> bytes:
+        return digest(self._stamp, body).encode()
+
+
+def _code_stamp() -> str:
+    """Changes with the code, not the version number: installs from a git URL share a version."""
+    specs = (PathFinder.find_spec(name) for name in _LIBRARIES)
+    files = [*_code_files(PACKAGE_DIR), *_code_files(os.path.join(RULES_DIR, "secrets"))]
+    files += [spec.origin for spec in specs if spec and spec.origin]
+    stats = ((path, os.stat(path)) for path in files)
+    return repr([sys.version, *((path, s.st_mtime_ns, s.st_size) for path, s in stats)])
+
+
+def _code_files(folder: str) -> Iterator[str]:
+    for entry in os.scandir(folder):
+        if entry.name.endswith((".py", ".toml")):
+            yield entry.path
+        elif entry.name not in ("__pycache__", "rules") and entry.is_dir():
+            yield from _code_files(entry.path)

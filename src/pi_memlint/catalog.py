@@ -1,0 +1,54 @@
+"""The pages in `rules/`: each rule's one source of severity, summary and reason."""
+
+import os
+from collections.abc import Iterable
+from functools import cache
+from typing import cast
+
+from pi_memlint.errors import UserError
+from pi_memlint.model import Severity
+from pi_memlint.resources import RULES_DIR
+from pi_memlint.text import nearest
+
+
+class RulePage:
+    """Front matter with `severity` and perhaps `fix`, a title, a summary, then sections."""
+
+    def __init__(self, rule: str, text: str) -> None:
+        _, front_matter, body = text.split("---\n", 2)
+        facts = dict(line.split(": ", 1) for line in front_matter.splitlines())
+        self.id = rule
+        self.severity = cast("Severity", facts["severity"])
+        self.fix = facts.get("fix", "")
+        self.body = body.strip("\n")
+
+    @property
+    def summary(self) -> str:
+        return self._paragraph_after(f"# {self.id}")
+
+    @property
+    def reason(self) -> str:
+        return self._paragraph_after("## Why it matters")
+
+    def _paragraph_after(self, heading: str) -> str:
+        paragraphs = self.body.split("\n\n")
+        return " ".join(paragraphs[paragraphs.index(heading) + 1].split())
+
+
+@cache
+def rule_ids() -> tuple[str, ...]:
+    return tuple(sorted(name[:-3] for name in os.listdir(RULES_DIR) if name.endswith(".md")))
+
+
+@cache
+def page(rule: str) -> RulePage:
+    require_known([rule])
+    with open(os.path.join(RULES_DIR, f"{rule}.md"), "rb") as file:
+        return RulePage(rule, file.read().decode().replace("\r\n", "\n"))
+
+
+def require_known(rules: Iterable[str]) -> None:
+    for rule in rules:
+        if rule not in rule_ids():
+            hint = nearest(rule, rule_ids()) or " `pi-memlint rules` lists them."
+            raise UserError(f"there is no rule `{rule}`.{hint}")

@@ -1,0 +1,138 @@
+"""Turns a file's bytes into the text that rules see, and edited text back into bytes."""
+
+import codecs
+from bisect import bisect_left
+from functools import cached_property
+
+from pi_memlint.lazy import pattern
+from pi_memlint.model import Span
+
+# UTF-32 comes first: its little-endian mark begins with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+_SAMPLE = 8192
+_CONTROL_BYTES = bytes([*range(9), *range(14, 27), *range(28, 32)])
+_UNDECODED = pattern("[\ud800-\udfff]")
+_NON_ASCII_RUN = pattern(r"[^\x00-\x7f]+")
+_VIETNAMESE_ONLY = pattern("[ưƯ][\u0300\u0301\u0303\u0309\u0323ơa-z]|[a-zăâêôơ][\u0309\u0323]")
+_CRLF = pattern("\r\n")
+
+
+class Source:
+    """A decoded file. `text` has LF line ends, no byte order mark and no undecoded bytes."""
+
+    def __init__(
+        self, raw: str, encoding: str = "utf-8", mark: bytes = b"", *, certain: bool = True
+    ) -> None:
+        self.raw = raw
+        self.encoding = encoding
+        self.mark = mark
+        self.certain = certain
+        breaks, pairs = raw.count("\n"), raw.count("\r\n")
+        self.newline = (
+            "\r\n" if 2 * pairs > breaks else "\r" if "\r" in raw and not breaks else "\n"
+        )
+        text = raw.replace("\r" if self.newline == "\r" else "\r\n", "\n")
+        self.text = text if certain else _UNDECODED.sub("\ufffd", text)
+
+    @property
+    def is_utf8(self) -> bool:
+        return self.encoding == "utf-8" and self.certain
+
+    @cached_property
+    def _dropped_returns(self) -> list[int]:
+        return [match.start() - n for n, match in enumerate(_CRLF.finditer(self.raw))]
+
+    def original(self, span: Span) -> str:
+        """That part of `text` as it was saved, with its own line ends and undecoded bytes."""
+        start, end = (offset + bisect_left(self._dropped_returns, offset) for offset in span)
+        return self.raw[start:end]
+
+    def encode(self, raw: str) -> bytes:
+        """Bytes in this file's encoding. Raises UnicodeEncodeError if it lacks a character."""
+        errors = "surrogateescape" if self.encoding == "utf-8" else "surrogatepass"
+        return self.mark + raw.encode(self.encoding, errors)
+
+
+def decode(data: bytes) -> Source | None:
+    """The file's text, or None if it is binary."""
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return _decode_as(data[len(mark) :], encoding, mark)
+    if b"\0" in data[:_SAMPLE]:
+        if wide := _unmarked_utf16(data[:_SAMPLE]):
+            return _decode_as(data, wide)
+        if is_binary(data):
+            return None
+    source = _decode_as(data, "utf-8")
+    return source if source.certain or _is_mostly_utf8(source) else _legacy(data) or source
+
+
+def is_binary(data: bytes) -> bool:
+    """One stray NUL does not hide a text file from the rules."""
+    sample = data[:_SAMPLE]
+    if b"\0" not in sample or sample.startswith(tuple(mark for mark, _ in _MARKS)):
+        return False
+    controls = len(sample) - len(sample.translate(None, _CONTROL_BYTES))
+    return controls > max(2, len(sample) // 25) and not _unmarked_utf16(sample)
+
+
+def _decode_as(data: bytes, encoding: str, mark: bytes = b"") -> Source:
+    try:
+        return Source(data.decode(encoding), encoding, mark)
+    except UnicodeDecodeError:
+        errors = "surrogateescape" if encoding == "utf-8" else "replace"
+        return Source(data.decode(encoding, errors), encoding, mark, certain=False)
+
+
+def _unmarked_utf16(sample: bytes) -> str | None:
+    """ASCII characters put their zero byte on one side only."""
+    even, odd = sample[0::2].count(0), sample[1::2].count(0)
+    if max(even, odd) < max(3, 4 * min(even, odd)):
+        return None
+    encoding = "utf-16-le" if odd > even else "utf-16-be"
+    text = sample.decode(encoding, "replace")
+    unprintable = sum(not (character.isprintable() or character.isspace()) for character in text)
+    return encoding if unprintable <= 1 + len(text) // 100 else None
+
+
+def _is_mostly_utf8(source: Source) -> bool:
+    damaged = source.text.count("\ufffd")
+    sound = len(source.text) - len(source.text.encode("ascii", "ignore")) - damaged
+    return sound >= damaged
+
+
+def _legacy(data: bytes) -> Source | None:
+    """The Windows code pages in which Chinese, Vietnamese and Western text gets saved."""
+    for encoding, common in (("gb18030", "gb2312"), ("cp950", "big5"), ("gb18030", "gbk")):
+        raw = _round_trip(data, encoding)
+        if raw is not None and (count := _chinese_characters(raw, common)):
+            return Source(raw, encoding, certain=common == "gb2312" and count >= 4)
+    vietnamese = _round_trip(data, "cp1258")
+    if vietnamese is not None and _VIETNAMESE_ONLY.search(vietnamese):
+        return Source(vietnamese, "cp1258", certain=False)
+    western = _round_trip(data, "cp1252")
+    return None if western is None else Source(western, "cp1252", certain=False)
+
+
+def _round_trip(data: bytes, encoding: str) -> str | None:
+    try:
+        raw = data.decode(encoding)
+        return raw if raw.encode(encoding) == data else None
+    except UnicodeError:
+        return None
+
+
+def _chinese_characters(raw: str, common: str) -> int:
+    """How many there are, if the text reads as Chinese: in runs, and from the common set."""
+    runs = _NON_ASCII_RUN.findall(raw)
+    characters = "".join(runs)
+    in_runs = sum(len(run) for run in runs if len(run) > 1)
+    known = len(characters.encode(common, "ignore")) // 2
+    plausible = 2 * in_runs >= len(characters) and 5 * known >= 4 * len(characters)
+    return known if plausible else 0

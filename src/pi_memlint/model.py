@@ -1,0 +1,123 @@
+"""The frozen values that pass between layers.
+
+They are named tuples because importing `dataclasses` would cost the hook a sixth of its time.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
+
+Severity = Literal["error", "warning", "info"]
+RANK: dict[str, int] = {"info": 0, "warning": 1, "error": 2, "never": 3}
+
+Span = tuple[int, int]
+"""Character offsets into a file's text; the end is exclusive."""
+
+REDACTED = "[REDACTED_SECRET]"
+
+
+class Edit(NamedTuple):
+    """Replace a span of a file's text. An absent file reads as empty."""
+
+    path: str
+    span: Span
+    text: str
+
+
+class Rename(NamedTuple):
+    path: str
+    to: str
+
+
+class Reencode(NamedTuple):
+    """Save a file as UTF-8 without a byte order mark."""
+
+    path: str
+
+
+class Discard(NamedTuple):
+    """Delete a file of pi-memlint's own state."""
+
+    path: str
+
+
+Change = Edit | Rename | Reencode | Discard
+
+
+class Fix(NamedTuple):
+    """A way to resolve a problem.
+
+    `plan` is told whether unsafe changes are allowed. Only `fix` calls it, so it may be slow.
+    """
+
+    safe: bool
+    plan: Callable[[bool], Sequence[Change]]
+
+
+def safe_fix(*changes: Change) -> Fix:
+    return Fix(True, lambda _: changes)
+
+
+def unsafe_fix(*changes: Change) -> Fix:
+    return Fix(False, lambda _: changes)
+
+
+class Problem(NamedTuple):
+    """What a rule yields. Text from a file goes into it only through `MemoryFile.quote`."""
+
+    path: str
+    message: str
+    help: str
+    span: Span | None = None
+    """None for a problem with the whole file."""
+    identity: str | Span | None = None
+    """The content that a baseline knows it by. By default, the text in `span`."""
+    severity: Severity | None = None
+    """Set where this case differs from the rule's default."""
+    fix: Fix | None = None
+
+
+class Region(NamedTuple):
+    """Lines and columns count from 1; the end column is exclusive."""
+
+    line: int = 1
+    column: int = 1
+    end_line: int = 1
+    end_column: int = 1
+
+
+class Excerpt(NamedTuple):
+    """A masked source line, cut into what stands before, under and after the caret."""
+
+    before: str
+    marked: str
+    after: str
+
+
+class Finding(NamedTuple):
+    """A problem as it is reported, with every secret masked."""
+
+    rule: str
+    severity: Severity
+    path: str
+    region: Region
+    message: str
+    help: str
+    fingerprint: str
+    fix: Literal["safe", "unsafe"] | None = None
+    excerpt: Excerpt | None = None
+    commit: str | None = None
+    folded: bool = False
+    """Not caused by the commit being made, so the text formats only count it."""
+
+
+class Report(NamedTuple):
+    findings: Sequence[Finding]
+    files: int
+    notes: Sequence[str] = ()
+    """What a reader should know about the run itself, such as what was left unsearched."""
+
+    def count(self, severity: Severity) -> int:
+        return sum(finding.severity == severity for finding in self.findings)
+
+    def fails(self, threshold: str) -> bool:
+        return any(RANK[finding.severity] >= RANK[threshold] for finding in self.findings)

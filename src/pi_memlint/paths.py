@@ -1,0 +1,98 @@
+"""Paths as git spells them: relative to a root, with forward slashes, decoded as UTF-8."""
+
+import os
+import posixpath
+import unicodedata
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+
+MARKDOWN_SUFFIXES = (".md", ".markdown")
+
+
+def from_bytes(raw: bytes) -> str:
+    return raw.decode("utf-8", "surrogateescape")
+
+
+def to_bytes(path: str) -> bytes:
+    return path.encode("utf-8", "surrogateescape")
+
+
+def from_native(path: str) -> str:
+    """Our spelling of a name that the system decoded in the locale's encoding."""
+    return from_bytes(os.fsencode(path)).replace(os.sep, "/")
+
+
+def to_native(path: str) -> str:
+    return os.fsdecode(to_bytes(path))
+
+
+def nfc(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
+def spellings(path: str) -> list[str]:
+    """The path as given, composed and decomposed: macOS and editors disagree on which."""
+    if path.isascii():
+        return [path]
+    return list(dict.fromkeys([path, nfc(path), unicodedata.normalize("NFD", path)]))
+
+
+def join(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder and name else folder or name
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def stem_of(path: str) -> str:
+    return posixpath.splitext(name_of(path))[0]
+
+
+def ancestors(path: str) -> Iterator[str]:
+    """The folders above `path`, nearest first, without the root."""
+    while path := parent(path):
+        yield path
+
+
+def is_within(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+def relative_to(path: str, folder: str) -> str:
+    return posixpath.relpath("/" + path, "/" + folder)
+
+
+def is_absolute(path: str) -> bool:
+    return path.startswith(("/", "\\", "~")) or path[1:3] in (":/", ":\\")
+
+
+def resolve(folder: str, written: str) -> str | None:
+    """Where a path written in `folder` leads, or None if it leaves the root."""
+    if is_absolute(written) or "\0" in written:
+        return None
+    path = posixpath.normpath(join(folder, written.replace("\\", "/")) or ".")
+    if path == ".." or path.startswith("../"):
+        return None
+    return "" if path == "." else path
+
+
+def is_markdown(path: str) -> bool:
+    # `._name.md` and `.#name.md` are macOS's and Emacs's side files.
+    return path.lower().endswith(MARKDOWN_SUFFIXES) and not name_of(path).startswith(("._", ".#"))
+
+
+def matches_any(path: str, globs: Iterable[str]) -> bool:
+    """Whether a glob matches the path or a folder above it. A bare name matches at any depth."""
+    for written in globs:
+        glob = nfc(written).removeprefix("./").rstrip("/")
+        for candidate in (nfc(path), *ancestors(nfc(path))):
+            subject = candidate if "/" in glob else name_of(candidate)
+            forms = {glob.lstrip("/"), glob.removeprefix("**/"), glob.replace("/**/", "/")}
+            if any(fnmatchcase(subject, form) for form in forms):
+                return True
+    return False
