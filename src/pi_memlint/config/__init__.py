@@ -1,0 +1,1 @@
+"""Settings, from `.pi-memlint.toml` or `[tool.pi-memlint]`."""

@@ -1,0 +1,149 @@
+"""The configuration's pydantic model, which also gives editors their JSON Schema."""
+
+import os
+import re
+import tomllib
+from typing import Annotated, Any, Literal
+
+import re2
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from pi_memlint import catalog, paths
+from pi_memlint.config.settings import DEFAULT_MAX_LINES, DEFAULT_TTL_DAYS, PYPROJECT
+from pi_memlint.decoding import decode
+from pi_memlint.errors import UserError
+from pi_memlint.text import nearest
+from pi_memlint.timing.lifetimes import LifetimeError, parse_lifetime
+
+Level = Literal["error", "warning", "info", "off"]
+
+
+def _lifetime(written: str) -> str:
+    try:
+        parse_lifetime(written)
+    except LifetimeError:
+        raise ValueError('should be a lifetime such as "30d", "6mo", "1y" or "never"') from None
+    return written
+
+
+def _expression(written: str) -> str:
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        matches_nothing = re2.compile(written, options).fullmatch("")
+    except re2.error as error:
+        cause = paths.from_bytes(error.args[0]).partition(":")[0]
+        raise ValueError(
+            f"is not an RE2 expression ({cause}); RE2 has no look-around or back-references"
+        ) from None
+    if matches_nothing:
+        raise ValueError("matches empty text, and so would match everywhere")
+    return written
+
+
+def _store(written: str) -> str:
+    path = paths.resolve("", written)
+    if path is None:
+        raise ValueError("should be a relative path inside the repository")
+    return path
+
+
+Expression = Annotated[str, AfterValidator(_expression)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(
+        strict=True, extra="forbid", alias_generator=lambda name: name.replace("_", "-")
+    )
+
+
+class Limits(_Table):
+    max_lines: int = Field(DEFAULT_MAX_LINES, ge=1, description="Most lines in a memory file.")
+
+
+class Secrets(_Table):
+    pragmas: bool = Field(True, description="Honour `pragma: allowlist secret` comments.")
+    allow: list[Expression] = Field([], description="Expressions for values that are no secrets.")
+    patterns: dict[str, Expression] = Field({}, description="Your own token formats, by name.")
+
+
+class Configuration(_Table):
+    """Settings of pi-memlint."""
+
+    fail_on: Literal["error", "warning", "never"] = Field(
+        "error", description="The lowest severity that fails a run."
+    )
+    sharing: Literal["reviewed", "open", "private"] = Field(
+        "reviewed", description="What memory git may track."
+    )
+    stores: list[Annotated[str, AfterValidator(_store)]] = Field(
+        [], description="Memory folders or files, besides those found."
+    )
+    exclude: list[str] = Field([], description="Globs of paths that are not checked.")
+    date_order: Literal["dmy", "mdy"] | None = Field(None, description="How to read 03/04/2026.")
+    rules: dict[str, Level] = Field({}, description="A severity, or off, for each rule.")
+    limits: Limits = Field(default_factory=Limits.model_construct)
+    ttl: dict[str, Annotated[str, AfterValidator(_lifetime)]] = Field(
+        {"default": f"{DEFAULT_TTL_DAYS}d"},
+        description="The default lifetime, and one for each category.",
+    )
+    secrets: Secrets = Field(default_factory=Secrets.model_construct)
+
+
+def json_schema() -> dict[str, Any]:
+    schema = Configuration.model_json_schema()
+    rules = schema["properties"]["rules"]
+    rules["properties"] = {
+        rule: rules["additionalProperties"] | {"description": catalog.page(rule).summary}
+        for rule in catalog.rule_ids()
+    }
+    rules["additionalProperties"] = False
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
+
+
+def validate(name: str, data: bytes) -> dict[str, Any]:
+    """What the file sets, as built-in data. Raises UserError."""
+    try:
+        values = Configuration.model_validate(_our_table(name, data))
+        catalog.require_known(values.rules)
+    except ValidationError as error:
+        faults = " ".join(map(_describe, error.errors(include_input=False)[:3]))
+        raise UserError(f"{name}: {faults}") from None
+    except UserError as error:
+        raise UserError(f"{name}: {error}") from None
+    dumped = values.model_dump(by_alias=True, exclude_unset=True)
+    lifetimes = {key: tuple(parse_lifetime(value)) for key, value in values.ttl.items()}
+    return dumped | {"ttl": lifetimes}
+
+
+def _our_table(name: str, data: bytes) -> object:
+    source = decode(data)
+    if source is None:
+        raise UserError("this is not a text file.")
+    try:
+        document = tomllib.loads(source.text)
+    except (ValueError, RecursionError) as error:
+        hint = ' Use straight quotes (").' if re.search("[“”‘’]", source.text) else ""
+        raise UserError(f"this is not valid TOML: {error}.{hint}") from None
+    tools = document.get("tool")
+    if os.path.basename(name) != PYPROJECT and set(document) != {"tool"}:
+        return document
+    if not isinstance(tools, dict):
+        return {}
+    if "pi_memlint" in tools:
+        raise UserError("the table is called `[tool.pi-memlint]`, with a hyphen.")
+    return tools.get("pi-memlint", {})
+
+
+def _describe(error: ErrorDetails) -> str:
+    place = ".".join(map(str, error["loc"])) or "tool.pi-memlint"
+    if error["type"] == "extra_forbidden":
+        tables: dict[object, type[_Table]] = {"limits": Limits, "secrets": Secrets}
+        table = tables.get(error["loc"][0], Configuration)
+        keys = [str(field.alias) for field in table.model_fields.values()]
+        hint = nearest(str(error["loc"][-1]), keys) or f" The keys here are {', '.join(keys)}."
+        return f"there is no key `{place}`.{hint}"
+    if error["type"] in ("model_type", "dict_type"):
+        return f"`{place}` should be a table."
+    return f"`{place}` {error['msg'].removeprefix('Value error, ').removeprefix('Input ')}."

@@ -1,0 +1,73 @@
+"""The files of a commit or of git's index."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from pi_memlint import paths
+
+LINK_MODE = "120000"
+GITLINK_MODE = "160000"
+EMPTY_BLOBS = (
+    "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
+    "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
+)
+
+
+class Tree:
+    """Maps each path to git's record of it, which is split only on demand: there may be 100,000."""
+
+    def __init__(self, records: dict[str, str]) -> None:
+        self._records = records
+
+    @classmethod
+    def parse(cls, listing: bytes) -> "Tree":
+        """From `ls-files -z -s -t` or `ls-tree -z -r`; both have the object id third."""
+        rows = (row.partition("\t") for row in paths.from_bytes(listing).split("\0")[:-1])
+        return cls({path: record for record, _, path in rows})
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._records
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._records)
+
+    def mode(self, path: str) -> str:
+        first, second = self._records[path].split()[:2]
+        return second if len(first) == 1 else first
+
+    def object_id(self, path: str) -> str:
+        return self._records[path].split()[2]
+
+    def tagged(self, tag: str) -> list[str]:
+        """Index paths with this `ls-files -t` tag: S outside a sparse checkout, M in conflict."""
+        return [path for path, record in self._records.items() if record[0] == tag]
+
+    def only(self, kept: Iterable[str]) -> "Tree":
+        return Tree({path: self._records[path] for path in kept})
+
+    def without(self, dropped: Iterable[str]) -> "Tree":
+        gone = set(dropped)
+        return self.only(path for path in self._records if path not in gone) if gone else self
+
+    def with_files(self, added: Iterable[str]) -> "Tree":
+        """As if these were tracked too; their content has to come from elsewhere."""
+        return Tree(dict.fromkeys(added, "H 100644 0 0") | self._records)
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self._records)
+
+    def _bounds(self, folder: str) -> tuple[int, int]:
+        # "0" is the character after "/".
+        return bisect_left(self._sorted, folder + "/"), bisect_left(self._sorted, folder + "0")
+
+    def below(self, folder: str) -> list[str]:
+        return self._sorted[slice(*self._bounds(folder))] if folder else self._sorted
+
+    def has(self, path: str) -> bool:
+        """Whether it is a tracked file, or a folder with one in it."""
+        if path in self._records or not path:
+            return True
+        first, last = self._bounds(path)
+        return first < last

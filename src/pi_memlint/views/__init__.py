@@ -1,0 +1,1 @@
+"""The working tree, git's index and a commit, behind one interface."""

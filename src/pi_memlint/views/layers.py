@@ -1,0 +1,137 @@
+"""Places that files come from. A view stacks them; the first that knows a path answers for it."""
+
+import os
+import stat
+from collections.abc import Container, Iterator, Mapping
+from typing import Literal, Protocol
+
+from pi_memlint import paths
+from pi_memlint.errors import UnreadableError
+from pi_memlint.git.repository import Repository
+from pi_memlint.git.tree import GITLINK_MODE, LINK_MODE, Tree
+
+Kind = Literal["file", "folder", "link", "special", "removed"]
+
+MAX_BYTES = 10 * 1024 * 1024
+_NEVER_LISTED = (".git", "node_modules")
+
+
+class Layer(Protocol):
+    def kind(self, path: str) -> Kind | None:
+        """What is at `path`, without following a link there."""
+
+    def read(self, path: str) -> bytes:
+        """A file's content, cut after `MAX_BYTES + 1` bytes, or a link's target."""
+
+    def below(self, folder: str) -> Iterator[str]:
+        """Everything under `folder` but readable folders, without following links."""
+
+
+class Disk:
+    def __init__(self, root: str, hidden: Container[str] = ()) -> None:
+        self._root = root
+        self._hidden = hidden
+
+    def native(self, path: str) -> str:
+        return os.path.join(self._root, paths.to_native(path))
+
+    def kind(self, path: str) -> Kind | None:
+        if path in self._hidden:
+            return None
+        try:
+            mode = os.lstat(self.native(path)).st_mode
+        except PermissionError:
+            return "special"
+        except (OSError, ValueError):
+            return None
+        if stat.S_ISREG(mode):
+            return "file"
+        return "folder" if stat.S_ISDIR(mode) else "link" if stat.S_ISLNK(mode) else "special"
+
+    def read(self, path: str) -> bytes:
+        native = self.native(path)
+        try:
+            status = os.lstat(native)
+            if stat.S_ISLNK(status.st_mode):
+                return paths.to_bytes(paths.from_native(os.readlink(native)))
+            if stat.S_ISDIR(status.st_mode):
+                os.scandir(native).close()
+            if not stat.S_ISREG(status.st_mode):
+                raise UnreadableError(
+                    "it is not a regular file", "Keep pipes, sockets and devices out of memory."
+                )
+            with open(native, "rb") as file:
+                # Asking for the limit outright would allocate it for every small file.
+                data = file.read(min(status.st_size, MAX_BYTES) + 1)
+                grew = status.st_size < len(data) <= MAX_BYTES
+                return data + file.read(MAX_BYTES + 1 - len(data)) if grew else data
+        except OSError as error:
+            reason = (error.strerror or "it cannot be opened").lower()
+            raise UnreadableError(reason, "Give your user permission to read it.") from None
+
+    def below(self, folder: str) -> Iterator[str]:
+        pending = [folder]
+        while pending:
+            current = pending.pop()
+            try:
+                with os.scandir(self.native(current)) as entries:
+                    for entry in entries:
+                        path = paths.join(current, paths.from_native(entry.name))
+                        if entry.name in _NEVER_LISTED or path in self._hidden:
+                            continue
+                        if entry.is_dir(follow_symlinks=False):
+                            pending.append(path)
+                        else:
+                            yield path
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError:
+                yield current
+
+
+class Objects:
+    """Files as a commit or git's index holds them."""
+
+    def __init__(self, repository: Repository, tree: Tree) -> None:
+        self._repository = repository
+        self._tree = tree
+
+    def kind(self, path: str) -> Kind | None:
+        if path not in self._tree:
+            return "folder" if self._tree.has(path) else None
+        mode = self._tree.mode(path)
+        return "link" if mode == LINK_MODE else "folder" if mode == GITLINK_MODE else "file"
+
+    def read(self, path: str) -> bytes:
+        return read_blob(self._repository, self._tree.object_id(path))
+
+    def below(self, folder: str) -> Iterator[str]:
+        return (path for path in self._tree.below(folder) if self._tree.mode(path) != GITLINK_MODE)
+
+
+class Pending:
+    """Changes that are not written yet. None stands for a removed file."""
+
+    def __init__(self, files: Mapping[str, bytes | None]) -> None:
+        self._files = dict(files)
+        self._folders = {folder for path in files for folder in paths.ancestors(path)}
+
+    def kind(self, path: str) -> Kind | None:
+        if path in self._files:
+            return "removed" if self._files[path] is None else "file"
+        return "folder" if path in self._folders else None
+
+    def read(self, path: str) -> bytes:
+        return self._files[path] or b""
+
+    def below(self, folder: str) -> Iterator[str]:
+        return (path for path in self._files if paths.is_within(path, folder))
+
+
+def read_blob(repository: Repository, object_id: str) -> bytes:
+    data = repository.read_object(object_id, MAX_BYTES + 1)
+    if data is None:
+        raise UnreadableError(
+            "this clone lacks its content", "Fetch it, or clone without `--filter`."
+        )
+    return data

@@ -1,0 +1,85 @@
+"""Finds the folders that hold a `.pi` or a `.claude`, without walking huge trees."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable
+
+from pi_memlint import paths
+from pi_memlint.views.view import View
+
+MARKERS = (".pi", ".claude")
+
+_FOREIGN = frozenset(("node_modules", "site-packages", ".venv", "__pycache__", ".git", *MARKERS))
+_FOREIGN_SIGNS = frozenset(("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"))
+_FOLDER_COST = 5
+IGNORED_BUDGET = 10_000
+"""Names read in one ignored tree, breadth first, before it counts as build output."""
+UNTRACKED_BUDGET = 500_000
+
+
+def marked_folders(tracked: Iterable[str]) -> set[str]:
+    """The project folders that these paths lie in."""
+    folders = set()
+    for path in tracked:
+        if ".pi" in path or ".claude" in path:
+            parts = path.split("/")
+            depth = next((n for n, part in enumerate(parts) if part in _FOREIGN), None)
+            if depth is not None and parts[depth] in MARKERS:
+                folders.add("/".join(parts[:depth]))
+    return folders
+
+
+class Search:
+    def __init__(self, view: View, is_excluded: Callable[[str], bool]) -> None:
+        self._view = view
+        self._is_excluded = is_excluded
+        self.cut_short: list[str] = []
+        """Trees that git does not ignore and that were too large to search to the end."""
+        found = marked_folders(view.tracked)
+        self.folders = {folder for folder in found if not self._is_in_environment(folder)}
+        if view.repository is None:
+            self._walk("")
+        elif view.sees_private_files:
+            untracked = view.repository.untracked()
+            self.folders |= marked_folders(path.rstrip("/") for path in untracked)
+            for path in untracked:
+                if path.endswith("/") and _FOREIGN.isdisjoint(path.split("/")):
+                    self._walk(path[:-1])
+
+    def _is_in_environment(self, folder: str) -> bool:
+        above = (folder, *paths.ancestors(folder)) if folder else ()
+        return any(f"{step}/pyvenv.cfg" in self._view.tracked for step in above)
+
+    def _walk(self, top: str) -> None:
+        pending, spent, budget = deque([top]), 0, IGNORED_BUDGET
+        while pending:
+            folder = pending.popleft()
+            if folder and self._is_excluded(folder):
+                continue
+            spent += _FOLDER_COST + self._visit(folder, pending)
+            if spent > budget and pending:
+                if budget == UNTRACKED_BUDGET:
+                    self.cut_short.append(top or ".")
+                    return
+                if top and self._view.is_ignored(f"{top}/"):
+                    return
+                budget = UNTRACKED_BUDGET
+
+    def _visit(self, folder: str, pending: deque[str]) -> int:
+        try:
+            with os.scandir(self._view.disk.native(folder)) as listing:
+                entries = {entry.name: entry for entry in listing}
+        except OSError:
+            return 0
+        # A repository inside this one has its own hook, index and configuration.
+        is_other_repository = self._view.repository is not None and ".git" in entries
+        if folder and (is_other_repository or not _FOREIGN_SIGNS.isdisjoint(entries)):
+            return 0
+        if any(marker in entries for marker in MARKERS):
+            self.folders.add(folder)
+        pending.extend(
+            paths.join(folder, paths.from_native(name))
+            for name in sorted(entries)
+            if name not in _FOREIGN and entries[name].is_dir(follow_symlinks=False)
+        )
+        return len(entries)

@@ -1,0 +1,210 @@
+"""One state of a project's files. Every rule reads through a view, and so works on any of them."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Literal
+
+from pi_memlint import paths
+from pi_memlint.errors import UnreadableError
+from pi_memlint.git.ignores import Ignores
+from pi_memlint.git.repository import Repository
+from pi_memlint.git.tree import Tree
+from pi_memlint.views.layers import Disk, Kind, Layer, Objects, Pending
+
+Moment = Literal["working", "staged", "committed"]
+
+_MAX_LINK_HOPS = 16
+
+
+class View:
+    def __init__(
+        self,
+        root: str,
+        repository: Repository | None,
+        layers: Sequence[Layer],
+        tracked: Tree,
+        moment: Moment,
+        commit: str | None,
+    ) -> None:
+        self.root = root
+        self.repository = repository
+        self.tracked = tracked
+        self.moment = moment
+        self.commit = commit
+        """The commit whose history leads to this state."""
+        self.disk = Disk(root)
+        self.trusted: list[str] = []
+        """Folders outside the root, with links resolved, that may be read all the same."""
+        self._layers = layers
+        self._located: dict[str, tuple[Layer, Kind] | None] = {}
+
+    @property
+    def sees_private_files(self) -> bool:
+        return any(isinstance(layer, Disk) for layer in self._layers)
+
+    def kind(self, path: str) -> Kind | None:
+        found = self._locate(path)
+        return found[1] if found else None
+
+    def read(self, path: str) -> bytes:
+        """The content at a path that `follow` gave. Raises UnreadableError."""
+        found = self._locate(path)
+        if found is None:
+            raise UnreadableError("it vanished during the run", "Run again.", doubtful=True)
+        if found[1] == "folder" and not isinstance(found[0], Disk):
+            raise UnreadableError("it is a folder", "Put a file in its place.")
+        return found[0].read(path)
+
+    def read_if_present(self, path: str) -> bytes | None:
+        target = self.follow(path)
+        return self.read(target) if self.kind(target) not in (None, "folder") else None
+
+    def follow(self, path: str) -> str:
+        """`path` with every link resolved. Raises UnreadableError for one that leaves the root."""
+        for _ in range(_MAX_LINK_HOPS):
+            steps = reversed([path, *paths.ancestors(path)])
+            link = next((step for step in steps if self.kind(step) == "link"), None)
+            if link is None:
+                return path
+            path = paths.join(self._target(link), path[len(link) + 1 :])
+        raise UnreadableError("its links form a loop", "Remove the link.", doubtful=True)
+
+    def below(self, folder: str) -> Iterator[str]:
+        """The files and links under a folder, in no order."""
+        seen: set[str] = set()
+        for layer in self._layers:
+            for path in layer.below(folder):
+                if path not in seen and self._locate(path):
+                    seen.add(path)
+                    yield path
+
+    def has(self, path: str) -> bool:
+        """Whether anything is there, tracked or not, however its accents are composed."""
+        for spelling in paths.spellings(path):
+            try:
+                if self.kind(self.follow(spelling)):
+                    return True
+            except UnreadableError:
+                return True
+        return any(self._is_submodule(folder) for folder in paths.ancestors(path))
+
+    def has_for_everyone(self, path: str) -> bool:
+        """Like `has`, but a commit can count only on what it tracks."""
+        if self.moment == "working":
+            return self.has(path)
+        in_link_or_submodule = any(folder in self.tracked for folder in paths.ancestors(path))
+        return in_link_or_submodule or any(map(self.tracked.has, paths.spellings(path)))
+
+    def is_private(self, path: str) -> bool:
+        return not self.tracked.has(path) and self.kind(path) is not None
+
+    @cached_property
+    def ignores(self) -> Ignores | None:
+        """None outside git."""
+        if self.repository is None:
+            return None
+        return Ignores(self.repository, self._ignore_file, self._ignore_file_is_on_disk)
+
+    def is_ignored(self, path: str) -> bool:
+        return bool(path) and self.ignores is not None and self.ignores.ignores(path)
+
+    def is_hidden_from_git(self, path: str) -> bool:
+        """Whether `git add -A` would leave it out."""
+        return path not in self.tracked and self.is_ignored(path)
+
+    def with_changes(
+        self, files: Mapping[str, bytes | None], tracked: Iterable[str] = ()
+    ) -> "View":
+        """This view once `files` are written and the `tracked` paths are added to git."""
+        layers = [Pending(files), *self._layers]
+        tree = self.tracked.with_files(tracked)
+        view = View(self.root, self.repository, layers, tree, self.moment, self.commit)
+        view.trusted = self.trusted
+        return view
+
+    def close(self) -> None:
+        if ignores := self.__dict__.get("ignores"):
+            ignores.close()
+
+    def _locate(self, path: str) -> tuple[Layer, Kind] | None:
+        if path not in self._located:
+            kinds = ((layer, layer.kind(path)) for layer in self._layers)
+            found = next(((layer, kind) for layer, kind in kinds if kind), None)
+            self._located[path] = None if found and found[1] == "removed" else found
+        return self._located[path]
+
+    def _target(self, link: str) -> str:
+        written = paths.from_bytes(self.read(link))
+        target = None if self.trusted else paths.resolve(paths.parent(link), written)
+        if target is None and self.sees_private_files:
+            real = os.path.realpath(self.disk.native(link))
+            base = os.path.realpath(self.root)
+            if _is_under(real, base):
+                target = paths.resolve("", paths.from_native(os.path.relpath(real, base)))
+            elif any(_is_under(real, folder) for folder in self.trusted):
+                target = paths.from_native(real)
+        if target is None:
+            raise UnreadableError(
+                "it is a link that leaves the project",
+                "Links out of the project are never followed. Check its target where it lives.",
+                doubtful=True,
+            )
+        return target
+
+    def _is_submodule(self, folder: str) -> bool:
+        return (
+            folder in self.tracked and self.kind(folder) == "folder" and not self._is_filled(folder)
+        )
+
+    def _is_filled(self, submodule: str) -> bool:
+        return self.kind(f"{submodule}/.git") is not None
+
+    def _ignore_file(self, path: str) -> bytes | None:
+        # Git does not follow a link here either.
+        with suppress(UnreadableError):
+            return self.read(path) if self.kind(path) == "file" else None
+        return None
+
+    def _ignore_file_is_on_disk(self, folder: str) -> bool:
+        if not self.sees_private_files or (folder and self.disk.kind(folder) == "link"):
+            return False
+        path = paths.join(folder, ".gitignore")
+        with suppress(UnreadableError):
+            on_disk = self.disk.read(path) if self.disk.kind(path) == "file" else None
+            return self._ignore_file(path) == on_disk
+        return False
+
+
+def _is_under(native: str, folder: str) -> bool:
+    return native == folder or native.startswith(os.path.join(folder, ""))
+
+
+def working_tree(root: str, repository: Repository | None) -> View:
+    """The files on disk. Those outside a sparse checkout come from the index."""
+    if repository is None:
+        return View(root, None, [Disk(root)], Tree({}), "working", None)
+    index = repository.index
+    layers: list[Layer] = [Disk(root), Objects(repository, index.only(index.tagged("S")))]
+    return View(root, repository, layers, index, "working", repository.head)
+
+
+def staged(repository: Repository) -> View:
+    """Tracked files from the index. Private ones, and those in conflict, from disk."""
+    index = repository.index
+    settled = Objects(repository, index.without(index.tagged("M")))
+    layers: list[Layer] = [settled, Disk(repository.root)]
+    return View(repository.root, repository, layers, index, "staged", repository.head)
+
+
+def before_staging(repository: Repository, parent: str | None) -> View:
+    """A parent of the commit being made, beside today's private files."""
+    tree = repository.tree(parent) if parent else Tree({})
+    layers: list[Layer] = [Objects(repository, tree), Disk(repository.root, repository.index)]
+    return View(repository.root, repository, layers, tree, "committed", parent)
+
+
+def committed(repository: Repository, commit: str) -> View:
+    tree = repository.tree(commit)
+    return View(repository.root, repository, [Objects(repository, tree)], tree, "committed", commit)
