@@ -1,0 +1,68 @@
+"""What parsing a file gives. It holds spans and numbers only, so that it can be cached."""
+
+from typing import Any, Literal, NamedTuple
+
+from pi_memlint.model import Span
+
+FieldKind = Literal["written", "expiry", "lifetime", "branch", "version", "category"]
+Style = Literal["list", "line", "comment", "front-matter"]
+"""How a new field is written in an entry."""
+PointerKind = Literal["link", "item", "name", "wiki"]
+
+
+class Field(NamedTuple):
+    kind: FieldKind
+    span: Span
+    value: Span
+    numbers: tuple[int, int] = (0, 0)
+    """A date's first and last day as ordinals, or a lifetime's months and days."""
+    fault: str = ""
+    own: bool = False
+    """About the entry itself, unlike a field in its running text."""
+
+
+class Entry(NamedTuple):
+    span: Span
+    title: Span
+    dialect: str
+    style: Style
+    anchor: int
+    """The end of the line after which a new field goes."""
+    marked: tuple[tuple[int, int], ...]
+    """First and last day of each date in its stamp, heading or file name, or opening a line."""
+    mentioned: tuple[int, ...]
+    """The whole dates in its prose."""
+    fields: tuple[Field, ...]
+
+
+class Document(NamedTuple):
+    body_start: int = 0
+    """Where the text after the front matter begins."""
+    title: Span | None = None
+    keywords: Span | None = None
+    """The value of a topic file's keywords line."""
+    name: Span | None = None
+    """The value of the front matter's `name`."""
+    is_front_matter_note: bool = False
+    has_entries_heading: bool = False
+    content_lines: int = 0
+    code_blocks: tuple[Span, ...] = ()
+    comments: tuple[Span, ...] = ()
+    pointers: tuple[tuple[PointerKind, Span], ...] = ()
+    """Link targets and, in a possible index, the other ways of naming a memory file."""
+    mentions: tuple[Span, ...] = ()
+    """Strings that look like paths, in text that is not struck through or superseded."""
+    entries: tuple[Entry, ...] = ()
+
+
+def freeze(document: Document) -> tuple[Any, ...]:
+    """Plain tuples, for the cache."""
+    entries = tuple((*entry[:-1], tuple(map(tuple, entry.fields))) for entry in document.entries)
+    return (*document[:-1], entries)
+
+
+def thaw(frozen: tuple[Any, ...]) -> Document:
+    entries = (
+        Entry._make((*entry[:-1], tuple(map(Field._make, entry[-1])))) for entry in frozen[-1]
+    )
+    return Document._make((*frozen[:-1], tuple(entries)))

@@ -1,0 +1,177 @@
+"""Gives the extent of an entry its title, its fields and its dates, in any dialect."""
+
+import re
+from collections.abc import Iterator
+
+from pi_memlint.lazy import pattern
+from pi_memlint.markdown.document import Entry, Field
+from pi_memlint.markdown.page import Extent, Page
+from pi_memlint.markdown.values import read_value
+from pi_memlint.model import Span
+from pi_memlint.text import containing, line_end, trimmed
+from pi_memlint.timing.dates import WrittenDate, any_form, find_dates
+
+KEYWORDS_LINE = pattern(
+    rf"^[-*+> \t_`]*+{any_form('keywords|keyword|关键词|关键字|關鍵詞|từ khóa|từ khoá')}"
+    r"[*_` ]*+[:：][*_ \t]*+(.*+)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_ANY_FIELD = pattern(
+    r"[ \t>]*+(?:[-*+][ \t\xa0]++)?[*_`]{0,2}[^\s:：#>-][^:：\n]{0,23}[:：][*_ \t]*+[^\s/]"
+)
+_HEADING = pattern(r"#{1,6}[ \t\xa0]")
+_NEXT_LINE = pattern(r"[^\S\n]*+\S[^\n]*+")
+_TEXT_START = pattern(r"(?:\s|<!--.*?-->|[-*+>#]++(?=\s)|\d{1,3}[.)](?=\s))*+")
+_TAG = pattern(r"(?:[\W\d]{0,20}?)(?:\[([^\W\d][\w-]*+)\](?!\()|#([^\W\d][\w-]*+))")
+_ONLY_A_DATE = pattern(r"[\W\d_TZ年月日]*+")
+_FRONT_MATTER_NAME = pattern(r"^(?:name|title)[ \t]*+[:=][ \t\"']*+(.*[^\s\"'])", re.MULTILINE)
+_SEPARATOR_LINES = ("§", "---", "***", "___")
+_MAX_HEAD_LINES = 24
+
+
+def build_entry(page: Page, extent: Extent) -> Entry | None:
+    """None if nothing is left of it but separators."""
+    text = page.text
+    start, end = extent.start, _content_end(text, extent.start, extent.end)
+    if end <= start:
+        return None
+    head_end, heading = _head(page, extent, end)
+    title = _title(page, extent, heading, end)
+    fields = list(_fields(page, start, end, head_end))
+    if tag := _TAG.match(text, title[0], title[1]):
+        fields.append(Field("category", tag.span(tag.lastindex or 0), tag.span(tag.lastindex or 0)))
+    marks, prose = _dates(page, (start, end), heading, fields)
+    mentioned = sorted({found.last for found in prose if found.first == found.last and found.last})
+    is_dated = mentioned or marks or any(field.kind == "written" for field in fields)
+    doubts = marks if is_dated else [found for found in prose if found.fault == "ambiguous"][:1]
+    fields += [
+        Field("written", (found.start, found.end), (found.start, found.end), fault=found.fault)
+        for found in doubts
+        if found.fault and start <= found.start and found.end - found.start > len("2026-13")
+    ]
+    named = find_dates(page.name, 0, len(page.name), page.order)
+    marked = tuple((found.first, found.last) for found in (*marks, *named) if not found.fault)
+    anchor = _anchor(page, extent, head_end, end)
+    return Entry(
+        (start, end),
+        title,
+        extent.dialect,
+        extent.style,
+        anchor,
+        marked,
+        tuple(mentioned),
+        tuple(fields),
+    )
+
+
+def front_matter_name(page: Page) -> Span | None:
+    name = _FRONT_MATTER_NAME.search(page.text, 0, page.outline.body_start)
+    return name.span(1) if name else None
+
+
+def _content_end(text: str, start: int, end: int) -> int:
+    end = trimmed(text, start, end)[1]
+    while (last := max(start, text.rfind("\n", start, end) + 1)) < end:
+        if text[last:end].strip() not in _SEPARATOR_LINES or text.startswith("---", start):
+            return end
+        end = last
+        while end > start and text[end - 1].isspace():
+            end -= 1
+    return end
+
+
+def _head(page: Page, extent: Extent, end: int) -> tuple[int, Span | None]:
+    """Where the run of fields under the heading ends, and that heading.
+
+    The run goes on past a blank line only to a field that is known to be about memory.
+    """
+    text, position, heading, has_fields = page.text, extent.head, extent.heading, False
+    is_open = extent.style == "comment" and extent.dialect not in ("bullet", "paragraph")
+    for _ in range(_MAX_HEAD_LINES):
+        line = _NEXT_LINE.match(text, _next_line_start(text, position, end), end)
+        if line is None or containing(page.outline.code_blocks, line.end() - 1):
+            break
+        if is_open and heading is None and not has_fields and _HEADING.match(line[0]):
+            heading = line.span()
+        elif _is_known(page, line) or (
+            _ANY_FIELD.match(line[0])
+            and extent.style != "comment"
+            and (not has_fields or text.count("\n", position, line.start()) == 1)
+        ):
+            has_fields = True
+        else:
+            break
+        position = line.end()
+    return position, heading
+
+
+def _next_line_start(text: str, position: int, end: int) -> int:
+    visible = position
+    while visible < end and text[visible].isspace():
+        visible += 1
+    return max(position, text.rfind("\n", position, visible) + 1)
+
+
+def _is_known(page: Page, line: re.Match[str]) -> bool:
+    text = line[0].strip()
+    if KEYWORDS_LINE.match(text) or (text.startswith("<!--") and text.endswith("-->")):
+        return True
+    if page.dates(*line.span()) and _ONLY_A_DATE.fullmatch(text):
+        return True
+    first = page.candidates(*line.span())[:1]
+    return any(c.setting == "line" or c.field.span[0] - line.start() <= 3 for c in first)
+
+
+def _title(page: Page, extent: Extent, heading: Span | None, end: int) -> Span:
+    if extent.style == "front-matter" and (name := front_matter_name(page)):
+        return name
+    start = heading[0] if heading and heading[0] >= extent.start else extent.start
+    lead = _TEXT_START.match(page.text, max(start, page.outline.body_start), min(end, start + 400))
+    start = lead.end() if lead and lead.end() < end else start
+    stop = min(end, line_end(page.text, start))
+    comment = page.text.find("<!--", start + 1, stop)
+    return trimmed(page.text, start, stop if comment < 0 else comment)
+
+
+def _fields(page: Page, start: int, end: int, head_end: int) -> Iterator[Field]:
+    for field, key, setting in page.candidates(start, end):
+        under_heading = field.span[0] < head_end and _is_under_heading(page, start, field, setting)
+        read = read_value(
+            page.text, field._replace(own=field.own or under_heading), key, page.order
+        )
+        # `TTL: 60s`, and `TTL: 3600` in running text, are about someone's cache.
+        if read and read.fault != "under-a-day" and (read.own or read.fault != "no-unit"):
+            yield read
+
+
+def _is_under_heading(page: Page, start: int, field: Field, setting: str) -> bool:
+    """A bullet's first line is its running text, though its own fields may follow."""
+    on_first_line = page.text.find("\n", start, field.span[0]) < 0
+    return not on_first_line or setting == "line" or page.text.startswith("#", start)
+
+
+def _dates(
+    page: Page, span: Span, heading: Span | None, fields: list[Field]
+) -> tuple[list[WrittenDate], list[WrittenDate]]:
+    """The dates outside fields: those that mark the entry, and those in its prose."""
+    taken = sorted(field.span for field in fields if field.kind != "category")
+    inherited = page.dates(*heading) if heading and heading[0] < span[0] else []
+    marks = list(inherited)
+    prose: list[WrittenDate] = []
+    for found in page.dates(*span):
+        if not containing(taken, found.start):
+            in_heading = heading and heading[0] <= found.start < heading[1]
+            (marks if in_heading or page.opens_line(found) else prose).append(found)
+    return marks, prose
+
+
+def _anchor(page: Page, extent: Extent, head_end: int, end: int) -> int:
+    if extent.style == "front-matter":
+        return page.text.rfind("\n", 0, page.outline.body_start - 1)
+    if extent.style == "comment" and extent.dialect != "stamped":
+        return line_end(page.text, end)
+    return (
+        head_end
+        if page.text[head_end - 1 : head_end] in ("", "\n")
+        else line_end(page.text, head_end)
+    )

@@ -1,0 +1,43 @@
+"""The keys of fields, in English, Chinese and Vietnamese."""
+
+import re
+import unicodedata
+
+from pi_memlint.markdown.document import FieldKind
+
+_KEYS: dict[FieldKind, str] = {
+    "written": (
+        "recorded|recorded at|date|created|created at|updated|updated at|last|last updated|"
+        "last updated at|verified|verified at|last verified|last verified at|"
+        "更新于|更新|日期|记录于|更新日期|更新时间|最后更新|创建于|"
+        "ngày|cập nhật|ngày cập nhật|ngay|cap nhat"
+    ),
+    "lifetime": "ttl|有效期|thời hạn|thoi han",
+    "expiry": (
+        "expires|expires at|valid until|review by|review after|"
+        "过期|有效期至|过期时间|hết hạn|ngày hết hạn|het han"
+    ),
+    "branch": "applies to",
+    "category": "category|type|分类|类别|loại",
+}
+ALSO_PROSE = frozenset(
+    {"created", "updated", "last", "verified", "更新", "cập nhật", "cap nhat", "ngay"}
+    | {"review by", "review after", "过期", "hết hạn", "het han"}
+)
+"""Keys that also open ordinary remarks, as in `Verified: the tests pass`."""
+
+
+def normal_key(written: str) -> str:
+    """Keys ignore case, and treat `-`, `_`, a space and camel case alike."""
+    return re.sub(r"[-_\s]", "", unicodedata.normalize("NFC", written).casefold())
+
+
+KINDS = {normal_key(key): (kind, key) for kind, keys in _KEYS.items() for key in keys.split("|")}
+
+
+def key_pattern() -> str:
+    spellings = {
+        unicodedata.normalize(form, key) for _, key in KINDS.values() for form in ("NFC", "NFD")
+    }
+    longest_first = sorted(spellings, key=lambda key: (-len(key), key))
+    return "|".join(key.replace(" ", r"[-_ \xa0]?") for key in longest_first)

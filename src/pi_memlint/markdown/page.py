@@ -1,0 +1,82 @@
+"""What dialects get to look at, and what they answer with."""
+
+import re
+from bisect import bisect_left
+from typing import NamedTuple
+
+from pi_memlint.lazy import pattern
+from pi_memlint.markdown.document import Style
+from pi_memlint.markdown.fields import Candidate, find_candidates
+from pi_memlint.markdown.outline import Block, Outline
+from pi_memlint.markdown.values import read_value
+from pi_memlint.model import Span
+from pi_memlint.text import containing
+from pi_memlint.timing.dates import WrittenDate, any_form, find_dates, is_part_of_name
+
+_LONGEST_LEAD = 32
+_LINE_OPENING = pattern(
+    rf"\n[\W_]*?(?:\d{{1,3}}[.)] |\[[xX]\] )?[\W_]*+(?:HANDOFF |{any_form('ngày|ngay')} )?\Z", re.I
+)
+
+
+class Extent(NamedTuple):
+    """Where a dialect says an entry is."""
+
+    start: int
+    end: int
+    dialect: str
+    style: Style
+    head: int
+    """The end of its heading, stamp or first line. Its own fields follow."""
+    heading: Span | None = None
+    """The heading whose date it takes, which may be that of the section around it."""
+    continues: bool = False
+    """It starts an entry only after another of the same dialect."""
+
+
+class Page:
+    def __init__(self, text: str, name: str, order: str | None) -> None:
+        self.text = text
+        self.name = name
+        self.order = order
+        self.outline = Outline(text)
+        self._candidates = find_candidates(self.outline)
+        self._dates = [
+            found
+            for found in find_dates(text, 0, len(text), order)
+            if not containing(self.outline.code_blocks, found.start)
+            and not is_part_of_name(text, found)
+        ]
+
+    def candidates(self, start: int, end: int) -> list[Candidate]:
+        first, last = (
+            bisect_left(self._candidates, at, key=lambda found: found.field.span[0])
+            for at in (start, end)
+        )
+        return self._candidates[first:last]
+
+    def dates(self, start: int, end: int) -> list[WrittenDate]:
+        first, last = (bisect_left(self._dates, at, key=lambda d: d.start) for at in (start, end))
+        return self._dates[first:last]
+
+    def opens_line(self, found: WrittenDate) -> bool:
+        start = max(0, found.start - _LONGEST_LEAD)
+        lead = "\n"[: start == 0] + self.text[start : found.start]
+        return _LINE_OPENING.match(lead, max(0, lead.rfind("\n"))) is not None
+
+    def is_field(self, block: Block) -> bool:
+        """Whether the block opens with a date or lifetime field, or is a comment with one."""
+        first_line = self.text[block.start : block.end].partition("\n")[0]
+        end = block.end if block.kind == "html" else block.start + len(first_line)
+        for field, key, setting in self.candidates(block.start, end):
+            stands_alone = setting == "line" or (setting == "comment" and block.kind == "html")
+            opens = (
+                setting == "brackets"
+                and first_line.strip("-*+ [【]】") == self.text[slice(*field.span)]
+            )
+            if field.kind != "category" and (stands_alone or opens):
+                read = read_value(self.text, field, key, self.order)
+                remark = self.text[read.value[1] : field.span[1]] if read else ""
+                if read and remark.count(" ") < 4:
+                    return True
+        return False

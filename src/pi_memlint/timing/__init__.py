@@ -1,0 +1,1 @@
+"""Dates and lifetimes as people write them."""
