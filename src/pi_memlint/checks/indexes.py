@@ -1,0 +1,117 @@
+"""Indexes, links and the summary's version line."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from pi_memlint import paths
+from pi_memlint.checks.registry import rule
+from pi_memlint.lazy import pattern
+from pi_memlint.memory.files import MemoryFile
+from pi_memlint.memory.index_edits import add_row, drop_row
+from pi_memlint.memory.layout import CURRENT, RESERVED_NAMES
+from pi_memlint.memory.links import Link
+from pi_memlint.memory.workspace import StoreContent, Workspace
+from pi_memlint.model import REDACTED, Change, Edit, Fix, Problem, safe_fix
+from pi_memlint.text import line_end
+
+_VERSION_LINE = pattern(r"\s*+([vV]\d[\d.]*+)[ \t]*+(?:\n|$)")
+
+
+@rule
+def broken_link(workspace: Workspace) -> Iterator[Problem]:
+    for content in workspace.active_stores:
+        for file in content.with_role(*CURRENT):
+            for link in content.linker.links(file):
+                if problem := _link_problem(workspace, content, file, link):
+                    yield problem
+
+
+@rule
+def unindexed_file(workspace: Workspace) -> Iterator[Problem]:
+    view = workspace.view
+    for content in workspace.active_stores:
+        indexes = [index for index in content.with_role("index") if index.source]
+        listed = {link.path for index in indexes for link in content.linker.links(index)}
+        by_folder = _indexes_by_folder(content, indexes)
+        for file in content.with_role("topic", "note") if indexes else ():
+            index = by_folder.get(paths.parent(file.place))
+            if index is None or file.place in listed or file.name in RESERVED_NAMES or file.error:
+                continue
+            # A private file's name must not be written into an index that git can see.
+            if view.is_hidden_from_git(file.path) and not view.is_hidden_from_git(index.path):
+                continue
+            can_list = (file.tracked or not index.tracked) and REDACTED not in file.name
+            yield Problem(
+                file.path,
+                f"{index.name} does not list this file",
+                f"Link to it in {index.name}{'' if can_list else ', once git tracks it'}.",
+                fix=Fix(True, partial(_listing, content, index, file)) if can_list else None,
+            )
+
+
+@rule
+def summary_header(workspace: Workspace) -> Iterator[Problem]:
+    for file in workspace.with_role("summary"):
+        first_line = 0, line_end(file.text, 0)
+        if file.place != file.layout.summary or file.raw(first_line).rstrip() == "v1":
+            continue
+        version = _VERSION_LINE.match(file.text)
+        fix = None if version else safe_fix(Edit(file.path, (0, 0), "v1\n\n"))
+        if version and version[1] == "v1" and not file.raw(first_line).strip():
+            fix = safe_fix(Edit(file.path, (0, version.start(1)), ""))
+        message = "the summary's first line is not `v1`"
+        yield Problem(
+            file.path, message, "Make `v1` its first line.", first_line, identity="", fix=fix
+        )
+
+
+def _link_problem(
+    workspace: Workspace, content: StoreContent, file: MemoryFile, link: Link
+) -> Problem | None:
+    is_row = file.role == "index" and link.is_to_memory
+    if is_row and file.tracked and link.file and not link.file.tracked:
+        return Problem(
+            file.path,
+            f"the tracked index links to `{file.quote(link.span, 120)}`, which git does not track",
+            "Commit that file with the index, or take its row out: a clone will not have it.",
+            link.span,
+        )
+    if not link.is_missing or (link.kind == "item" and not is_row):
+        return None
+    named = f"`{file.quote(link.span, 120)}`"
+    if is_row:
+        fix = Fix(False, lambda _: drop_row(content, file, link))
+        advice = "Restore the file, correct the link, or drop the row."
+        return Problem(
+            file.path, f"the index links to {named}, which is missing", advice, link.span, fix=fix
+        )
+    # A clone lacks what git ignores: build output, say, or the writer's own local notes.
+    is_absent_on_purpose = file.tracked or not paths.is_within(link.path, content.store.folder)
+    if is_absent_on_purpose and workspace.view.is_ignored(link.path):
+        return None
+    message = f"the link to {named} leads to no file"
+    return Problem(
+        file.path, message, "Correct the link, or remove it.", link.span, severity="warning"
+    )
+
+
+def _indexes_by_folder(content: StoreContent, indexes: list[MemoryFile]) -> dict[str, MemoryFile]:
+    """An index answers for its own folder, and for any other in which it lists a file."""
+    by_folder: dict[str, MemoryFile] = {}
+    for index in indexes:
+        listed = (link.file for link in content.linker.links(index) if link.file)
+        by_folder |= {paths.parent(file.place): index for file in listed}
+    for index in reversed(indexes):
+        is_above_store = index.place in content.store.roots
+        by_folder[content.store.folder if is_above_store else paths.parent(index.place)] = index
+    by_folder.pop(content.store.local, None)
+    return by_folder
+
+
+def _listing(
+    content: StoreContent, index: MemoryFile, file: MemoryFile, _unsafe: bool
+) -> Sequence[Change]:
+    title = file.document.name or file.document.title
+    return add_row(
+        content, index, file.place, file.quote(title) if title else paths.stem_of(file.name)
+    )

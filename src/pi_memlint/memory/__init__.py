@@ -1,0 +1,1 @@
+"""Projects, stores and files as rules see them."""

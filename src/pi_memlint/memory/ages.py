@@ -1,0 +1,54 @@
+"""When an entry was last known to be true, and when it stops being so."""
+
+from datetime import date
+from typing import NamedTuple
+
+from pi_memlint.config.settings import Settings
+from pi_memlint.markdown.document import Entry, Field
+from pi_memlint.memory.files import MemoryFile
+from pi_memlint.timing.lifetimes import Lifetime
+
+GRACE_DAYS = 1
+"""A note written in a time zone ahead of ours may bear tomorrow's date."""
+
+
+class Deadline(NamedTuple):
+    last_day: date
+    field: Field | None
+    """None where the default lifetime sets it."""
+
+
+def entry_date(entry: Entry, today: date) -> date | None:
+    written = [
+        field.numbers for field in entry.fields if field.kind == "written" and not field.fault
+    ]
+    now = today.toordinal()
+    days = [
+        min(last, now) for first, last in (*written, *entry.marked) if first <= now + GRACE_DAYS
+    ]
+    days = days or [day for day in entry.mentioned if day <= now]
+    return date.fromordinal(max(days)) if days else None
+
+
+def lifetime_fields(entry: Entry) -> list[Field]:
+    """Its own, or else those in its running text."""
+    fields = [f for f in entry.fields if f.kind not in ("written", "category") and not f.fault]
+    return [field for field in fields if field.own] or fields
+
+
+def category(file: MemoryFile, entry: Entry) -> str:
+    return next((file.raw(f.value) for f in entry.fields if f.kind == "category"), "default")
+
+
+def deadline(file: MemoryFile, entry: Entry, settings: Settings, today: date) -> Deadline | None:
+    """The earliest of its lifetimes. None if it is undated, or has only a binding."""
+    written = entry_date(entry, today)
+    fields = lifetime_fields(entry)
+    if not fields:
+        default = settings.default_lifetime(category(file, entry))
+        return Deadline(default.last_day(written), None) if written else None
+    deadlines = [Deadline(date.fromordinal(f.numbers[1]), f) for f in fields if f.kind == "expiry"]
+    if written:
+        lifetimes = (field for field in fields if field.kind == "lifetime")
+        deadlines += [Deadline(Lifetime(*f.numbers).last_day(written), f) for f in lifetimes]
+    return min(deadlines, key=lambda found: found.last_day, default=None)

@@ -1,0 +1,58 @@
+"""When the lines of memory were written, as far as git or the file system knows."""
+
+import os
+from collections.abc import Sequence
+from datetime import date
+from functools import cached_property
+
+from pi_memlint.git.history import Origin, line_key, line_origins
+from pi_memlint.markdown.document import Entry
+from pi_memlint.memory.files import MemoryFile
+from pi_memlint.memory.workspace import Workspace
+
+
+class Origins:
+    """Lines are known by their text, so one that moved between files keeps its first date."""
+
+    def __init__(self, workspace: Workspace, files: Sequence[MemoryFile]) -> None:
+        self._workspace = workspace
+        self._files = [file for file in files if file.tracked]
+
+    def of_line(self, file: MemoryFile, line: str) -> Origin | None:
+        """None for a line that no commit has."""
+        by_path = self._origins.get(_key(file, line), {}) if file.tracked else {}
+        oldest = min(by_path.values(), key=lambda origin: origin.day or date.min, default=None)
+        return by_path.get(file.path, oldest)
+
+    def of_entry(self, file: MemoryFile, entry: Entry) -> Origin | None:
+        """The older of its title and its longest line; other lines may be boilerplate."""
+        telling = [max(file.raw(entry.span).split("\n"), key=len)]
+        title = file.raw(file.lines.around(entry.title[0]))
+        if file.text.count(title) == 1:
+            telling.append(title)
+        origins = filter(None, (self.of_line(file, line) for line in telling))
+        return min(origins, key=lambda origin: origin.day or date.min, default=None)
+
+    @cached_property
+    def _origins(self) -> dict[bytes, dict[str, Origin]]:
+        view = self._workspace.view
+        if not (view.repository and view.commit and self._files):
+            return {}
+        keys = {_key(file, line) for file in self._files for line in file.text.split("\n")}
+        roots = {file.store.roots[0] for file in self._files if file.store and file.store.roots[0]}
+        roots |= {
+            file.path for file in self._files if not file.is_at_top or file.path != file.place
+        }
+        return line_origins(view.repository, view.commit, roots, keys)
+
+
+def last_saved(workspace: Workspace, file: MemoryFile) -> date:
+    try:
+        saved = date.fromtimestamp(os.stat(workspace.view.disk.native(file.path)).st_mtime)
+    except (OSError, ValueError, OverflowError):
+        return workspace.today
+    return min(saved, workspace.today)
+
+
+def _key(file: MemoryFile, line: str) -> bytes:
+    return line_key(line.encode(file.source.encoding if file.source else "utf-8", "replace"))

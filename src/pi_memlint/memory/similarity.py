@@ -1,0 +1,60 @@
+"""Finds texts that say nearly the same, in near-linear time.
+
+Texts are compared as sets of word pairs, with each Chinese character a word. Two sets that
+overlap enough must share one of their rarest members, so only those are indexed.
+"""
+
+import re
+import unicodedata
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain, count, pairwise
+from math import ceil
+
+THRESHOLD = 0.75
+"""The least Jaccard similarity of two texts that say the same."""
+_INDEXED_PAIRS = 12
+_TEXTS_PER_PAIR = 24
+_COMPARED = 4
+
+_WORD = re.compile(r"[぀-ヿ㐀-鿿]|[^\W_぀-ヿ㐀-鿿]+")
+_NUMBER = re.compile(r"\d+")
+
+
+def repeats(texts: Iterable[tuple[str, str]]) -> list[tuple[int, int]]:
+    """(later, earlier) positions among (title, body) pairs. Each later one appears once."""
+    vocabulary: dict[str, int] = defaultdict(count().__next__)
+    pairs, numbers = [], []
+    for title, body in texts:
+        words = _WORD.findall(unicodedata.normalize("NFKC", f"{title}\n{body}").casefold())
+        ids = map(vocabulary.__getitem__, words)
+        pairs.append(array("q", sorted({first << 32 | second for first, second in pairwise(ids)})))
+        numbers.append(frozenset(_NUMBER.findall(body or title)))
+    frequency = Counter(chain.from_iterable(pairs))
+    holders: dict[int, list[int]] = defaultdict(list)
+    found = []
+    for position, own in enumerate(pairs):
+        rarest = sorted(own, key=frequency.__getitem__)[: len(own) - ceil(THRESHOLD * len(own)) + 1]
+        shared = [pair for pair in rarest if frequency[pair] > 1][:_INDEXED_PAIRS]
+        votes = Counter(chain.from_iterable(holders[pair][-_TEXTS_PER_PAIR:] for pair in shared))
+        for earlier, _ in votes.most_common(_COMPARED):
+            if _same_numbers(numbers[position], numbers[earlier]) and _is_close(
+                own, pairs[earlier]
+            ):
+                found.append((position, earlier))
+                break
+        else:
+            for pair in shared:
+                holders[pair].append(position)
+    return found
+
+
+def _same_numbers(one: frozenset[str], other: frozenset[str]) -> bool:
+    """`Port 8080` and `Port 9090` are two facts, however alike the rest is."""
+    return one <= other or other <= one
+
+
+def _is_close(one: Sequence[int], other: Sequence[int]) -> bool:
+    common = len(set(one).intersection(other))
+    return common >= THRESHOLD * (len(one) + len(other) - common)
