@@ -1,0 +1,145 @@
+"""`pi-memlint check`."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+
+from pi_memlint import paths, report
+from pi_memlint.cli import console
+from pi_memlint.cli.options import add_common, add_scope, add_selection, open_session, selection
+from pi_memlint.engine.commit import as_on_commit
+from pi_memlint.engine.masking import Masker
+from pi_memlint.engine.outcomes import Outcome
+from pi_memlint.engine.run import evaluate
+from pi_memlint.engine.session import Session
+from pi_memlint.errors import UserError
+from pi_memlint.memory.workspace import Workspace
+from pi_memlint.model import Report
+from pi_memlint.report.terminal import Style
+from pi_memlint.sharing.safekeeping import keep_copies
+from pi_memlint.views import view as views
+
+EXAMPLES = """
+  pi-memlint check                            All memory, the ignored files too
+  pi-memlint check --staged                   The commit being made
+  pi-memlint check --range origin/main..HEAD  Every commit of a branch
+  pi-memlint check --format sarif --output memlint.sarif
+"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_scope(parser)
+    what = parser.add_mutually_exclusive_group()
+    what.add_argument("--staged", action="store_true", help="check the commit being made")
+    what.add_argument("--ref", metavar="REV", help="check a commit's tree")
+    what.add_argument(
+        "--range", metavar="A..B", help="look for secrets and private files in these commits"
+    )
+    what.add_argument("--history", action="store_true", help="the same for all commits")
+    what.add_argument(
+        "--pre-push", action="store_true", help="the same for the commits being pushed"
+    )
+    parser.add_argument(
+        "--format",
+        choices=report.FORMATS,
+        default="text",
+        metavar="FORMAT",
+        help=", ".join(report.FORMATS),
+    )
+    parser.add_argument("--output", metavar="FILE", help="write the report to FILE")
+    add_selection(parser)
+    add_common(parser)
+
+
+def execute(options: Namespace) -> int:
+    is_history = options.range is not None or options.history or options.pre_push
+    is_in_git = is_history or options.staged or options.ref is not None
+    if options.is_global and is_in_git:
+        raise UserError("--global checks files on disk, and cannot be combined with a git option.")
+    # Git passes a pre-push hook the remote's name and address.
+    named = () if options.pre_push else options.paths
+    with open_session(options, named, must_exist=not is_in_git or options.staged) as session:
+        if is_history:
+            from pi_memlint.cli.history import check_history
+
+            workspace, result = check_history(session, options)
+        else:
+            workspace, result = _check_tree(session, options)
+        publish(result, options.format, options.output, is_hook=options.staged or options.pre_push)
+        return int(result.fails(options.fail_on or workspace.settings.fail_on))
+
+
+def build_report(session: Session, workspace: Workspace, outcomes: list[Outcome]) -> Report:
+    """The report on the paths that the user named."""
+    covers = session.location.covers
+    files = [file for file in workspace.files.values() if covers(file.path) or covers(file.place)]
+    kept = [o for o in outcomes if covers(o.problem.path) or (o.file and covers(o.file.place))]
+    masker, notes = Masker(workspace), list(session.notes)
+    if session.location.is_home:
+        notes += [] if files else ["no memory found in ~/.pi/agent or $PI_MEMORY_DIR."]
+    elif session.location.scope:
+        empty = (
+            p
+            for p in session.location.scope
+            if not any(
+                paths.is_within(paths.nfc(path), paths.nfc(p))
+                for f in files
+                for path in (f.path, f.place)
+            )
+        )
+        notes += [f"no memory found at {masker.path(path)}." for path in empty]
+    elif not workspace.stores:
+        checked = "; only context files were checked" * bool(files)
+        notes.append(
+            f"no memory found{checked}. If it is not in .pi/memory or .claude, "
+            "name its folder under `stores` in .pi-memlint.toml."
+        )
+    return Report(masker.findings(kept), len(files), notes)
+
+
+def publish(
+    result: Report, format_name: str = "text", output: str | None = None, *, is_hook: bool = False
+) -> None:
+    style = Style(is_hook=is_hook) if output else console.style_for(sys.stdout, is_hook=is_hook)
+    rendered = report.render(format_name, result, style)
+    if output:
+        _write_report(output, rendered)
+    else:
+        console.show(rendered)
+    console.tell(
+        *(
+            f"pi-memlint: {note}"
+            for note in result.notes
+            if not (is_hook and note.startswith("no memory"))
+        )
+    )
+
+
+def _check_tree(session: Session, options: Namespace) -> tuple[Workspace, Report]:
+    chosen = selection(options)
+    if options.staged:
+        workspace = session.open(views.staged(session.repository("--staged")))
+    elif options.ref is not None:
+        repository = session.repository("--ref")
+        workspace = session.open(
+            views.committed(repository, repository.require_commit(options.ref))
+        )
+    else:
+        workspace = session.working_tree()
+    keep_copies(workspace)
+    outcomes = evaluate(workspace, chosen)
+    if options.staged:
+        fail_on = options.fail_on or workspace.settings.fail_on
+        outcomes = as_on_commit(
+            session, workspace, session.repository("--staged"), outcomes, fail_on
+        )
+    return workspace, build_report(session, workspace, outcomes)
+
+
+def _write_report(path: str, rendered: str) -> None:
+    try:
+        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+        with open(path, "wb") as file:
+            file.write(rendered.encode(errors="backslashreplace"))
+    except OSError as error:
+        raise UserError(f"cannot write the report to {path}: {error.strerror}.") from None

@@ -1,0 +1,66 @@
+"""Options that several commands share."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from datetime import date
+
+from pi_memlint import catalog
+from pi_memlint.engine.location import locate
+from pi_memlint.engine.run import Selection
+from pi_memlint.engine.session import Session
+from pi_memlint.errors import UserError
+
+
+def add_common(parser: ArgumentParser) -> None:
+    parser.add_argument("--config", metavar="FILE", help="read the configuration from FILE")
+    parser.add_argument("--today", metavar="YYYY-MM-DD", help="judge dates as on this day")
+    parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
+
+
+def add_scope(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="a project, a store or a file")
+    parser.add_argument(
+        "--global", dest="is_global", action="store_true", help="use ~/.pi/agent and $PI_MEMORY_DIR"
+    )
+
+
+def add_selection(parser: ArgumentParser) -> None:
+    for name, meaning in (("select", "run only these rules"), ("ignore", "skip these rules")):
+        parser.add_argument(
+            f"--{name}", action="append", default=[], metavar="RULE,...", help=meaning
+        )
+    parser.add_argument(
+        "--fail-on",
+        choices=("error", "warning", "never"),
+        help="the lowest severity that exits with 1",
+    )
+    parser.add_argument("--no-baseline", action="store_true", help="include accepted findings")
+
+
+def open_session(
+    options: Namespace, named: Sequence[str] = (), *, must_exist: bool = True
+) -> Session:
+    today = _today(options.today)
+    location = locate(named, is_global=getattr(options, "is_global", False), must_exist=must_exist)
+    return Session(location, today, config=options.config, use_cache=not options.no_cache)
+
+
+def selection(options: Namespace) -> Selection:
+    select, ignore = (
+        ",".join(given).replace(",", " ").split() for given in (options.select, options.ignore)
+    )
+    catalog.require_known([*select, *ignore])
+    return Selection(select, ignore, not options.no_baseline)
+
+
+def _today(option: str | None) -> date:
+    source, written = (
+        ("--today", option) if option else ("PI_MEMLINT_TODAY", os.environ.get("PI_MEMLINT_TODAY"))
+    )
+    try:
+        return date.fromisoformat(written) if written else date.today()
+    except ValueError:
+        raise UserError(
+            f"{source} is `{written}`, which is not a date in the form YYYY-MM-DD."
+        ) from None

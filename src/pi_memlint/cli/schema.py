@@ -1,0 +1,20 @@
+"""`pi-memlint schema`."""
+
+from argparse import ArgumentParser, Namespace
+
+from pi_memlint.cli import console
+from pi_memlint.config.schema import json_schema
+from pi_memlint.report.json import dump
+
+EXAMPLES = """
+  pi-memlint schema > .pi-memlint.schema.json
+"""
+
+
+def configure(_parser: ArgumentParser) -> None:
+    """It has no options."""
+
+
+def execute(_options: Namespace) -> int:
+    console.show(dump(json_schema()))
+    return 0

@@ -1,0 +1,1 @@
+"""Runs the rules, and turns their problems into findings."""

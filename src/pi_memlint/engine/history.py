@@ -1,0 +1,184 @@
+"""Looks through commits for secrets and private files, each at the commit that brought it in."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from pi_memlint import paths
+from pi_memlint.cache import Cache
+from pi_memlint.checks.ignore_rules import tracking_problem
+from pi_memlint.checks.reading import unreadable_problem
+from pi_memlint.checks.secrets import SecretFinder
+from pi_memlint.engine.outcomes import Outcome, outcomes_of
+from pi_memlint.errors import UnreadableError
+from pi_memlint.git.history import Commit, FileChange, commits
+from pi_memlint.git.repository import Repository, literal
+from pi_memlint.git.tree import GITLINK_MODE, LINK_MODE
+from pi_memlint.memory.analysis import Analyser
+from pi_memlint.memory.discovery import parse_json
+from pi_memlint.memory.files import MemoryFile
+from pi_memlint.memory.layout import PROFILE, Layout
+from pi_memlint.memory.workspace import Workspace
+from pi_memlint.views.layers import read_blob
+from pi_memlint.views.search import MARKERS, marked_folders
+
+Progress = Callable[[Sequence[Commit]], Iterable[Commit]]
+
+_ADVICE = {
+    "secret": (
+        "Rotate the credential first: deleting it in a later commit leaves it in history. Then, if "
+        "the commit is not pushed yet, take it out with `git rebase -i`."
+    ),
+    "private-file-tracked": (
+        "Rotate any credential in it first. If the commit is not pushed yet, take the file out of "
+        "it with `git rebase -i`; deleting it in a later commit leaves it in history."
+    ),
+}
+_LOG_OPTIONS = ("-c", "--no-renames", "--full-history", "--date-order", "--reverse")
+
+
+class HistoryScan:
+    def __init__(
+        self, workspace: Workspace, repository: Repository, rules: Collection[str]
+    ) -> None:
+        """The workspace gives the settings, and the places of memory as they are today."""
+        self._workspace = workspace
+        self._repository = repository
+        self._rules = rules
+        self._layouts = list(workspace.all_layouts)
+        self._finder = SecretFinder(workspace)
+        # Old blobs would only crowd today's files out of the stored cache.
+        self._analyser = Analyser(Cache(), workspace.settings.secret_patterns, None)
+        self._analyser.scanner = workspace.analyser.scanner
+        self._clean_blobs: set[str] = set()
+        self._secrets: dict[tuple[str, str], dict[str, Outcome]] = {}
+        self._reported: set[tuple[str, str, str]] = set()
+        self.paths: set[str] = set()
+        """The memory files that were looked at."""
+
+    def run(self, revisions: Sequence[str], progress: Progress) -> list[Outcome]:
+        history = self._history(revisions) if revisions else []
+        return [outcome for commit in progress(history) for outcome in self._brought_in(commit)]
+
+    def _history(self, revisions: Sequence[str]) -> list[Commit]:
+        """Read again if an old profile turns out to have kept memory somewhere else."""
+        searched = self._pathspecs()
+        history = list(commits(self._repository, [*_LOG_OPTIONS, *revisions], searched))
+        self._add_layouts([change for commit in history for change in commit.changes])
+        if (wider := self._pathspecs()) != searched:
+            history = list(commits(self._repository, [*_LOG_OPTIONS, *revisions], wider))
+        return history
+
+    def _pathspecs(self) -> list[str]:
+        roots = {
+            root for layout in self._layouts for store in layout.stores for root in store.roots
+        }
+        roots |= {path for layout in self._layouts for path in layout.context}
+        linked = {file.path for file in self._workspace.files.values() if file.path != file.place}
+        elsewhere = sorted({root or "." for root in roots if not marked_folders([root])} | linked)
+        return [*(f":(glob)**/{marker}/**" for marker in MARKERS), *map(literal, elsewhere)]
+
+    def _add_layouts(self, changes: list[FileChange]) -> None:
+        changed = {change.path for change in changes}
+        folders = marked_folders(changed)
+        self._layouts += map(Layout, sorted(folders - {layout.folder for layout in self._layouts}))
+        profiles = {paths.join(folder, PROFILE): folder for folder in folders}
+        for path, blob in dict.fromkeys(
+            (c.path, c.object_id) for c in changes if c.path in profiles
+        ):
+            with suppress(UnreadableError):
+                layout = Layout(
+                    profiles[path], parse_json(read_blob(self._repository, blob)), is_piagent=True
+                )
+                if not any(
+                    (o.stores[0], o.context) == (layout.stores[0], layout.context)
+                    for o in self._layouts
+                ):
+                    self._layouts.append(layout)
+        for layout in self._layouts:
+            layout.add_subagent_stores(changed)
+
+    def _brought_in(self, commit: Commit) -> Iterator[Outcome]:
+        removed = [change for change in commit.changes if not change.mode.strip("0")]
+        for change in commit.changes:
+            if not change.mode.strip("0") or self._workspace.settings.excludes(change.path):
+                continue
+            found = {("tracked", o.problem.path): o for o in self._private_file(change)}
+            if secrets := self._secrets_in(change, change.object_id):
+                # What a parent had, in this file or in one that was moved here, is not new.
+                known = {
+                    v
+                    for old in (change, *removed)
+                    for blob in old.earlier
+                    for v in self._secrets_in(old, blob)
+                }
+                found |= {("text", value): o for value, o in secrets.items() if value not in known}
+            for (kind, value), outcome in found.items():
+                if outcome.rule in self._rules and (change.path, kind, value) not in self._reported:
+                    self._reported.add((change.path, kind, value))
+                    advice = _ADVICE.get(outcome.rule, outcome.problem.help)
+                    yield outcome._replace(
+                        problem=outcome.problem._replace(help=advice, fix=None), commit=commit.id
+                    )
+
+    def _private_file(self, change: FileChange) -> list[Outcome]:
+        if any(blob.strip("0") for blob in change.earlier):
+            return []
+        problems = (
+            tracking_problem(self._workspace, layout, change.path, change.mode, change.object_id)
+            for layout in self._layouts
+            if paths.is_within(change.path, layout.folder)
+        )
+        problem = next(filter(None, problems), None)
+        return outcomes_of(self._workspace, "private-file-tracked", [problem] if problem else [])
+
+    def _secrets_in(self, change: FileChange, blob: str) -> dict[str, Outcome]:
+        """By value. A blob that cannot be read counts as one, so that it is reported."""
+        path = change.path
+        if not blob.strip("0") or change.mode in (GITLINK_MODE, LINK_MODE):
+            return {}
+        if blob in self._clean_blobs and not self._workspace.analyser.secrets_in_name(path):
+            return {}
+        if (path, blob) not in self._secrets:
+            file = self._load(path, blob)
+            self._secrets[path, blob] = self._scan(file, blob) if file else {}
+        return self._secrets[path, blob]
+
+    def _scan(self, file: MemoryFile, blob: str) -> dict[str, Outcome]:
+        self.paths.add(file.path)
+        if file.error:
+            return {
+                "": outcomes_of(
+                    self._workspace,
+                    "unreadable-file",
+                    [unreadable_problem(file.path, file.error)],
+                    file,
+                )[0]
+            }
+        if not file.secrets and (file.is_json or "\\" not in file.text):
+            self._clean_blobs.add(blob)
+        problems = [*self._finder.in_name(file), *self._finder.in_text(file)]
+        outcomes = outcomes_of(self._workspace, "secret", problems, file)
+        return {
+            file.raw(o.problem.span) if o.problem.span else file.path: o for o in reversed(outcomes)
+        }
+
+    def _load(self, path: str, blob: str) -> MemoryFile | None:
+        today = self._workspace.files.get(path)
+        place = today.place if today else path
+        for layout in self._layouts:
+            store = layout.store_of(place)
+            context = (
+                role for root, role in layout.context.items() if paths.is_within(place, root)
+            )
+            if role := layout.role_of(place, store) if store else next(context, None):
+                return MemoryFile(
+                    path,
+                    place,
+                    role,
+                    layout,
+                    store,
+                    self._analyser,
+                    lambda _: read_blob(self._repository, blob),
+                    tracked=True,
+                )
+        return None

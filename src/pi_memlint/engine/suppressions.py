@@ -1,0 +1,135 @@
+"""Comments that silence findings, and `unused-suppression`, which only the engine can judge."""
+
+from bisect import bisect_right
+from collections.abc import Collection, Iterator
+
+from pi_memlint import catalog
+from pi_memlint.engine.outcomes import Outcome
+from pi_memlint.lazy import pattern
+from pi_memlint.memory.files import MemoryFile
+from pi_memlint.memory.workspace import Workspace
+from pi_memlint.model import Edit, Fix, Problem, Span, safe_fix
+from pi_memlint.text import nearest
+
+UNUSED_SUPPRESSION = "unused-suppression"
+UNSUPPRESSIBLE = (
+    "hidden-characters",
+    "prompt-injection",
+    "private-file-tracked",
+    "unreviewed-share",
+    "secret",
+)
+_NEED_FULL_HISTORY = ("dead-reference", "expired-entry")
+
+_COMMENT = pattern(
+    r"(?s)<!--\s*+pi-memlint\s*+[:：]\s*+(\S*+)(.*?)(?:(?<!\S)(?:--|—|–)(?!>)(.*?))?-->"
+)
+_RULE = pattern(r"[^\s,，]+")
+_FORM = "Write `<!-- pi-memlint: ignore RULE -- reason -->`."
+
+
+class Suppression:
+    def __init__(self, file: MemoryFile, span: Span) -> None:
+        match = _COMMENT.fullmatch(file.text, *span)
+        self.file = file
+        self.span = span
+        self.directive = match[1] if match else ""
+        self.rules = (
+            {m[0]: m.span() for m in _RULE.finditer(file.text, *match.span(2))} if match else {}
+        )
+        self.has_reason = bool(match and match[3] and match[3].strip())
+        self.used: set[str] = set()
+
+    def reach(self) -> Span:
+        file, (start, end) = self.file, self.span
+        if self.directive == "ignore-file":
+            return 0, len(file.text)
+        next_line = file.lines.around(min(file.lines.around(end)[1] + 1, len(file.text)))
+        entry, following = file.entry_at(start), file.entry_at(next_line[0])
+        # A comment set apart from one entry and right above the next was written for the next.
+        introduces = following and following is not entry and file.text.endswith("\n\n", 0, start)
+        return (
+            entry.span if entry and not introduces else (file.lines.around(start)[0], next_line[1])
+        )
+
+
+class Suppressions:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._all = [
+            Suppression(file, span)
+            for file in workspace.files.values()
+            if "pi-memlint" in file.text
+            for span in file.document.comments
+            if file.raw(span)[4:]
+            .lstrip()
+            .startswith(("pi-memlint:", "pi-memlint :", "pi-memlint："))
+        ]
+        self._reaches: dict[tuple[str, str], list[tuple[Span, Suppression]]] = {}
+        for comment in self._all:
+            for rule in comment.rules if comment.directive in ("ignore", "ignore-file") else ():
+                reaches = self._reaches.setdefault((comment.file.path, rule), [])
+                reaches.append((comment.reach(), comment))
+        for reaches in self._reaches.values():
+            reaches.sort(key=lambda reach: reach[0])
+
+    def named_rules(self) -> set[str]:
+        return {rule for _, rule in self._reaches}
+
+    def silences(self, outcome: Outcome) -> bool:
+        reaches = self._reaches.get((outcome.problem.path, outcome.rule))
+        if not reaches or outcome.rule in UNSUPPRESSIBLE:
+            return False
+        offset = (outcome.problem.span or (0, 0))[0]
+        last = bisect_right(reaches, offset, key=lambda reach: reach[0][0])
+        nearby = [*reaches[: min(last, 4)], *reaches[max(0, last - 4) : last]]
+        covering = [comment for (_, end), comment in nearby if offset <= end]
+        for comment in covering:
+            comment.used.add(outcome.rule)
+        return bool(covering)
+
+    def problems(self, rules_run: Collection[str]) -> Iterator[Problem]:
+        repository = self._workspace.view.repository
+        undecided = _NEED_FULL_HISTORY if repository is None or repository.shallow else ()
+        judged = {rule for rule in rules_run if rule not in (*undecided, UNUSED_SUPPRESSION)}
+        for comment in self._all:
+            # An archived entry takes its comments along, and may come back with them.
+            if comment.file.role != "archive" and (fault := _fault(comment, judged)):
+                yield Problem(comment.file.path, fault[0], fault[1], comment.span, fix=fault[2])
+
+
+def _fault(comment: Suppression, judged: set[str]) -> tuple[str, str, Fix | None] | None:
+    if comment.directive not in ("ignore", "ignore-file") or not comment.rules:
+        return "the comment names no rule to ignore", _FORM, None
+    for rule, span in comment.rules.items():
+        if rule not in catalog.rule_ids():
+            advice = nearest(rule[:40], catalog.rule_ids()).strip() or _FORM
+            return f"there is no rule `{comment.file.quote(span)}`", advice, None
+        if rule in UNSUPPRESSIBLE:
+            return f"a comment cannot silence `{rule}`", f"See `pi-memlint explain {rule}`.", None
+    if unused := [rule for rule in comment.rules if rule in judged and rule not in comment.used]:
+        message = f"the comment silences no {' or '.join(f'`{rule}`' for rule in unused)} finding"
+        return message, "Remove what is unused.", safe_fix(_removal(comment, unused))
+    if not comment.has_reason:
+        return "the suppression gives no reason", _FORM, None
+    return None
+
+
+def _removal(comment: Suppression, unused: list[str]) -> Edit:
+    file, spans = comment.file, list(comment.rules.values())
+    if kept := [rule for rule in comment.rules if rule not in unused]:
+        return Edit(file.path, (min(spans)[0], max(spans)[1]), ",".join(kept))
+    start, end = comment.span
+    before, after = (
+        file.raw((file.lines.around(start)[0], start)),
+        file.raw((end, file.lines.around(end)[1])),
+    )
+    if before.strip() or after.strip():
+        return Edit(
+            file.path,
+            (start - len(before) + len(before.rstrip()) if before.strip() else start, end),
+            "",
+        )
+    start, end = start - len(before), min(end + len(after) + 1, len(file.text))
+    stood_apart = file.text.endswith("\n\n", 0, start) and file.text[end : end + 1] in ("", "\n")
+    return Edit(file.path, (start - stood_apart, end), "")

@@ -1,0 +1,29 @@
+"""One line for each finding."""
+
+from pi_memlint.model import Finding, Report
+from pi_memlint.report.summary import closing_lines
+from pi_memlint.report.terminal import Style, printable
+
+
+def render(report: Report, style: Style) -> str:
+    lines = [line_for(finding, style) for finding in report.findings if not finding.folded]
+    if style.is_hook and any(finding.folded for finding in report.findings):
+        lines += closing_lines(report, style)[-1:]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def line_for(finding: Finding, style: Style) -> str:
+    label = style.paint(f"{finding.severity}[{finding.rule}]", finding.severity)
+    return f"{place_of(finding)}: {label}: {printable(message_of(finding))}"
+
+
+def place_of(finding: Finding) -> str:
+    # A line that starts with `::` would be a command to GitHub Actions.
+    path = "./" * finding.path.lstrip().startswith("::") + finding.path
+    return f"{printable(path)}:{finding.region.line}:{finding.region.column}"
+
+
+def message_of(finding: Finding) -> str:
+    return (
+        f"{finding.message} (commit {finding.commit[:10]})" if finding.commit else finding.message
+    )

@@ -1,0 +1,82 @@
+"""Compiler-style diagnostics. A rule's repeats are grouped, to keep a report short."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from pi_memlint import catalog
+from pi_memlint.model import Excerpt, Finding, Report
+from pi_memlint.report.concise import message_of, place_of
+from pi_memlint.report.summary import closing_lines
+from pi_memlint.report.terminal import Style, display_width, printable, spelled_out, wrap
+from pi_memlint.text import plural
+
+_FILES_IN_FULL = {"error": 3, "warning": 1, "info": 1}
+_REPEATS_LISTED = {"error": 8, "warning": 4, "info": 2}
+
+
+def render(report: Report, style: Style) -> str:
+    by_rule: dict[tuple[str, str], dict[str, list[Finding]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
+    for finding in report.findings:
+        if not finding.folded:
+            by_rule[finding.rule, finding.severity][finding.path].append(finding)
+    blocks = []
+    for (_, severity), by_file in by_rule.items():
+        groups = list(by_file.values())
+        *first, last = groups[: _FILES_IN_FULL[severity]]
+        blocks += [*first, last + [f for group in groups[len(first) + 1 :] for f in group]]
+    blocks.sort(key=lambda block: (block[0].path, block[0].region))
+    lines, explained = [], set()
+    for block in blocks:
+        lines += [*_block(block, style, with_reason=block[0].rule not in explained), ""]
+        explained.add(block[0].rule)
+    return "".join(f"{line}\n" for line in [*lines, *closing_lines(report, style)])
+
+
+def _block(findings: list[Finding], style: Style, *, with_reason: bool) -> Iterator[str]:
+    finding, *repeats = findings
+    number = str(finding.region.line)
+    margin = " " * len(number)
+    label = style.paint(f"{finding.severity}[{finding.rule}]", finding.severity)
+    yield f"{label}: {style.paint(printable(message_of(finding)), 'bold')}"
+    yield f"{margin}{style.paint('-->', 'frame')} {place_of(finding)}"
+    if finding.excerpt:
+        source, carets = _marked_line(
+            finding.excerpt, spell_out=finding.rule == "hidden-characters"
+        )
+        yield f"{style.paint(f'{number} |', 'frame')} {source}"
+        yield f"{style.paint(f'{margin} |', 'frame')} {style.paint(carets, finding.severity)}"
+    notes = [("why", catalog.page(finding.rule).reason)] if with_reason else []
+    for name, text in (
+        *notes,
+        ("help", finding.help),
+        *(("also", line) for line in _repeats(finding, repeats)),
+    ):
+        lead = f"{margin} = {name}: "
+        first, *rest = (
+            wrap(printable(text), style.width - len(lead)) if name != "also" else [printable(text)]
+        )
+        yield f"{style.paint(f'{margin} =', 'frame')} {style.paint(f'{name}:', 'bold')} {first}"
+        yield from (" " * len(lead) + "./" * line.startswith("::") + line for line in rest)
+
+
+def _marked_line(excerpt: Excerpt, *, spell_out: bool) -> tuple[str, str]:
+    marked = printable(excerpt.marked)
+    if spell_out and not excerpt.marked.isascii():
+        marked = "".join(map(spelled_out, excerpt.marked[:6])) + "…" * (len(excerpt.marked) > 6)
+    before = printable(excerpt.before)
+    carets = " " * display_width(before) + "^" * max(1, display_width(marked.rstrip()))
+    return f"{before}{marked}{printable(excerpt.after)}".rstrip(), carets
+
+
+def _repeats(first: Finding, repeats: list[Finding]) -> Iterator[str]:
+    limit = _REPEATS_LISTED[first.severity]
+    listed = repeats if len(repeats) <= limit + 1 else repeats[:limit]
+    for finding in listed:
+        place = f"line {finding.region.line}" if finding.path == first.path else place_of(finding)
+        is_whole_file = finding.path == first.path and finding.excerpt is None
+        yield message_of(finding) if is_whole_file else f"{place}: {message_of(finding)}"
+    if rest := repeats[len(listed) :]:
+        files = plural(len({finding.path for finding in rest}), "file")
+        yield f"{len(rest):,} more in {files}; `--format concise` lists them all"
