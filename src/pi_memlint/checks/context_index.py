@@ -104,9 +104,10 @@ def _changed_since_cited(
             )
     if not (cited and view.repository and view.commit):
         return
-    changed = last_changes(
-        view.repository, view.commit, cited, min(time for _, time in cited.values())
-    )
+    changed: dict[str, int] = {}
+    with view.repository.unless_unfetched("when cited files last changed"):
+        since = min(time for _, time in cited.values())
+        changed = last_changes(view.repository, view.commit, cited, since)
     for path, (citation, time) in cited.items():
         if changed.get(path, 0) > time:
             message = "a commit has changed {} since its node was written"

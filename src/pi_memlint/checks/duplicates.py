@@ -28,9 +28,8 @@ def duplicate_entry(workspace: Workspace) -> Iterator[Problem]:
         entries = [(file, entry) for file in files for entry in file.entries]
         if len(entries) < 2:
             continue
-        key = digest(
-            "repeats", str(workspace.settings.date_order), *(f.key + f.name for f in files)
-        )
+        inputs = (f"{file.key} {file.role} {file.name}" for file in files)
+        key = digest("repeats", str(workspace.settings.date_order), *inputs)
         pairs = workspace.analyser.cache.get(key, partial(_repeats, entries))
         ordered = dict(_later_first(workspace, entries, *pair) for pair in pairs)
         for later, earlier in ordered.items():

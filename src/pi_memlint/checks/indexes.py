@@ -75,6 +75,7 @@ def _link_problem(
             f"the tracked index links to `{file.quote(link.span, 120)}`, which git does not track",
             "Commit that file with the index, or take its row out: a clone will not have it.",
             link.span,
+            fix=Fix(False, lambda _: drop_row(content, file, link)),
         )
     if not link.is_missing or (link.kind == "item" and not is_row):
         return None

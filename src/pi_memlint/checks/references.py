@@ -39,7 +39,9 @@ def dead_reference(workspace: Workspace) -> Iterator[Problem]:
     absent = {
         m.path for m in mentions if m.path in departures.gone and f"/{_written(m)}/" not in listing
     }
-    suspects = [m for m in mentions if m.path in absent and not _is_present(workspace, m.path)]
+    # `gone` may hold too much, and how much depends on the cache.
+    dead = {p for p in absent if departures.removed_on(p) and not _is_present(workspace, p)}
+    suspects = [mention for mention in mentions if mention.path in dead]
     reported: set[tuple[str, Span]] = set()
     for mention in _true_when_written(workspace, departures, suspects):
         if (mention.file.path, mention.span) not in reported:
@@ -52,7 +54,11 @@ def departures_of(workspace: Workspace, candidates: set[str]) -> "Departures | N
     view, repository = workspace.view, workspace.view.repository
     if not (candidates and repository and view.commit):
         return None
-    gone = possibly_removed(repository, view.commit, workspace.analyser.cache, candidates)
+    gone: set[str] | None = None
+    with repository.unless_unfetched("which files were deleted"):
+        gone = possibly_removed(repository, view.commit, workspace.analyser.cache, candidates)
+    if gone is None:
+        return None
     if view.moment != "committed":
         gone |= candidates & with_folders(c.path for c in repository.staged if c.status == "D")
     if not gone:

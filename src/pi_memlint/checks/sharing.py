@@ -24,7 +24,8 @@ def unreviewed_share(workspace: Workspace) -> Iterator[Problem]:
         for file in shareable:
             if policy == "private" and file.tracked:
                 advice = f"Run `pi-memlint unshare {workspace.argument(file.path)}`."
-                yield Problem(file.path, 'git tracks this file, and `sharing` is "private"', advice)
+                message = 'git tracks this file, and `sharing` is "private"'
+                yield Problem(file.path, message, advice, identity=(0, len(file.text)))
             elif policy == "private":
                 continue
             elif file.path in record:

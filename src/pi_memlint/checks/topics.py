@@ -33,6 +33,9 @@ def file_name(workspace: Workspace) -> Iterator[Problem]:
         is_front_matter_store = not has_topics and 2 * len(plain) <= len(files)
         if not content.store.has_topic_names or is_front_matter_store:
             continue
+        # Elsewhere, only topic files show that their writer is in use.
+        if not has_topics and content.store != content.layout.main_store:
+            continue
         is_strict = has_topics or content.layout.is_piagent
         for file in plain:
             yield from _name_problems(content, file, is_strict=is_strict)

@@ -74,7 +74,11 @@ def build_report(session: Session, workspace: Workspace, outcomes: list[Outcome]
     covers = session.location.covers
     files = [file for file in workspace.files.values() if covers(file.path) or covers(file.place)]
     kept = [o for o in outcomes if covers(o.problem.path) or (o.file and covers(o.file.place))]
-    masker, notes = Masker(workspace), list(session.notes)
+    masker = Masker(workspace)
+    notes = [masker.mask(note) for note in session.notes]
+    if (repository := workspace.view.repository) and repository.gaps:
+        unknown = ", or ".join(sorted(repository.gaps))
+        notes.append(f"this partial clone lacks the history that tells {unknown}.")
     if session.location.is_home:
         notes += [] if files else ["no memory found in ~/.pi/agent or $PI_MEMORY_DIR."]
     elif session.location.scope:

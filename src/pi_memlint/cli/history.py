@@ -30,7 +30,10 @@ def check_history(session: Session, options: Namespace) -> tuple[Workspace, Repo
     chosen, repository = selection(options), session.repository("checking history")
     wanted = _revisions(repository, options)
     if repository.bare:
-        workspace = session.open(views.committed(repository, repository.require_commit("HEAD")))
+        # HEAD of a bare repository may name a branch that nobody has pushed.
+        tips = (repository.commit_id(tip) for tip in revisions.tips_of(repository, wanted))
+        newest = repository.head or next(filter(None, tips), None)
+        workspace = session.open(views.committed(repository, newest))
     else:
         workspace = session.working_tree()
     scan = HistoryScan(workspace, repository, chosen.rules(workspace.settings))

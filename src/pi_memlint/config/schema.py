@@ -1,8 +1,5 @@
 """The configuration's pydantic model, which also gives editors their JSON Schema."""
 
-import os
-import re
-import tomllib
 from typing import Annotated, Any, Literal
 
 import re2
@@ -10,8 +7,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from pydantic_core import ErrorDetails
 
 from pi_memlint import catalog, paths
-from pi_memlint.config.settings import DEFAULT_MAX_LINES, DEFAULT_TTL_DAYS, PYPROJECT
-from pi_memlint.decoding import decode
+from pi_memlint.config.settings import DEFAULT_MAX_LINES, DEFAULT_TTL_DAYS
+from pi_memlint.config.table import our_table
 from pi_memlint.errors import UserError
 from pi_memlint.text import nearest
 from pi_memlint.timing.lifetimes import LifetimeError, parse_lifetime
@@ -105,35 +102,14 @@ def json_schema() -> dict[str, Any]:
 def validate(name: str, data: bytes) -> dict[str, Any]:
     """What the file sets, as built-in data. Raises UserError."""
     try:
-        values = Configuration.model_validate(_our_table(name, data))
+        values = Configuration.model_validate(our_table(name, data))
         catalog.require_known(values.rules)
     except ValidationError as error:
         faults = " ".join(map(_describe, error.errors(include_input=False)[:3]))
         raise UserError(f"{name}: {faults}") from None
     except UserError as error:
         raise UserError(f"{name}: {error}") from None
-    dumped = values.model_dump(by_alias=True, exclude_unset=True)
-    lifetimes = {key: tuple(parse_lifetime(value)) for key, value in values.ttl.items()}
-    return dumped | {"ttl": lifetimes}
-
-
-def _our_table(name: str, data: bytes) -> object:
-    source = decode(data)
-    if source is None:
-        raise UserError("this is not a text file.")
-    try:
-        document = tomllib.loads(source.text)
-    except (ValueError, RecursionError) as error:
-        hint = ' Use straight quotes (").' if re.search("[“”‘’]", source.text) else ""
-        raise UserError(f"this is not valid TOML: {error}.{hint}") from None
-    tools = document.get("tool")
-    if os.path.basename(name) != PYPROJECT and set(document) != {"tool"}:
-        return document
-    if not isinstance(tools, dict):
-        return {}
-    if "pi_memlint" in tools:
-        raise UserError("the table is called `[tool.pi-memlint]`, with a hyphen.")
-    return tools.get("pi-memlint", {})
+    return values.model_dump(by_alias=True, exclude_unset=True)
 
 
 def _describe(error: ErrorDetails) -> str:

@@ -1,4 +1,4 @@
-"""The settings in force. The file is parsed and validated only when its bytes have changed."""
+"""The settings in force. The file is validated only when its bytes have changed."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from pi_memlint import paths
 from pi_memlint.cache import Cache
 from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.text import digest
-from pi_memlint.timing.lifetimes import Lifetime
+from pi_memlint.timing.lifetimes import Lifetime, parse_lifetime
 from pi_memlint.views.view import View
 
 CONFIG_FILE = ".pi-memlint.toml"
@@ -17,11 +17,11 @@ DEFAULT_TTL_DAYS = 90
 
 class Settings:
     def __init__(self, values: dict[str, Any]) -> None:
-        """`values` come from `schema.validate`, and hold only what the user set."""
+        """`values` have passed `schema.validate`, and hold only what the user set."""
         secrets = values.get("secrets", {})
         self.fail_on: str = values.get("fail-on", "error")
         self.sharing: str = values.get("sharing", "reviewed")
-        self.stores: list[str] = values.get("stores", [])
+        self.stores: list[str] = [paths.resolve("", s) or "" for s in values.get("stores", [])]
         self.exclude: list[str] = values.get("exclude", [])
         self.date_order: str | None = values.get("date-order")
         self.rules: dict[str, str] = values.get("rules", {})
@@ -30,7 +30,7 @@ class Settings:
         self.allowed_values: list[str] = secrets.get("allow", [])
         self.secret_patterns: dict[str, str] = secrets.get("patterns", {})
         self._lifetimes = {
-            paths.nfc(category).casefold(): Lifetime(*lifetime)
+            paths.nfc(category).casefold(): parse_lifetime(lifetime)
             for category, lifetime in values.get("ttl", {}).items()
         }
 
@@ -48,12 +48,15 @@ def load_settings(view: View, cache: Cache, explicit: str | None = None) -> Sett
     if data is None:
         return Settings({})
 
-    def validated() -> dict[str, Any]:
+    from pi_memlint.config.table import our_table
+
+    # Only the verdict is cached: a setting, `allow` above all, may spell out a secret.
+    if not cache.recall(key := digest("config", name, data)):
         from pi_memlint.config.schema import validate
 
-        return validate(name, data)
-
-    return Settings(cache.get(digest("config", name, data), validated))
+        validate(name, data)
+        cache.store(key, True)
+    return Settings(our_table(name, data))
 
 
 def _find(view: View) -> tuple[str, bytes | None]:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from pi_memlint import paths
+from pi_memlint.config.settings import CONFIG_FILE, PYPROJECT
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.engine.run import run_rules
 from pi_memlint.engine.session import Session
@@ -13,7 +14,8 @@ from pi_memlint.model import RANK
 from pi_memlint.views.view import before_staging
 
 _ALWAYS_SHOWN = ("overwritten-memory",)
-_RELEVANT_NAMES = (".pi", ".claude", ".gitignore", ".gitmodules", "AGENTS.md")
+_CONFIGURATION = (CONFIG_FILE, PYPROJECT)
+_RELEVANT_NAMES = (".pi", ".claude", ".gitignore", ".gitmodules", "AGENTS.md", *_CONFIGURATION)
 
 
 def as_on_commit(
@@ -52,10 +54,27 @@ def _inherited(
     for parent in repository.parents_to_be():
         # A damaged record in a parent must not block the commit that mends it.
         with suppress(UserError):
-            past = session.reopen(workspace, before_staging(repository, parent), same_layouts=False)
-            found = run_rules(past, {outcome.rule for outcome in outcomes})
-            earlier |= {outcome.fingerprint: RANK[outcome.severity] for outcome in found}
+            past = _parent(session, workspace, repository, parent)
+            rules = {o.rule for o in outcomes if not _is_switched_on(past, workspace, o.rule)}
+            for found in run_rules(past, rules):
+                rank = max(RANK[found.severity], earlier.get(found.fingerprint, -1))
+                earlier[found.fingerprint] = rank
     return {o.fingerprint for o in outcomes if earlier.get(o.fingerprint, -1) >= RANK[o.severity]}
+
+
+def _parent(
+    session: Session, workspace: Workspace, repository: Repository, parent: str
+) -> Workspace:
+    """Under its own configuration: a commit that tightens a limit causes the errors it brings."""
+    view = before_staging(repository, parent)
+    if any(change.path in _CONFIGURATION for change in repository.staged):
+        with suppress(UserError):
+            return session.open(view)
+    return session.reopen(workspace, view, same_layouts=False)
+
+
+def _is_switched_on(past: Workspace, present: Workspace, rule: str) -> bool:
+    return past.settings.rules.get(rule) == "off" != present.settings.rules.get(rule)
 
 
 def _may_matter(workspace: Workspace, change: StagedChange) -> bool:

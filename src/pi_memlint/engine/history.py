@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache, cached_property, partial
 
 from pi_memlint import paths
 from pi_memlint.cache import Cache
@@ -12,12 +13,15 @@ from pi_memlint.engine.outcomes import Outcome, outcomes_of
 from pi_memlint.errors import UnreadableError
 from pi_memlint.git.history import Commit, FileChange, commits
 from pi_memlint.git.repository import Repository, literal
+from pi_memlint.git.revisions import tips_of
 from pi_memlint.git.tree import GITLINK_MODE, LINK_MODE
 from pi_memlint.memory.analysis import Analyser
 from pi_memlint.memory.discovery import parse_json
 from pi_memlint.memory.files import MemoryFile
 from pi_memlint.memory.layout import PROFILE, Layout
 from pi_memlint.memory.workspace import Workspace
+from pi_memlint.model import Problem
+from pi_memlint.sharing.record import Record
 from pi_memlint.views.layers import read_blob
 from pi_memlint.views.search import MARKERS, marked_folders
 
@@ -63,7 +67,7 @@ class HistoryScan:
         """Read again if an old profile turns out to have kept memory somewhere else."""
         searched = self._pathspecs()
         history = list(commits(self._repository, [*_LOG_OPTIONS, *revisions], searched))
-        self._add_layouts([change for commit in history for change in commit.changes])
+        self._add_layouts([change for commit in history for change in commit.changes], revisions)
         if (wider := self._pathspecs()) != searched:
             history = list(commits(self._repository, [*_LOG_OPTIONS, *revisions], wider))
         return history
@@ -77,14 +81,21 @@ class HistoryScan:
         elsewhere = sorted({root or "." for root in roots if not marked_folders([root])} | linked)
         return [*(f":(glob)**/{marker}/**" for marker in MARKERS), *map(literal, elsewhere)]
 
-    def _add_layouts(self, changes: list[FileChange]) -> None:
+    def _add_layouts(self, changes: list[FileChange], revisions: Sequence[str]) -> None:
         changed = {change.path for change in changes}
         folders = marked_folders(changed)
         self._layouts += map(Layout, sorted(folders - {layout.folder for layout in self._layouts}))
-        profiles = {paths.join(folder, PROFILE): folder for folder in folders}
-        for path, blob in dict.fromkeys(
-            (c.path, c.object_id) for c in changes if c.path in profiles
-        ):
+        profiles = {layout.at(PROFILE): layout.folder for layout in self._layouts}
+        # Every version that these commits make, replace or leave as it was.
+        versions = [
+            (change.path, blob)
+            for change in changes
+            if change.path in profiles
+            for blob in (change.object_id, *change.earlier)
+        ]
+        tips = tips_of(self._repository, revisions)
+        versions += [(p, f"{tip}:{p}") for tip in tips for p in profiles if "\n" not in p]
+        for path, blob in dict.fromkeys(versions):
             with suppress(UnreadableError):
                 layout = Layout(
                     profiles[path], parse_json(read_blob(self._repository, blob)), is_piagent=True
@@ -98,27 +109,37 @@ class HistoryScan:
             layout.add_subagent_stores(changed)
 
     def _brought_in(self, commit: Commit) -> Iterator[Outcome]:
-        removed = [change for change in commit.changes if not change.mode.strip("0")]
+        moved = cache(partial(self._taken_out, commit))
         for change in commit.changes:
             if not change.mode.strip("0") or self._workspace.settings.excludes(change.path):
                 continue
             found = {("tracked", o.problem.path): o for o in self._private_file(change)}
             if secrets := self._secrets_in(change, change.object_id):
-                # What a parent had, in this file or in one that was moved here, is not new.
-                known = {
-                    v
-                    for old in (change, *removed)
-                    for blob in old.earlier
-                    for v in self._secrets_in(old, blob)
+                # What a parent had, in this file or in one that it was moved from, is not new.
+                new = secrets.keys() - self._earlier_secrets(change)
+                found |= {
+                    ("text", v): o for v, o in secrets.items() if v in new and v not in moved()
                 }
-                found |= {("text", value): o for value, o in secrets.items() if value not in known}
             for (kind, value), outcome in found.items():
-                if outcome.rule in self._rules and (change.path, kind, value) not in self._reported:
-                    self._reported.add((change.path, kind, value))
+                # One unreadable version of a file is enough to hear of.
+                seen = change.path, kind, value * (outcome.rule != "unreadable-file")
+                if outcome.rule in self._rules and seen not in self._reported:
+                    self._reported.add(seen)
                     advice = _ADVICE.get(outcome.rule, outcome.problem.help)
                     yield outcome._replace(
                         problem=outcome.problem._replace(help=advice, fix=None), commit=commit.id
                     )
+
+    def _earlier_secrets(self, change: FileChange) -> set[str]:
+        return {value for blob in change.earlier for value in self._secrets_in(change, blob)}
+
+    def _taken_out(self, commit: Commit) -> set[str]:
+        return {
+            value
+            for change in commit.changes
+            for value in self._earlier_secrets(change)
+            if value not in self._secrets_in(change, change.object_id)
+        }
 
     def _private_file(self, change: FileChange) -> list[Outcome]:
         if any(blob.strip("0") for blob in change.earlier):
@@ -128,8 +149,19 @@ class HistoryScan:
             for layout in self._layouts
             if paths.is_within(change.path, layout.folder)
         )
-        problem = next(filter(None, problems), None)
+        problem = next(filter(None, problems), None) or self._daily_log(change.path)
         return outcomes_of(self._workspace, "private-file-tracked", [problem] if problem else [])
+
+    def _daily_log(self, path: str) -> Problem | None:
+        stores = ((layout, layout.store_of(path)) for layout in self._layouts)
+        is_log = any(store and layout.role_of(path, store) == "log" for layout, store in stores)
+        if not is_log or path in self._record:
+            return None
+        return Problem(path, "git tracks a daily log", "", severity="warning")
+
+    @cached_property
+    def _record(self) -> Record:
+        return Record(self._workspace)
 
     def _secrets_in(self, change: FileChange, blob: str) -> dict[str, Outcome]:
         """By value. A blob that cannot be read counts as one, so that it is reported."""
@@ -146,14 +178,8 @@ class HistoryScan:
     def _scan(self, file: MemoryFile, blob: str) -> dict[str, Outcome]:
         self.paths.add(file.path)
         if file.error:
-            return {
-                "": outcomes_of(
-                    self._workspace,
-                    "unreadable-file",
-                    [unreadable_problem(file.path, file.error)],
-                    file,
-                )[0]
-            }
+            problem = unreadable_problem(file.path, file.error)
+            return {blob: outcomes_of(self._workspace, "unreadable-file", [problem], file)[0]}
         if not file.secrets and (file.is_json or "\\" not in file.text):
             self._clean_blobs.add(blob)
         problems = [*self._finder.in_name(file), *self._finder.in_text(file)]

@@ -35,6 +35,8 @@ class Location(NamedTuple):
 def locate(
     arguments: Sequence[str] = (), *, is_global: bool = False, must_exist: bool = True
 ) -> Location:
+    if is_global and not arguments:
+        return _home()
     here = _locate_folder(_working_directory())
     named = [_existing(argument, here, must_exist) for argument in arguments]
     home = _home()

@@ -64,7 +64,7 @@ class Session:
         """The projects of a view, under that view's own configuration."""
         settings = load_settings(view, self.cache, self._config)
         analyser = Analyser(self.cache, settings.secret_patterns, settings.date_order)
-        return self._workspace(view, self._layouts(view, settings), settings, analyser)
+        return self._workspace(view, self._layouts(view, settings, analyser), settings, analyser)
 
     def reopen(self, earlier: Workspace, view: View, *, same_layouts: bool = True) -> Workspace:
         """The same projects and settings in another view."""
@@ -81,7 +81,7 @@ class Session:
         self._views.append(view)
         return Workspace(view, layouts, settings, analyser, self.today, self.location.display)
 
-    def _layouts(self, view: View, settings: Settings) -> list[Layout]:
+    def _layouts(self, view: View, settings: Settings, analyser: Analyser) -> list[Layout]:
         if self.location.is_home:
             home = Layout.of_home()
             for store in self.location.extra_stores:
@@ -90,7 +90,8 @@ class Session:
         scope = self.location.scope
         search = Search(view, settings.excludes)
         self._note(
-            f"{tree} is too large to search whole; list stores in it under `stores`."
+            f"{analyser.mask_name(tree)} is too large to search whole; "
+            "list stores in it under `stores`."
             for tree in search.cut_short
         )
         folders = search.folders | marked_folders(scope)
@@ -98,7 +99,7 @@ class Session:
         stores = list(settings.stores)
         if view.moment == "working":
             self._note(
-                f"the configured store {store} does not exist."
+                f"the configured store {analyser.mask_name(store)} does not exist."
                 for store in stores
                 if not view.has(store)
             )

@@ -19,7 +19,6 @@ UNSUPPRESSIBLE = (
     "unreviewed-share",
     "secret",
 )
-_NEED_FULL_HISTORY = ("dead-reference", "expired-entry")
 
 _COMMENT = pattern(
     r"(?s)<!--\s*+pi-memlint\s*+[:：]\s*+(\S*+)(.*?)(?:(?<!\S)(?:--|—|–)(?!>)(.*?))?-->"
@@ -90,12 +89,23 @@ class Suppressions:
 
     def problems(self, rules_run: Collection[str]) -> Iterator[Problem]:
         repository = self._workspace.view.repository
-        undecided = _NEED_FULL_HISTORY if repository is None or repository.shallow else ()
-        judged = {rule for rule in rules_run if rule not in (*undecided, UNUSED_SUPPRESSION)}
+        judged = set(rules_run) - {UNUSED_SUPPRESSION}
+        if repository is None or repository.shallow or repository.gaps:
+            judged.discard("dead-reference")
+        # A clone may lack the branches and tags that decide a binding.
+        has_all_refs = repository is not None and not repository.shallow
+        files = () if has_all_refs else {comment.file for comment in self._all}
+        undecided = {file: {"expired-entry"} for file in files if _has_binding(file)}
         for comment in self._all:
             # An archived entry takes its comments along, and may come back with them.
-            if comment.file.role != "archive" and (fault := _fault(comment, judged)):
+            if comment.file.role == "archive":
+                continue
+            if fault := _fault(comment, judged - undecided.get(comment.file, set())):
                 yield Problem(comment.file.path, fault[0], fault[1], comment.span, fix=fault[2])
+
+
+def _has_binding(file: MemoryFile) -> bool:
+    return any(f.kind in ("branch", "version") for entry in file.entries for f in entry.fields)
 
 
 def _fault(comment: Suppression, judged: set[str]) -> tuple[str, str, Fix | None] | None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from pi_memlint import paths
@@ -99,7 +100,9 @@ class Ignores:
                         file.write(content)
         if path.endswith("/"):
             folder = os.path.join(self._scratch_folder(), "tree", paths.to_native(path))
-            os.makedirs(folder, exist_ok=True)
+            # A model may cite a name that no file system can hold.
+            with suppress(OSError):
+                os.makedirs(folder, exist_ok=True)
 
     def _scratch_folder(self) -> str:
         if self._scratch is None:

@@ -6,7 +6,8 @@ importing it takes longer than the rest of the hook.
 
 import os
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import IO, NamedTuple, cast
 
@@ -84,6 +85,8 @@ class Repository:
         self.environment = git_environment()
         if "GIT_DIR" in self.environment and not bare:
             self.environment["GIT_WORK_TREE"] = root
+        self.gaps: set[str] = set()
+        """The questions that a partial clone could not answer."""
         self._objects: Coprocess | None = None
 
     def run(self, *arguments: str, stdin: bytes = b"", accept: Sequence[int] = (0,)) -> bytes:
@@ -95,6 +98,17 @@ class Repository:
     def output(self, *arguments: str) -> str:
         """The answer of a command that exits with 1 when it has none."""
         return paths.from_bytes(self.run(*arguments, accept=(0, 1))).strip()
+
+    @contextmanager
+    def unless_unfetched(self, question: str) -> Iterator[None]:
+        """Give up a question to history, and note that, where a partial clone lacks the objects."""
+        try:
+            yield
+        except UserError:
+            promisors = r"^(remote\..*\.promisor|extensions\.partialclone)$"
+            if not self.output("config", "--get-regexp", promisors):
+                raise
+            self.gaps.add(question)
 
     def commit_id(self, revision: str) -> str | None:
         arguments = ("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")

@@ -1,6 +1,6 @@
 """Turns `--range`, `--history` and a push into the revision arguments of `git log`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from pi_memlint.errors import UserError
 from pi_memlint.git.repository import Repository
@@ -28,6 +28,8 @@ def pushed_under_pre_commit(
     tip = variables.get("PRE_COMMIT_TO_REF") or variables.get("PRE_COMMIT_LOCAL_BRANCH")
     if not tip:
         return None
+    if _is_null(tip):
+        return []
     update = repository.require_commit(tip), variables.get("PRE_COMMIT_FROM_REF", "")
     return _pushed(repository, [update], variables.get("PRE_COMMIT_REMOTE_NAME"))
 
@@ -42,6 +44,11 @@ def pushed_under_git(repository: Repository, hook_input: str, remote: str | None
             )
         updates.append((fields[1], fields[3]))
     return _pushed(repository, updates, remote)
+
+
+def tips_of(repository: Repository, revisions: Sequence[str]) -> list[str]:
+    listed = repository.output("rev-parse", *revisions).split() if revisions else []
+    return [name for name in dict.fromkeys(listed) if not name.startswith("^")]
 
 
 def _pushed(

@@ -104,14 +104,15 @@ class Departures:
     def _renames(self, wanted: set[str]) -> dict[str, dict[str, str]]:
         renames = {}
         if _STAGED in wanted and self._view.commit:
-            options = ("--cached", "-z", "-M", "--name-status", "--diff-filter=R")
-            fields = split_paths(self._repository.run("diff-index", *options, self._view.commit))
-            renames[_STAGED] = dict(zip(fields[1::3], fields[2::3], strict=True))
+            diff = ("diff-index", "--cached", "-z", "-M", "--name-status", "--diff-filter=R")
+            with self._repository.unless_unfetched("which deleted files were renamed"):
+                fields = split_paths(self._repository.run(*diff, self._view.commit))
+                renames[_STAGED] = dict(zip(fields[1::3], fields[2::3], strict=True))
         if committed := sorted(wanted - {_STAGED})[:500]:
-            for commit in commits(
-                self._repository, ["--no-walk", "-M", "--diff-filter=R", *committed]
-            ):
-                renames[commit.id] = {change.renamed_from: change.path for change in commit.changes}
+            options = ("--no-walk", "-M", "--diff-filter=R", *committed)
+            with self._repository.unless_unfetched("which deleted files were renamed"):
+                for commit in commits(self._repository, options):
+                    renames[commit.id] = {c.renamed_from: c.path for c in commit.changes}
         return renames
 
 

@@ -1,6 +1,6 @@
 """Finds the projects of a view, and the files of their stores."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
@@ -39,8 +39,11 @@ def parse_json(data: bytes | None) -> Any:
     return None
 
 
-def files_under(view: View, root: str) -> list[Found]:
-    found = list(islice(_walk(view, root, []), MAX_FILES + 1))
+def files_under(
+    view: View, root: str, is_excluded: Callable[[str], bool] = lambda _: False
+) -> list[Found]:
+    wanted = (file for file in _walk(view, root, []) if not is_excluded(file.place))
+    found = list(islice(wanted, MAX_FILES + 1))
     if len(found) <= MAX_FILES:
         return sorted(found, key=lambda file: (file.place != file.path, file.place))
     advice = "Archive old files outside the store, or list some under `exclude`."

@@ -55,7 +55,8 @@ class MemoryFile:
         try:
             self._load(read(path))
         except UnreadableError as error:
-            self.error = error
+            # Its traceback would keep all the bytes of an over-long file alive.
+            self.error = error.with_traceback(None)
         self.text = self.source.text if self.source else ""
         self.key = digest(self.text)
 

@@ -43,7 +43,9 @@ class Origins:
         roots |= {
             file.path for file in self._files if not file.is_at_top or file.path != file.place
         }
-        return line_origins(view.repository, view.commit, roots, keys)
+        with view.repository.unless_unfetched("when lines were written"):
+            return line_origins(view.repository, view.commit, roots, keys)
+        return {}
 
 
 def last_saved(workspace: Workspace, file: MemoryFile) -> date:

@@ -127,8 +127,8 @@ class Workspace:
         self, layout: Layout, root: str, role: Role | None, store: Store | None
     ) -> list[MemoryFile]:
         added = []
-        for found in files_under(self.view, root):
-            if found.path in self.files or self.settings.excludes(found.place):
+        for found in files_under(self.view, root, self.settings.excludes):
+            if found.path in self.files:
                 continue
             own_role = layout.role_of(found.place, store) if store else role
             if own_role in ("profile", "context-index") and found.place != root:

@@ -3,6 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable
+from itertools import islice
 
 from pi_memlint import paths
 from pi_memlint.views.view import View
@@ -12,6 +13,8 @@ MARKERS = (".pi", ".claude")
 _FOREIGN = frozenset(("node_modules", "site-packages", ".venv", "__pycache__", ".git", *MARKERS))
 _FOREIGN_SIGNS = frozenset(("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"))
 _FOLDER_COST = 5
+_DEAREST_FOLDER = 500
+"""One folder of data must not use up the budget of the projects beside it."""
 IGNORED_BUDGET = 10_000
 """Names read in one ignored tree, breadth first, before it counts as build output."""
 UNTRACKED_BUDGET = 500_000
@@ -56,14 +59,22 @@ class Search:
             folder = pending.popleft()
             if folder and self._is_excluded(folder):
                 continue
-            spent += _FOLDER_COST + self._visit(folder, pending)
+            spent += _FOLDER_COST + min(self._visit(folder, pending), _DEAREST_FOLDER)
             if spent > budget and pending:
                 if budget == UNTRACKED_BUDGET:
                     self.cut_short.append(top or ".")
                     return
                 if top and self._view.is_ignored(f"{top}/"):
+                    self._glance_at(islice(pending, IGNORED_BUDGET // _FOLDER_COST))
                     return
                 budget = UNTRACKED_BUDGET
+
+    def _glance_at(self, folders: Iterable[str]) -> None:
+        """The folders that were next in line: asking for a marker is cheaper than a listing."""
+        kind = self._view.disk.kind
+        for folder in folders:
+            if any(kind(f"{folder}/{marker}") for marker in MARKERS) and not kind(f"{folder}/.git"):
+                self.folders.add(folder)
 
     def _visit(self, folder: str, pending: deque[str]) -> int:
         try:

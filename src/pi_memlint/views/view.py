@@ -171,6 +171,9 @@ class View:
         if not self.sees_private_files or (folder and self.disk.kind(folder) == "link"):
             return False
         path = paths.join(folder, ".gitignore")
+        if self.disk.kind(path) == "special":
+            # Git would wait for ever to open a pipe.
+            return False
         with suppress(UnreadableError):
             on_disk = self.disk.read(path) if self.disk.kind(path) == "file" else None
             return self._ignore_file(path) == on_disk
@@ -205,6 +208,6 @@ def before_staging(repository: Repository, parent: str | None) -> View:
     return View(repository.root, repository, layers, tree, "committed", parent)
 
 
-def committed(repository: Repository, commit: str) -> View:
-    tree = repository.tree(commit)
+def committed(repository: Repository, commit: str | None) -> View:
+    tree = repository.tree(commit) if commit else Tree({})
     return View(repository.root, repository, [Objects(repository, tree)], tree, "committed", commit)
