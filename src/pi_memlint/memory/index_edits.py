@@ -49,7 +49,7 @@ def drop_row(content: StoreContent, index: MemoryFile, link: Link) -> list[Edit]
     """Nothing if the line lists another file too."""
     line = index.lines.around(link.span[0])
     on_line = (other for other in content.linker.links(index) if line[0] <= other.span[0] < line[1])
-    if any(not other.is_missing for other in on_line):
+    if any(other.path != link.path and not other.is_missing for other in on_line):
         return []
     rows = [line, *_rows_for(content, index, link)]
     return [Edit(index.path, (start, min(end + 1, len(index.text))), "") for start, end in rows]

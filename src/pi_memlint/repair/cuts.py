@@ -1,0 +1,108 @@
+"""Where a long file can be cut: between entries, else at headings, else between blocks."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+
+from pi_memlint.errors import UserError
+from pi_memlint.markdown.outline import Block, Outline
+from pi_memlint.memory.files import MemoryFile
+from pi_memlint.model import Span
+from pi_memlint.text import containing
+
+_BETWEEN_ENTRIES, _BETWEEN_BLOCKS, _BETWEEN_LINES = 0, 7, 8
+_LEAST_FILL = 4
+"""A better boundary is passed over if it would fill less than a quarter of a part."""
+
+
+class Cutter:
+    def __init__(self, file: MemoryFile) -> None:
+        self._file = file
+        self._outline = Outline(file.text)
+        self._headings = [block for block in self._outline.blocks if block.level]
+        self._ranks = self._boundaries()
+        self._offsets = sorted(self._ranks)
+
+    def chunks(self, start: int, max_lines: int, max_bytes: int | None) -> list[Span]:
+        """Spans that together cover the text from `start` on."""
+        text, chunks = self._file.text, []
+        while start < len(text):
+            reach = self._reach(start, max_lines, max_bytes)
+            end = reach if not text[reach:].strip() else self._best_cut(start, reach)
+            end = end if text[end:].strip() else len(text)
+            chunks.append((start, end))
+            start = end
+        return chunks
+
+    def heading_over(self, offset: int) -> Block | None:
+        """The heading that the text at `offset` stands under, or begins with."""
+        index = bisect_right(self._headings, offset, key=lambda block: block.start) - 1
+        heading = self._headings[index] if index >= 0 else None
+        return heading if heading != self._outline.title else None
+
+    def _reach(self, start: int, max_lines: int, max_bytes: int | None) -> int:
+        text, end, size = self._file.text, start, 0
+        for _ in range(max_lines):
+            following = text.find("\n", end) + 1 or len(text)
+            size += len(text[end:following].encode())
+            if max_bytes and size > max_bytes:
+                break
+            end = following
+        return end
+
+    def _best_cut(self, start: int, reach: int) -> int:
+        possible = self._offsets[
+            bisect_right(self._offsets, start) : bisect_right(self._offsets, reach)
+        ]
+        if not possible:
+            line = self._file.lines.number(start)
+            raise UserError(
+                f"the code block or line at line {line} fits in no part, and is never cut. "
+                "Move it to a file of its own outside memory, and link to it."
+            )
+        worthwhile = [
+            offset
+            for offset in possible
+            if self._ranks[offset] == _BETWEEN_ENTRIES
+            or (
+                self._ranks[offset] < _BETWEEN_LINES
+                and _LEAST_FILL * (offset - start) >= reach - start
+            )
+        ]
+        return min(worthwhile or possible, key=lambda offset: (self._ranks[offset], -offset))
+
+    def _boundaries(self) -> dict[int, int]:
+        """The rank of each offset at which a part may begin; lower is better."""
+        outline, entries = self._outline, self._file.entries
+        ranks = dict.fromkeys(self._inner_lines(outline.blocks), _BETWEEN_LINES)
+        starts = {entry.span[0] for entry in entries}
+        extents = [entry.span for entry in entries]
+        for previous, block in zip(outline.blocks, outline.blocks[1:], strict=False):
+            # A heading stays with what follows it.
+            if not previous.level:
+                is_between = (
+                    block.level and not containing(extents, block.start) and len(entries) > 1
+                )
+                ranks[block.start] = (
+                    _BETWEEN_ENTRIES if is_between else block.level or _BETWEEN_BLOCKS
+                )
+            elif block.start in starts:
+                starts.remove(block.start)
+        return ranks | dict.fromkeys(starts, _BETWEEN_ENTRIES)
+
+    def _inner_lines(self, blocks: Sequence[Block]) -> list[int]:
+        """The last resort, for a paragraph, table or nested list that fills a part by itself."""
+        lines, outline = self._file.lines, self._outline
+        starts = (
+            lines.span(number)
+            for block in blocks
+            if not block.level
+            for number in range(lines.number(block.start) + 1, lines.number(block.end) + 1)
+        )
+        return [
+            start
+            for start, end in starts
+            if not (
+                containing(outline.code_blocks, start) or containing(outline.code_blocks, end - 1)
+            )
+            and not containing(outline.comments, start)
+        ]

@@ -1,0 +1,63 @@
+"""Shows a draft as a unified diff, without its secrets."""
+
+from collections.abc import Iterator
+from difflib import unified_diff
+
+from pi_memlint import paths
+from pi_memlint.decoding import decode
+from pi_memlint.engine.masking import Masker
+from pi_memlint.memory.workspace import Workspace
+from pi_memlint.model import REDACTED
+from pi_memlint.repair.draft import Draft
+from pi_memlint.report.terminal import Style, printable
+from pi_memlint.text import replace_spans
+
+_HIDDEN = "********"
+"""Not the redaction mark, or a diff that redacts would show no change."""
+_KEPT_MARK = "\0mark\0"
+_COLOURS = {"+": "good", "-": "bad", "@": "frame"}
+
+
+def render_diff(draft: Draft, style: Style) -> str:
+    masker = Masker(draft.base, draft.workspace.files.values())
+    moved = set(draft.moved_from.values())
+    changed = (p for p in sorted(draft.changed()) if p not in moved and not _is_state(draft, p))
+    return "".join(
+        f"{line}\n" for path in changed for line in _file_diff(draft, masker, path, style)
+    )
+
+
+def _is_state(draft: Draft, path: str) -> bool:
+    return paths.is_within(path, paths.from_native(draft.base.state_folder))
+
+
+def _file_diff(draft: Draft, masker: Masker, path: str, style: Style) -> Iterator[str]:
+    old_path = draft.moved_from.get(path, path)
+    before, after = draft.original(old_path), draft.files[path]
+    for sign, side, name, data in (("---", "a", old_path, before), ("+++", "b", path, after)):
+        label = "/dev/null" if data is None else f"{side}/{masker.path(name)}"
+        yield style.paint(printable(f"{sign} {label}"), "bold")
+    old, new = (
+        _lines(draft.base, masker, old_path, before),
+        _lines(draft.workspace, masker, path, after),
+    )
+    if old == new:
+        yield "(renamed)" if old_path != path else "(the same text, saved as UTF-8)"
+    for line in list(unified_diff(old, new, lineterm=""))[2:]:
+        shown = printable(line)
+        yield style.paint(shown, _COLOURS[line[0]]) if line[0] in _COLOURS else shown
+
+
+def _lines(workspace: Workspace, masker: Masker, path: str, data: bytes | None) -> list[str]:
+    source = decode(data) if data else None
+    if source is None:
+        return []
+    file = workspace.files.get(path)
+    spans = (
+        file.secret_spans
+        if file
+        else [hit[:2] for hit in workspace.analyser.scanner.scan(source.text)]
+    )
+    text = replace_spans(source.text, spans, _HIDDEN).replace(REDACTED, _KEPT_MARK)
+    text = masker.mask(text).replace(REDACTED, _HIDDEN).replace(_KEPT_MARK, REDACTED)
+    return text.removesuffix("\n").split("\n")

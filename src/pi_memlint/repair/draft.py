@@ -1,0 +1,221 @@
+"""A change that is not written yet. Rules can run on it, and git can be asked about it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from pi_memlint import paths
+from pi_memlint.decoding import Source, decode
+from pi_memlint.engine.session import Session
+from pi_memlint.errors import UnreadableError, UserError
+from pi_memlint.memory.files import MemoryFile
+from pi_memlint.memory.workspace import Workspace
+from pi_memlint.model import Change, Discard, Edit, Reencode, Rename, Span
+from pi_memlint.repair.replacing import Write, mode_of
+from pi_memlint.sharing.parts import parts_of
+from pi_memlint.sharing.record import RECORD, Record
+from pi_memlint.text import overlapping
+from pi_memlint.views.layers import MAX_BYTES
+
+Piece = str | Span
+"""New text, or a part of the file that the new one is made from."""
+
+
+class Draft:
+    def __init__(self, session: Session, workspace: Workspace, tracked: Iterable[str] = ()) -> None:
+        """The `tracked` paths are treated as if git had them already."""
+        self.base = workspace
+        self.files: dict[str, bytes | None] = {}
+        self.moved_from: dict[str, str] = {}
+        self._session = session
+        self._tracked = list(tracked)
+        self._originals: dict[str, bytes | None] = {}
+        self._modes: dict[str, int | None] = {}
+        self._unreviewed: dict[str, list[Span]] = {}
+        self.workspace = self._reopened() if self._tracked else workspace
+        """The project as it will be, as of the last `settle`."""
+
+    def fork(self) -> "Draft":
+        """A copy to try something on."""
+        other = Draft(self._session, self.base)
+        other.files, other.moved_from = dict(self.files), dict(self.moved_from)
+        other._originals, other._modes = dict(self._originals), dict(self._modes)
+        other._tracked, other.workspace = self._tracked, self.workspace
+        return other
+
+    def apply(self, changes: Iterable[Change], *, keeps_review: bool = True) -> None:
+        """Edits to one file must not overlap. Without `keeps_review`, they count as new text."""
+        unique = list(dict.fromkeys(changes))
+        edits: dict[str, list[Edit]] = defaultdict(list)
+        for change in unique:
+            if isinstance(change, Edit):
+                edits[change.path].append(change)
+        targets = {change.path: change.to for change in unique if isinstance(change, Rename)}
+        recoded = {change.path for change in unique if isinstance(change, Reencode)}
+        for path in dict.fromkeys([*edits, *targets, *recoded]):
+            pieces = _pieces(self.source(path).text, edits[path])
+            target = targets.get(path, path)
+            self.compose(path, pieces, target, as_utf8=path in recoded, keeps_review=keeps_review)
+            if target != path:
+                self.moved_from[target] = self.moved_from.pop(path, path)
+                self.put(path, None)
+        for change in unique:
+            if isinstance(change, Discard):
+                self.put(change.path, None)
+        self.settle()
+
+    def compose(
+        self,
+        path: str,
+        pieces: Sequence[Piece],
+        target: str,
+        *,
+        as_utf8: bool = False,
+        keeps_review: bool = True,
+    ) -> None:
+        """Make `target` from pieces of `path`, in its encoding and with its line ends and mode."""
+        source = self.source(path)
+        raw = "".join(
+            p.replace("\n", source.newline) if isinstance(p, str) else source.original(p)
+            for p in pieces
+        )
+        try:
+            self.put(target, raw.encode() if as_utf8 else source.encode(raw))
+        except UnicodeEncodeError:
+            raise UserError(
+                f"{path} is not in UTF-8 and cannot hold the new text. Save it as UTF-8 first."
+            ) from None
+        if target != path:
+            self._modes[target] = self.mode_of(path)
+        file, record = self.workspace.files.get(path), Record(self.workspace)
+        if keeps_review and file and path in record:
+            self._unreviewed[target] = _carried(
+                [part.span for part in record.unreviewed(file)], pieces
+            )
+
+    def put(self, path: str, data: bytes | None, mode: int | None = None) -> None:
+        path = self._real(path)
+        if path not in self._originals:
+            file = self.base.files.get(path)
+            self._originals[path] = (
+                file.data if file and file.source else self._read(self.base, path)
+            )
+        if mode is not None:
+            self._modes[path] = mode
+        self.files[path] = data
+
+    def settle(self) -> None:
+        """Bring `workspace` up to date, and the review record with it."""
+        self.workspace = self._reopened()
+        record = Record(self.workspace)
+        removed = [path for path, data in self.files.items() if data is None and path in record]
+        for path in removed:
+            record.drop(path)
+        for path, unreviewed in self._unreviewed.items():
+            if file := self.workspace.files.get(path):
+                record.approve(
+                    path, (p for p in parts_of(file) if not overlapping(unreviewed, *p.span))
+                )
+        if removed or self._unreviewed:
+            self._unreviewed = {}
+            self.save_record(record)
+
+    def save_record(self, record: Record) -> None:
+        self.put(RECORD, record.to_bytes())
+        self.workspace = self._reopened()
+
+    def source(self, path: str) -> Source:
+        file = self.workspace.files.get(path)
+        data = file.data if file and file.source else self._read(self.workspace, self._real(path))
+        source = file.source if file and file.source else decode(data or b"")
+        if source is None or not is_editable(source, data or b""):
+            raise UserError(f"{path} is damaged or not text, so it cannot be changed safely.")
+        return source
+
+    def mode_of(self, path: str) -> int | None:
+        return self._modes.get(path) or mode_of(self.native(path))
+
+    def original(self, path: str) -> bytes | None:
+        return self._originals.get(path)
+
+    def changed(self) -> list[str]:
+        return [path for path, data in self.files.items() if data != self._originals[path]]
+
+    def writes(self) -> list[Write]:
+        """In an order in which a crash loses no text and reveals none."""
+        return [
+            Write(self.native(path), self._originals[path], self.files[path], self._modes.get(path))
+            for path in sorted(self.changed(), key=self._urgency)
+        ]
+
+    def native(self, path: str) -> str:
+        return self.base.view.disk.native(path)
+
+    def _urgency(self, path: str) -> int:
+        before, after = self._originals[path], self.files[path]
+        if paths.name_of(path) == ".gitignore":
+            reveals = (after or b"").count(b"!") > (before or b"").count(b"!")
+            return 4 if reveals else 0
+        return 1 if before is None else 3 if after is None else 2
+
+    def _reopened(self) -> Workspace:
+        return self._session.reopen(
+            self.base, self.base.view.with_changes(self.files, self._tracked)
+        )
+
+    def _real(self, path: str) -> str:
+        """An absolute path is one of ours or a hook; any other has to stay in the project."""
+        real = path if paths.is_absolute(path) else self.workspace.real_path(path)
+        if real is None:
+            raise UserError(f"{path} is a link that leaves the project, so it was left alone.")
+        return real
+
+    @staticmethod
+    def _read(workspace: Workspace, path: str) -> bytes | None:
+        try:
+            data = workspace.view.read(path) if workspace.view.kind(path) else None
+        except UnreadableError as error:
+            raise UserError(f"cannot read {path}: {error.reason}.") from None
+        if data and len(data) > MAX_BYTES:
+            raise UserError(f"{path} is too large to change safely.")
+        return data
+
+
+def is_editable(source: Source, data: bytes) -> bool:
+    """Whether writing the text back would give the same bytes."""
+    return source.certain or source.encode(source.raw) == data
+
+
+def can_edit(file: MemoryFile) -> bool:
+    return file.source is not None and is_editable(file.source, file.data)
+
+
+def _pieces(text: str, edits: list[Edit]) -> list[Piece]:
+    pieces: list[Piece] = []
+    position, lacks_line_end = 0, bool(text) and not text.endswith("\n")
+    # At the very end, what continues the last line comes before what starts a new one.
+    for _, (start, end), new in sorted(
+        edits, key=lambda e: (e.span, e.span[0] == len(text) and e.text.endswith("\n"))
+    ):
+        pieces.append((position, max(position, start)))
+        if lacks_line_end and start == len(text) and new.endswith("\n"):
+            pieces.append("\n")
+            lacks_line_end = False
+        pieces.append(new)
+        position = max(position, end)
+    return [*pieces, (position, len(text))]
+
+
+def _carried(spans: list[Span], pieces: Sequence[Piece]) -> list[Span]:
+    """Where the text in `spans` ends up in a file made of `pieces`."""
+    carried, position = [], 0
+    for piece in pieces:
+        if isinstance(piece, str):
+            position += len(piece)
+            continue
+        start, end = piece
+        shift = position - start
+        carried += [
+            (max(s, start) + shift, min(e, end) + shift) for s, e in overlapping(spans, start, end)
+        ]
+        position += end - start
+    return carried

@@ -1,0 +1,106 @@
+"""Applies the fixes that findings offer, in passes, until none is left."""
+
+from bisect import bisect_left, insort
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from pi_memlint.engine.outcomes import Outcome
+from pi_memlint.memory.index_edits import renumber
+from pi_memlint.memory.workspace import Workspace
+from pi_memlint.model import Change, Edit, Rename, Span
+from pi_memlint.repair.draft import Draft, can_edit
+
+_MAX_PASSES = 20
+
+Subject = tuple[str, str]
+"""A rule and a path."""
+
+
+class Fixed(NamedTuple):
+    draft: Draft
+    counts: Counter[str]
+    """How many findings of each rule were fixed."""
+    remaining: list[Outcome]
+
+
+def fix_all(draft: Draft, find: Callable[[Workspace], list[Outcome]], *, unsafe: bool) -> Fixed:
+    """A fix that leaves its finding in place is taken back, which makes the whole idempotent."""
+    outcomes, counts = find(draft.workspace), Counter[str]()
+    futile: set[Subject] = set()
+    for _ in range(_MAX_PASSES):
+        batch = _Batch(draft.workspace)
+        for outcome in outcomes:
+            fix = outcome.problem.fix
+            if fix and (fix.safe or unsafe) and _subject(outcome) not in futile:
+                batch.offer(_subject(outcome), fix.plan(unsafe))
+        if not batch.changes:
+            break
+        trial = draft.fork()
+        trial.apply(batch.changes)
+        tidy_indexes(trial)
+        after = find(trial.workspace)
+        before, left = Counter(map(_subject, outcomes)), Counter(map(_subject, after))
+        if stuck := {subject for subject in batch.subjects if left[subject] >= before[subject]}:
+            futile |= stuck
+            continue
+        for subject in batch.subjects:
+            counts[subject[0]] += before[subject] - left[subject]
+        draft, outcomes = trial, after
+    return Fixed(draft, counts, outcomes)
+
+
+def tidy_indexes(draft: Draft) -> None:
+    indexes = (file for file in draft.workspace.with_role("index") if file.path in draft.files)
+    if edits := [edit for index in indexes for edit in renumber(index)]:
+        draft.apply(edits)
+
+
+def _subject(outcome: Outcome) -> Subject:
+    return outcome.rule, outcome.problem.path
+
+
+class _Batch:
+    """The fixes of one pass. One that collides with an earlier one waits for the next pass."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.changes: dict[Change, None] = {}
+        self.subjects: set[Subject] = set()
+        self._workspace = workspace
+        self._edited: dict[str, list[Span]] = defaultdict(list)
+        self._renamed: set[str] = set()
+
+    def offer(self, subject: Subject, changes: Sequence[Change]) -> None:
+        new = [change for change in dict.fromkeys(changes) if change not in self.changes]
+        if not changes or not all(map(self._is_possible, new)):
+            return
+        self.subjects.add(subject)
+        for change in new:
+            self.changes[change] = None
+            if isinstance(change, Edit):
+                insort(self._edited[change.path], change.span)
+            elif isinstance(change, Rename):
+                self._renamed |= {change.path, change.to.casefold()}
+
+    def _is_possible(self, change: Change) -> bool:
+        file = self._workspace.files.get(change.path)
+        if file and not can_edit(file):
+            return False
+        if isinstance(change, Rename):
+            return self._can_rename(change)
+        if not isinstance(change, Edit):
+            return True
+        (start, end), edited = change.span, self._edited[change.path]
+        at = bisect_left(edited, change.span)
+        return not any(start < e and s < end for s, e in edited[max(0, at - 1) : at + 1])
+
+    def _can_rename(self, rename: Rename) -> bool:
+        view = self._workspace.view
+        is_taken = (
+            view.has(rename.to)
+            or rename.to in view.tracked
+            or rename.to.casefold() in self._renamed
+        )
+        # A file that is ignored by its name would be exposed by another.
+        is_as_visible = view.is_hidden_from_git(rename.path) == view.is_ignored(rename.to)
+        return is_as_visible and not is_taken and rename.path not in self._renamed

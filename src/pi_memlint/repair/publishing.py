@@ -1,0 +1,74 @@
+"""Opts files in to git, and out again."""
+
+from collections.abc import Collection, Sequence
+
+from pi_memlint import paths
+from pi_memlint.engine.outcomes import Outcome
+from pi_memlint.engine.run import Selection, run_rules, without_accepted
+from pi_memlint.memory.files import MemoryFile
+from pi_memlint.memory.ignoring import append_rules, ignore_text
+from pi_memlint.memory.workspace import Workspace
+from pi_memlint.repair.draft import Draft
+from pi_memlint.repair.fixing import fix_all
+from pi_memlint.repair.visibility import expose, hide
+from pi_memlint.sharing.parts import parts_of
+from pi_memlint.sharing.record import RECORD, Record
+from pi_memlint.sharing.safekeeping import copy_path
+
+ATTRIBUTES = ".gitattributes"
+_UNION_MERGE = f"{RECORD} merge=union"
+"""Two branches that each add lines to the record then merge without a conflict."""
+_BLOCKING = ("secret", "hidden-characters", "unreadable-file")
+_SETTLED_BY_SHARING = ("unreviewed-share", "private-file-tracked", "ignore-missing")
+
+
+def findings_in(workspace: Workspace, files: Collection[str]) -> list[Outcome]:
+    """What a reviewer should see. The blocking rules run whatever the configuration says."""
+    rules = {*Selection(ignore=_SETTLED_BY_SHARING).rules(workspace.settings), *_BLOCKING}
+    found = [outcome for outcome in run_rules(workspace, rules) if outcome.problem.path in files]
+    return without_accepted(workspace, found)
+
+
+def is_blocking(outcome: Outcome) -> bool:
+    return outcome.rule in _BLOCKING and (
+        outcome.problem.severity is None or outcome.rule == "unreadable-file"
+    )
+
+
+def redacted(draft: Draft, files: Collection[str]) -> Draft:
+    def find(workspace: Workspace) -> list[Outcome]:
+        found = run_rules(workspace, ("secret", "personal-data"))
+        return [
+            outcome for outcome in found if outcome.problem.path in files and outcome.problem.span
+        ]
+
+    return fix_all(draft, find, unsafe=True).draft
+
+
+def publish(draft: Draft, files: Sequence[MemoryFile]) -> None:
+    """Record the files as reviewed, exactly as they stand in the draft, and un-ignore them."""
+    record = Record(draft.workspace)
+    for file in files:
+        record.approve(file.path, parts_of(file))
+    draft.save_record(record)
+    view = draft.workspace.view
+    if _UNION_MERGE not in ignore_text(view, ATTRIBUTES):
+        draft.apply([append_rules(view, ATTRIBUTES, _UNION_MERGE)])
+    for file in files:
+        expose(draft, file.layout, file.path)
+        if not draft.base.files[file.path].tracked:
+            # It is being published on purpose, so a later commit of it replaces nothing.
+            draft.put(paths.from_native(copy_path(draft.base, file.path)), None)
+    for name in (RECORD, ATTRIBUTES):
+        if draft.workspace.view.is_hidden_from_git(name):
+            expose(draft, files[0].layout, name)
+
+
+def withdraw(draft: Draft, files: Sequence[MemoryFile]) -> None:
+    for file in files:
+        hide(draft, file.layout, file.path)
+    record = Record(draft.workspace)
+    if shared := [file.path for file in files if file.path in record]:
+        for path in shared:
+            record.drop(path)
+        draft.save_record(record)

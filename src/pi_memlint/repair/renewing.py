@@ -1,0 +1,81 @@
+"""Marks an entry as verified today."""
+
+from datetime import date
+
+from pi_memlint.errors import UserError
+from pi_memlint.lazy import pattern
+from pi_memlint.markdown.document import Entry, Field
+from pi_memlint.memory.ages import deadline
+from pi_memlint.memory.files import MemoryFile
+from pi_memlint.memory.stamping import add_field, lacks_room
+from pi_memlint.memory.workspace import Workspace
+from pi_memlint.model import Edit
+from pi_memlint.repair.draft import Draft
+from pi_memlint.timing.dates import any_form
+from pi_memlint.timing.lifetimes import NEVER, Lifetime, LifetimeError, parse_lifetime
+
+_VERIFIED = pattern(rf"(?i)verified|更新|{any_form('cập nhật')}")
+_TIME = pattern(r"(?:[T ]\d\d:\d\d[\d:.]*+(?:Z|[+-]\d\d:?\d\d)?)?")
+
+
+def read_ttl(written: str) -> Lifetime:
+    try:
+        if len(written) <= 20 and all(c.isalnum() or c in " -" for c in written):
+            return parse_lifetime(written)
+    except LifetimeError as error:
+        if error.cause == "minutes-or-months":
+            raise UserError(
+                f"the lifetime `{written}` is ambiguous; write `mo` for months."
+            ) from None
+    raise UserError(f"`{written}` is not a lifetime such as 30d, 2w, 6mo, 1y or never.")
+
+
+def renew(draft: Draft, file: MemoryFile, entry: Entry, ttl: str | None) -> str:
+    """Returns a sentence on how long the entry now holds."""
+    workspace = draft.workspace
+    draft.apply(_edits(workspace, file, entry, ttl))
+    renewed = draft.workspace.files[file.path]
+    now = renewed.entry_at(entry.span[0])
+    end = deadline(renewed, now, workspace.settings, workspace.today) if now else None
+    done = f'Marked "{file.title(entry)}" as verified on {workspace.today}'
+    if end is None or end.last_day == date.max:
+        return f"{done}."
+    if end.last_day < workspace.today:
+        return (
+            f"{done}, but its expiry date, {end.last_day}, has passed. Give a new one with --ttl."
+        )
+    return f"{done}; it holds through {end.last_day}."
+
+
+def _edits(workspace: Workspace, file: MemoryFile, entry: Entry, ttl: str | None) -> list[Edit]:
+    """The date on which it was first written stays."""
+    today = workspace.today
+    inline = lacks_room(file, 1 + bool(ttl), workspace.settings.max_lines)
+    checks = [f for f in entry.fields if f.kind == "written" and f.own and _is_last_check(file, f)]
+    edits = [_replacement(file, field, str(today)) for field in checks[:1]]
+    edits = edits or [add_field(file, entry, "verified", str(today), inline=inline)]
+    if ttl:
+        own = [f for f in entry.fields if f.own and f.kind in ("lifetime", "expiry")]
+        # An expiry date in running text may be a certificate's, so it is outranked and not changed.
+        fields = own or [f for f in entry.fields if f.kind == "lifetime" and not f.fault]
+        values = {"lifetime": ttl, "expiry": _expiry(read_ttl(ttl), today)}
+        edits += [_replacement(file, field, values[field.kind]) for field in fields]
+        edits += [] if fields else [add_field(file, entry, "lifetime", ttl, inline=inline)]
+    return edits
+
+
+def _is_last_check(file: MemoryFile, field: Field) -> bool:
+    return _VERIFIED.search(file.text, field.span[0], field.value[0]) is not None
+
+
+def _replacement(file: MemoryFile, field: Field, value: str) -> Edit:
+    start, end = field.value
+    time = _TIME.match(file.text, end) if field.kind != "lifetime" else None
+    remark = min(
+        (at for mark in (" (", "（") if (at := file.text.find(mark, start, end)) > 0), default=None
+    )
+    return Edit(file.path, (start, remark or (time.end() if time else end)), value)
+
+
+def _expiry(lifetime: Lifetime, today: date) -> str:
+    return "never" if lifetime == NEVER else str(lifetime.last_day(today))
