@@ -1,0 +1,29 @@
+"""`pi-memlint archive`."""
+
+from argparse import ArgumentParser, Namespace
+
+from pi_memlint.cli.options import add_common, open_session
+from pi_memlint.cli.targets import entry_on_line, named_file, split_place
+from pi_memlint.cli.writing import commit_draft
+from pi_memlint.repair.archiving import archive
+from pi_memlint.repair.draft import Draft
+
+EXAMPLES = """
+  pi-memlint archive .pi/memory/MEMORY.md:13
+"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("place", metavar="FILE:LINE", help="any line of the entry")
+    add_common(parser)
+
+
+def execute(options: Namespace) -> int:
+    path, line = split_place(options.place)
+    with open_session(options, [path]) as session:
+        draft = Draft(session, session.working_tree())
+        file = named_file(session, draft.base)
+        commit_draft(
+            session, draft, "archive", archive(draft, file, entry_on_line(draft.base, file, line))
+        )
+    return 0

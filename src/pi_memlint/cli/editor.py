@@ -1,0 +1,33 @@
+"""Lets the user change some text in their own editor."""
+
+import os
+import shlex
+import subprocess
+from contextlib import suppress
+
+from pi_memlint.decoding import decode
+from pi_memlint.errors import UserError
+from pi_memlint.state import write_private
+
+
+def edit_text(text: str, state_folder: str) -> str | None:
+    """None if the editor failed. It gets a private copy, so that only the writer writes."""
+    is_windows = os.name == "nt"
+    editor = (
+        os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if is_windows else "vi")
+    )
+    path = os.path.join(state_folder, f"entry-{os.getpid()}.md")
+    write_private(path, f"{text}\n".encode())
+    try:
+        try:
+            done = subprocess.run([*shlex.split(editor, posix=not is_windows), path], check=False)
+        except (OSError, ValueError):
+            raise UserError(
+                f"cannot start the editor `{editor}`; set EDITOR to one that exists."
+            ) from None
+        with open(path, "rb") as file:
+            source = decode(file.read())
+        return source.text.rstrip("\n") if source and done.returncode == 0 else None
+    finally:
+        with suppress(OSError):
+            os.unlink(path)

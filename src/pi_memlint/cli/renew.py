@@ -1,0 +1,30 @@
+"""`pi-memlint renew`."""
+
+from argparse import ArgumentParser, Namespace
+
+from pi_memlint.cli.options import add_common, open_session
+from pi_memlint.cli.targets import entry_on_line, named_file, split_place
+from pi_memlint.cli.writing import commit_draft
+from pi_memlint.repair.draft import Draft
+from pi_memlint.repair.renewing import renew
+
+EXAMPLES = """
+  pi-memlint renew .pi/memory/MEMORY.md:13
+  pi-memlint renew .pi/memory/MEMORY.md:13 --ttl 6mo
+"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("place", metavar="FILE:LINE", help="any line of the entry")
+    parser.add_argument("--ttl", metavar="T", help="a new lifetime, such as 30d, 6mo or never")
+    add_common(parser)
+
+
+def execute(options: Namespace) -> int:
+    path, line = split_place(options.place)
+    with open_session(options, [path]) as session:
+        draft = Draft(session, session.working_tree())
+        file = named_file(session, draft.base)
+        outcome = renew(draft, file, entry_on_line(draft.base, file, line), options.ttl)
+        commit_draft(session, draft, "renew", outcome)
+    return 0

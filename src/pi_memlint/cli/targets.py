@@ -1,0 +1,93 @@
+"""From a command's arguments to the files and entries that they name."""
+
+import os
+from collections.abc import Sequence
+
+from pi_memlint import paths
+from pi_memlint.engine.session import Session
+from pi_memlint.errors import UserError
+from pi_memlint.markdown.document import Entry
+from pi_memlint.memory.files import MemoryFile
+from pi_memlint.memory.workspace import Workspace
+
+
+def split_place(argument: str) -> tuple[str, int]:
+    """`FILE:LINE`, or `FILE:LINE:COLUMN` as reports print it."""
+    path, _, line = argument.rpartition(":")
+    head, _, before = path.rpartition(":")
+    if before.isdecimal() and line.isdecimal() and not os.path.lexists(path):
+        path, line = head, before
+    if not path or not line.isdecimal() or len(line) > 9:
+        raise UserError(f"`{argument}` names no line; write FILE:LINE, as findings show it.")
+    return path, int(line)
+
+
+def files_at(workspace: Workspace, path: str) -> list[MemoryFile]:
+    """The memory file at a path from the root, or all those in a folder."""
+    wanted = paths.nfc(path)
+    found = [
+        file
+        for file in workspace.files.values()
+        if file.store
+        and any(paths.is_within(paths.nfc(p), wanted) for p in (file.path, file.place))
+    ]
+    if not found:
+        raise UserError(f"{workspace.shown(path)} is not in a memory store that pi-memlint knows.")
+    return found
+
+
+def named_file(session: Session, workspace: Workspace) -> MemoryFile:
+    path = session.location.scope[0]
+    if workspace.view.kind(path) == "folder":
+        raise UserError(f"{workspace.shown(path)} is a folder; name one file.")
+    file = files_at(workspace, path)[0]
+    if file.error:
+        raise UserError(f"cannot read {workspace.shown(path)}: {file.error.reason}.")
+    return file
+
+
+def entry_on_line(workspace: Workspace, file: MemoryFile, line: int) -> Entry:
+    last = file.lines.number(len(file.text.rstrip("\n")))
+    if not 1 <= line <= last:
+        raise UserError(f"{workspace.shown(file.path)} has no line {line}; it ends at line {last}.")
+    if entry := file.entry_at(file.lines.span(line)[0]):
+        return entry
+    starts = [file.lines.number(entry.span[0]) for entry in file.entries]
+    hint = (
+        f" The nearest starts on line {min(starts, key=lambda n: abs(n - line))}." if starts else ""
+    )
+    raise UserError(f"line {line} of {workspace.shown(file.path)} is in no entry.{hint}")
+
+
+def chosen_for_sharing(session: Session, workspace: Workspace) -> list[MemoryFile]:
+    """The files named, or else the handbook. A folder stands for what may be shared in it."""
+    if not session.location.scope:
+        return [_handbook(workspace)]
+    chosen = [
+        file
+        for path in session.location.scope
+        for file in files_at(workspace, path)
+        if workspace.view.kind(path) != "folder" or not _is_private_in(file, path)
+    ]
+    return list(dict.fromkeys(chosen))
+
+
+def _is_private_in(file: MemoryFile, folder: str) -> bool:
+    return bool(file.layout.never_shared(file.place)) and not file.layout.never_shared(
+        f"{folder}/_"
+    )
+
+
+def _handbook(workspace: Workspace) -> MemoryFile:
+    """That of the project around the working directory, or the only one."""
+    handbooks: Sequence[MemoryFile] = [
+        f for f in workspace.files.values() if f.place == f.layout.handbook
+    ]
+    here = paths.from_native(os.path.relpath(os.getcwd(), workspace.view.root))
+    around = [file for file in handbooks if paths.is_within(here, file.layout.folder)]
+    if around or len(handbooks) == 1:
+        return max(around or handbooks, key=lambda file: len(file.layout.folder))
+    if handbooks:
+        listed = ", ".join(workspace.shown(file.path) for file in handbooks[:5])
+        raise UserError(f"there are several handbooks ({listed}); name one.")
+    raise UserError("there is no handbook at .pi/memory/MEMORY.md; name a file.")

@@ -1,0 +1,58 @@
+"""What the commands that write have in common."""
+
+import os
+from collections.abc import Iterable
+
+from pi_memlint import paths
+from pi_memlint.cli import console
+from pi_memlint.engine.masking import Masker
+from pi_memlint.engine.session import Session
+from pi_memlint.repair.draft import Draft
+from pi_memlint.repair.writer import Writer
+
+
+def commit_draft(session: Session, draft: Draft, command: str, *said: str) -> Writer:
+    """Write it, then say what was done and how to take it back."""
+    writer = Writer(session, command)
+    writer.write(draft.writes())
+    tell_masked(draft, *said)
+    mention_backup(writer)
+    return writer
+
+
+def tell_masked(draft: Draft, *lines: str) -> None:
+    masker = Masker(draft.base)
+    console.tell(*map(masker.mask, lines))
+
+
+def mention_backup(writer: Writer) -> None:
+    if writer.has_written:
+        place = writer.journal.path.removeprefix(os.path.join(os.getcwd(), ""))
+        console.tell(
+            f"`pi-memlint undo` takes this back. Its backup, {place}, holds the old text unmasked."
+        )
+
+
+def project_files(draft: Draft) -> list[str]:
+    """What the draft changes, leaving out pi-memlint's own state."""
+    state = paths.from_native(draft.base.state_folder)
+    return sorted(path for path in draft.changed() if not paths.is_within(path, state))
+
+
+def staging_advice(draft: Draft, also: Iterable[str] = ()) -> list[str]:
+    """The `git add` that the user has to run: pi-memlint never stages."""
+    view = draft.workspace.view
+    visible = [
+        path
+        for path in dict.fromkeys([*also, *project_files(draft)])
+        if view.repository
+        and not paths.is_absolute(path)
+        and not view.is_hidden_from_git(path)
+        and (view.kind(path) or path in view.tracked)
+    ]
+    from_root = "" if os.path.samefile(os.getcwd(), view.root) else ", from the repository's root"
+    return (
+        [f"To commit it{from_root}: git add {' '.join(map(draft.workspace.argument, visible))}"]
+        if visible
+        else []
+    )

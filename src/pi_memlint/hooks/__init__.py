@@ -1,0 +1,1 @@
+"""Installs the commit and push hooks, beside whatever a repository has."""
