@@ -9,7 +9,7 @@ from pi_memlint.markdown.page import Extent, Page
 from pi_memlint.markdown.values import read_value
 from pi_memlint.model import Span
 from pi_memlint.text import containing, line_end, trimmed
-from pi_memlint.timing.dates import WrittenDate, any_form, find_dates
+from pi_memlint.timing.dates import WrittenDate, any_form
 
 KEYWORDS_LINE = pattern(
     rf"^[-*+> \t_`]*+{any_form('keywords|keyword|关键词|关键字|關鍵詞|từ khóa|từ khoá')}"
@@ -19,13 +19,16 @@ KEYWORDS_LINE = pattern(
 _ANY_FIELD = pattern(
     r"[ \t>]*+(?:[-*+][ \t\xa0]++)?[*_`]{0,2}[^\s:：#>-][^:：\n]{0,23}[:：][*_ \t]*+[^\s/]"
 )
-_HEADING = pattern(r"#{1,6}[ \t\xa0]")
+_SENTENCE = pattern(r"[^-*+_].*[.。!:：]")
+_HEADING = pattern(r"#{1,6}\s")
 _NEXT_LINE = pattern(r"[^\S\n]*+\S[^\n]*+")
 _TEXT_START = pattern(r"(?:\s|<!--.*?-->|[-*+>#]++(?=\s)|\d{1,3}[.)](?=\s))*+")
 _TAG = pattern(r"(?:[\W\d]{0,20}?)(?:\[([^\W\d][\w-]*+)\](?!\()|#([^\W\d][\w-]*+))")
 _ONLY_A_DATE = pattern(r"[\W\d_TZ年月日]*+")
 _FRONT_MATTER_NAME = pattern(r"^(?:name|title)[ \t]*+[:=][ \t\"']*+(.*[^\s\"'])", re.MULTILINE)
-_SEPARATOR_LINES = ("§", "---", "***", "___")
+_SEPARATOR_LINE = pattern(r"\s*+(?:§|(?:[-*_] *+){3,}+)")
+_LONGEST_HEADING = 400
+_YEAR = pattern(r"(?:19|20)\d\d")
 _MAX_HEAD_LINES = 24
 
 
@@ -33,6 +36,8 @@ def build_entry(page: Page, extent: Extent) -> Entry | None:
     """None if nothing is left of it but separators."""
     text = page.text
     start, end = extent.start, _content_end(text, extent.start, extent.end)
+    if extent.style == "front-matter":  # Its closing line is no separator.
+        end = max(end, trimmed(text, start, page.outline.body_start)[1])
     if end <= start:
         return None
     head_end, heading = _head(page, extent, end)
@@ -47,9 +52,9 @@ def build_entry(page: Page, extent: Extent) -> Entry | None:
     fields += [
         Field("written", (found.start, found.end), (found.start, found.end), fault=found.fault)
         for found in doubts
-        if found.fault and start <= found.start and found.end - found.start > len("2026-13")
+        if found.fault and start <= found.start and _was_meant_as_a_day(text, found)
     ]
-    named = find_dates(page.name, 0, len(page.name), page.order)
+    named = page.dates_in_name
     marked = tuple((found.first, found.last) for found in (*marks, *named) if not found.fault)
     anchor = _anchor(page, extent, head_end, end)
     return Entry(
@@ -69,10 +74,16 @@ def front_matter_name(page: Page) -> Span | None:
     return name.span(1) if name else None
 
 
+def _was_meant_as_a_day(text: str, found: WrittenDate) -> bool:
+    """Unlike the season `2025-26` or the part number `4711-30-02`."""
+    written = text[found.start : found.end]
+    return len(written) > len("2025-26") and _YEAR.search(written) is not None
+
+
 def _content_end(text: str, start: int, end: int) -> int:
     end = trimmed(text, start, end)[1]
     while (last := max(start, text.rfind("\n", start, end) + 1)) < end:
-        if text[last:end].strip() not in _SEPARATOR_LINES or text.startswith("---", start):
+        if not _SEPARATOR_LINE.fullmatch(text, last, end):
             return end
         end = last
         while end > start and text[end - 1].isspace():
@@ -86,17 +97,21 @@ def _head(page: Page, extent: Extent, end: int) -> tuple[int, Span | None]:
     The run goes on past a blank line only to a field that is known to be about memory.
     """
     text, position, heading, has_fields = page.text, extent.head, extent.heading, False
-    is_open = extent.style == "comment" and extent.dialect not in ("bullet", "paragraph")
+    may_have_heading = extent.style == "comment"
     for _ in range(_MAX_HEAD_LINES):
         line = _NEXT_LINE.match(text, _next_line_start(text, position, end), end)
         if line is None or containing(page.outline.code_blocks, line.end() - 1):
             break
-        if is_open and heading is None and not has_fields and _HEADING.match(line[0]):
+        if may_have_heading and heading is None and not has_fields and _HEADING.match(line[0]):
             heading = line.span()
         elif _is_known(page, line) or (
             _ANY_FIELD.match(line[0])
             and extent.style != "comment"
-            and (not has_fields or text.count("\n", position, line.start()) == 1)
+            and (
+                text.count("\n", position, line.start()) == 1
+                if has_fields
+                else not _SENTENCE.fullmatch(line[0].strip())
+            )
         ):
             has_fields = True
         else:
@@ -140,8 +155,13 @@ def _fields(page: Page, start: int, end: int, head_end: int) -> Iterator[Field]:
             page.text, field._replace(own=field.own or under_heading), key, page.order
         )
         # `TTL: 60s`, and `TTL: 3600` in running text, are about someone's cache.
-        if read and read.fault != "under-a-day" and (read.own or read.fault != "no-unit"):
-            yield read
+        if not read or read.fault == "under-a-day" or (read.fault == "no-unit" and not read.own):
+            continue
+        # So may `TTL: 24h` be, even under a heading: that is too doubtful for an error.
+        if under_heading and read.kind == "lifetime" and not read.fault:
+            plain = read_value(page.text, field, key, page.order)
+            read = read._replace(own=plain is not None and not plain.fault)
+        yield read
 
 
 def _is_under_heading(page: Page, start: int, field: Field, setting: str) -> bool:
@@ -155,8 +175,9 @@ def _dates(
 ) -> tuple[list[WrittenDate], list[WrittenDate]]:
     """The dates outside fields: those that mark the entry, and those in its prose."""
     taken = sorted(field.span for field in fields if field.kind != "category")
-    inherited = page.dates(*heading) if heading and heading[0] < span[0] else []
-    marks = list(inherited)
+    marks: list[WrittenDate] = []
+    if heading and heading[0] < span[0]:
+        marks += page.dates(heading[0], min(heading[1], heading[0] + _LONGEST_HEADING))
     prose: list[WrittenDate] = []
     for found in page.dates(*span):
         if not containing(taken, found.start):
@@ -168,7 +189,7 @@ def _dates(
 def _anchor(page: Page, extent: Extent, head_end: int, end: int) -> int:
     if extent.style == "front-matter":
         return page.text.rfind("\n", 0, page.outline.body_start - 1)
-    if extent.style == "comment" and extent.dialect != "stamped":
+    if extent.appends:
         return line_end(page.text, end)
     return (
         head_end

@@ -6,17 +6,19 @@ from typing import Literal, NamedTuple
 
 from pi_memlint.lazy import pattern
 from pi_memlint.markdown.document import Field
-from pi_memlint.markdown.keys import KINDS, key_pattern, normal_key
+from pi_memlint.markdown.keys import KINDS, backward_key_pattern, normal_key
 from pi_memlint.markdown.outline import Outline
 from pi_memlint.text import containing, trimmed
 
 Setting = Literal["line", "inline", "brackets", "comment", "front-matter"]
 
-_KEY = pattern(rf"(?<![A-Za-z0-9])({key_pattern()})[*_\"']{{0,2}}[ \t\xa0]{{0,3}}([:：=])", re.I)
-_LOOKBACK = 48
-_LINE_LEAD = pattern(
-    r"[ \t\xa0>]*+(?:(?:[-*+•]|\d{1,3}[.)])[ \t\xa0]++)?(?:[^\w\s\[<#|]{1,2} )?[*_]{0,2}"
+# Colons are rare and letters are not, so keys are read backwards from their colon.
+_BACKWARD_KEY = pattern(
+    rf"[:：=][ \t\xa0]{{0,3}}[*_\"']{{0,2}}({backward_key_pattern()})(?![A-Za-z0-9])", re.I
 )
+_BLOCK_SCALAR = pattern(r"^( *+)[\w-]++: *+[|>][-+]? *+\n(?:\1 .*+\n|\n)*+", re.MULTILINE)
+_LOOKBACK = 48
+_LINE_LEAD = pattern(r"[\s>]*+(?:(?:[-*+•]|\d{1,3}[.)])\s++)?(?:[^\w\s\[<#|]{1,2} )?[*_]{0,2}")
 _FRONT_MATTER_LEAD = pattern(r"[ \t]*+[\"']?|\w+: *+\{.*[{, ]")
 _SEPARATORS = ",;|·，；｜"
 _VALUE_END: dict[Setting, re.Pattern[str]] = {
@@ -37,38 +39,46 @@ class Candidate(NamedTuple):
     setting: Setting
 
 
+class _Key(NamedTuple):
+    start: int
+    end: int
+    """After its colon."""
+    name: str
+    setting: Setting
+
+
 def find_candidates(outline: Outline) -> list[Candidate]:
     text = outline.text
     keys = list(_keys(outline))
     candidates = []
-    for index, (match, setting) in enumerate(keys):
-        following = keys[index + 1][0].start() if index + 1 < len(keys) else len(text)
-        limit = min(following, match.end() + _LONGEST_FIELD)
-        stop = _VALUE_END[setting].search(text, match.end(), limit)
-        end = stop.start() if stop else limit
-        value = trimmed(text, match.end(), end, " \t\xa0[" + _SEPARATORS)
-        kind, key = KINDS[normal_key(match[1])]
+    for index, (start, after, name, setting) in enumerate(keys):
+        following = keys[index + 1].start if index + 1 < len(keys) else len(text)
+        limit = min(following, after + _LONGEST_FIELD)
+        stop = _VALUE_END[setting].search(text, after, limit)
+        value = trimmed(text, after, stop.start() if stop else limit)
+        value = trimmed(text, *value, " \t\xa0[" + _SEPARATORS)
+        kind, key = KINDS[name]
         own = setting in ("comment", "front-matter")
-        field = Field(kind, (match.start(), max(value[1], match.end())), value, own=own)
+        field = Field(kind, (start, max(value[1], after)), value, own=own)
         candidates.append(Candidate(field, key, setting))
     return candidates
 
 
-def _keys(outline: Outline) -> Iterator[tuple[re.Match[str], Setting]]:
-    previous: tuple[re.Match[str], Setting] | None = None
-    for match in _KEY.finditer(outline.text):
-        if normal_key(match[1]) not in KINDS or outline.in_code(match.start()):
+def _keys(outline: Outline) -> Iterator[_Key]:
+    text, previous = outline.text, None
+    folded = [match.span() for match in _BLOCK_SCALAR.finditer(text, 0, outline.body_start)]
+    for match in reversed([*_BACKWARD_KEY.finditer(text[::-1])]):
+        start, end = len(text) - match.end(), len(text) - match.start()
+        name = normal_key(match[1][::-1])
+        if name not in KINDS or outline.in_code(start) or containing(folded, start):
             continue
-        if setting := _setting(outline, match, previous):
-            previous = match, setting
+        if setting := _setting(outline, start, text[end - 1], previous):
+            previous = _Key(start, end, name, setting)
             yield previous
 
 
-def _setting(
-    outline: Outline, match: re.Match[str], previous: tuple[re.Match[str], Setting] | None
-) -> Setting | None:
+def _setting(outline: Outline, start: int, sign: str, previous: _Key | None) -> Setting | None:
     """Where the key stands, or None if it is just a word before a colon."""
-    start = match.start()
     window = "\n"[: start < _LOOKBACK] + outline.text[max(0, start - _LOOKBACK) : start]
     _, newline, lead = window.rpartition("\n")
     if start < outline.body_start:
@@ -76,14 +86,14 @@ def _setting(
     last = lead.rstrip(" \t*_")[-1:]
     if containing(outline.comments, start):
         opens = not last or lead.rstrip().endswith("<!--") or last in _SEPARATORS
-        follows_a_value = lead.endswith(" ") and (match[2] == "=" or last.isdigit())
+        follows_a_value = lead.endswith(" ") and (sign == "=" or last.isdigit())
         return "comment" if opens or follows_a_value else None
-    if match[2] == "=":
+    if sign == "=":
         return None
     if newline and _LINE_LEAD.fullmatch(lead):
         return "line"
     if last and last in "[【":
         return "brackets"
-    if previous and last and last in _SEPARATORS and start - previous[0].end() <= len(lead):
-        return previous[1]
+    if previous and last and last in _SEPARATORS and start - previous.end <= len(lead):
+        return previous.setting
     return "inline" if lead.endswith(("**", "__")) and not lead[-3:-2].isalnum() else None

@@ -1,8 +1,8 @@
 """The keys of fields, in English, Chinese and Vietnamese."""
 
-import re
 import unicodedata
 
+from pi_memlint.lazy import pattern
 from pi_memlint.markdown.document import FieldKind
 
 _KEYS: dict[FieldKind, str] = {
@@ -25,19 +25,21 @@ ALSO_PROSE = frozenset(
     | {"review by", "review after", "过期", "hết hạn", "het han"}
 )
 """Keys that also open ordinary remarks, as in `Verified: the tests pass`."""
+_JOINERS = pattern(r"[-_\s]")
 
 
 def normal_key(written: str) -> str:
     """Keys ignore case, and treat `-`, `_`, a space and camel case alike."""
-    return re.sub(r"[-_\s]", "", unicodedata.normalize("NFC", written).casefold())
+    return _JOINERS.sub("", unicodedata.normalize("NFC", written).casefold())
 
 
 KINDS = {normal_key(key): (kind, key) for kind, keys in _KEYS.items() for key in keys.split("|")}
 
 
-def key_pattern() -> str:
+def backward_key_pattern() -> str:
+    """Matches any key in reversed text."""
     spellings = {
         unicodedata.normalize(form, key) for _, key in KINDS.values() for form in ("NFC", "NFD")
     }
     longest_first = sorted(spellings, key=lambda key: (-len(key), key))
-    return "|".join(key.replace(" ", r"[-_ \xa0]?") for key in longest_first)
+    return "|".join(key[::-1].replace(" ", r"[-_ \xa0]?") for key in longest_first)

@@ -2,32 +2,22 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
-from typing import Any, Literal, NamedTuple
-
-import pyromark
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from pi_memlint.lazy import pattern
+from pi_memlint.markdown.commonmark import BlockKind, ranges
+from pi_memlint.markdown.unclosed import fresh_starts
 from pi_memlint.model import Span
 from pi_memlint.text import containing, line_start, trimmed
 
-BlockKind = Literal["heading", "item", "paragraph", "html", "code", "quote", "table", "rule"]
-
-_OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH
-_BLOCK_KINDS: dict[str, BlockKind] = {
-    "Heading": "heading",
-    "Item": "item",
-    "Paragraph": "paragraph",
-    "HtmlBlock": "html",
-    "CodeBlock": "code",
-    "BlockQuote": "quote",
-    "Table": "table",
-}
 # Front matter is found by its look, since much of it is not valid YAML.
 _FRONT_MATTER_START = pattern(
     r"\n*+(---|\+\+\+)[ \t]*+\n(?:[ \t]*+(?:#.*+)?\n)*+[ \t]*+[\w\"' -]{1,60}[:：=]"
 )
 _FRONT_MATTER_END = pattern(r"^(?:---|\+\+\+|\.\.\.)[ \t]*$\n?", re.MULTILINE)
+_UNDERLINED_TITLE = pattern(r"[^\n:：]{0,80}[^\s.。!?:：][ \t]*+\n[ \t]*+-++")
+_BLANK_LINE = pattern(r"\n[ \t]*+\n")
 _TARGET = pattern(r"\s*+(?:<([^<>\n]*+)>|(\S++))")
 
 
@@ -44,27 +34,16 @@ class Outline:
     def __init__(self, text: str) -> None:
         self.text = text
         self.body_start = _front_matter_end(text)
-        # Editors put no-break spaces after `#` and `-`; swapping them keeps every offset.
-        body = text[self.body_start :].replace("\xa0", " ")
-        found = _collect(body)
-        convert = _offset_converter(body, found, self.body_start)
-
-        def spans(name: str) -> list[Span]:
-            return [(convert(start), convert(end)) for start, end, *_ in found[name]]
-
-        self.blocks = [
-            Block(
-                kind,
-                line_start(text, convert(start)),
-                trimmed(text, convert(start), convert(end))[1],
-                level,
-            )
-            for start, end, kind, level in found["blocks"]
-        ]
-        self.code_blocks = spans("CodeBlock")
-        self.code_spans = spans("Code")
-        self.struck = _outermost(spans("Strikethrough"))
-        self.link_targets = sorted(_targets(text, spans("Link"), spans("Definition")))
+        found = ranges(text, [self.body_start, len(text)])
+        self._fresh_starts = [at for at in fresh_starts(text, found) if at > self.body_start]
+        if self._fresh_starts:
+            found = ranges(text, [self.body_start, *self._fresh_starts, len(text)])
+        self._has_hash_headings = "\n## " in text
+        self.blocks = [self._block(*block) for block in found["blocks"]]
+        self.code_blocks: list[Span] = found["CodeBlock"]
+        self.code_spans: list[Span] = found["Code"]
+        self.struck = _outermost(found["Strikethrough"])
+        self.link_targets = sorted(_targets(text, found["Link"], found["Definition"]))
         self.comments = list(self._comments())
 
     def in_code(self, offset: int) -> bool:
@@ -77,12 +56,23 @@ class Outline:
 
     def heading_text(self, heading: Block) -> Span:
         first_line = self.text[heading.start : heading.end].partition("\n")[0]
-        return trimmed(self.text, heading.start, heading.start + len(first_line), "# \t\xa0")
+        return trimmed(self.text, heading.start, heading.start + len(first_line), "# \t\xa0\u3000")
 
     @property
     def title(self) -> Block | None:
         first = next((block for block in self.blocks if block.kind not in ("html", "rule")), None)
         return first if first and first.level == 1 else None
+
+    def _block(self, first: int, end: int, kind: BlockKind, level: int) -> Block:
+        text = self.text
+        start, end = line_start(text, first), trimmed(text, first, end)[1]
+        is_underlined = level == 2 and text.find("\n", start, end) >= 0
+        # `---` right below a sentence was meant as a rule, not to make a heading of it.
+        if is_underlined and (
+            self._has_hash_headings or not _UNDERLINED_TITLE.fullmatch(text, start, end)
+        ):
+            return Block("paragraph", start, end)
+        return Block(kind, start, end, level)
 
     def _comments(self) -> Iterator[Span]:
         position = self.body_start
@@ -91,65 +81,25 @@ class Outline:
                 position = start + 4
             elif (close := self.text.find("-->", start + 4)) >= 0:
                 position = close + 3
-                yield self.text.rfind("<!--", start, close), position
+                start = max(start, self.text.rfind("<!--", start, close))
+                if self._is_one_comment(start, close):
+                    yield start, position
             else:
                 return
+
+    def _is_one_comment(self, start: int, close: int) -> bool:
+        """Prose may mention `<!--` in one note, and `-->` in another."""
+        if not _BLANK_LINE.search(self.text, start, close):
+            return True
+        opens_line = not self.text[line_start(self.text, start) : start].strip()
+        starts = self._fresh_starts
+        return opens_line and bisect_left(starts, start + 1) == bisect_left(starts, close)
 
 
 def _front_matter_end(text: str) -> int:
     opening = _FRONT_MATTER_START.match(text)
     closing = opening and _FRONT_MATTER_END.search(text, opening.end())
     return closing.end() if closing else 0
-
-
-def _collect(body: str) -> dict[str, list[Any]]:
-    """Ranges in UTF-8 bytes, by what they are."""
-    found: dict[str, list[Any]] = {
-        name: [] for name in ("blocks", "CodeBlock", "Code", "Strikethrough", "Link")
-    }
-    depth = 0
-    events: Iterator[tuple[Any, Any]] = pyromark.events_with_range(body, options=_OPTIONS)
-    for event, place in events:
-        if isinstance(event, str):
-            if event == "Rule" and depth == 0:
-                found["blocks"].append((place["start"], place["end"], "rule", 0))
-        elif "End" in event:
-            depth -= 1
-        elif "Code" in event:
-            found["Code"].append((place["start"], place["end"]))
-        elif tag := event.get("Start"):
-            _note_start(found, tag, place["start"], place["end"], depth)
-            depth += 1
-    definitions = pyromark.reference_definitions(body).items() if "]:" in body else ()
-    found["Definition"] = [
-        (link["span"]["start"], link["span"]["end"])
-        for label, link in definitions
-        if not label.startswith("^") and ("." in link["dest"] or "/" in link["dest"])
-    ]
-    return found
-
-
-def _note_start(found: dict[str, list[Any]], tag: Any, start: int, end: int, depth: int) -> None:
-    name = tag if isinstance(tag, str) else next(iter(tag))
-    if name in _BLOCK_KINDS and depth == (name == "Item"):
-        level = int(tag[name]["level"][1]) if name == "Heading" else 0
-        found["blocks"].append((start, end, _BLOCK_KINDS[name], level))
-    if name in ("CodeBlock", "Strikethrough"):
-        found[name].append((start, end))
-    elif name in ("Link", "Image") and tag[name]["link_type"] == "Inline":
-        found["Link"].append((start, end))
-
-
-def _offset_converter(body: str, found: dict[str, list[Any]], shift: int) -> Callable[[int], int]:
-    if body.isascii():
-        return shift.__add__
-    data = body.encode()
-    offsets = {offset for ranges in found.values() for item in ranges for offset in item[:2]}
-    characters, previous, position = {}, 0, shift
-    for offset in sorted(offsets):
-        position += len(data[previous:offset].decode())
-        characters[offset], previous = position, offset
-    return characters.__getitem__
 
 
 def _outermost(spans: list[Span]) -> list[Span]:

@@ -27,11 +27,13 @@ class Extent(NamedTuple):
     dialect: str
     style: Style
     head: int
-    """The end of its heading, stamp or first line. Its own fields follow."""
+    """The end of its heading or stamp, or else its start. Its own fields follow."""
     heading: Span | None = None
     """The heading whose date it takes, which may be that of the section around it."""
     continues: bool = False
     """It starts an entry only after another of the same dialect."""
+    appends: bool = False
+    """A new field goes after its last line, since it has no heading or stamp to go below."""
 
 
 class Page:
@@ -40,6 +42,7 @@ class Page:
         self.name = name
         self.order = order
         self.outline = Outline(text)
+        self.dates_in_name = list(find_dates(name.replace("_", "-"), 0, len(name), order))
         self._candidates = find_candidates(self.outline)
         self._dates = [
             found

@@ -7,14 +7,14 @@ from pi_memlint.lazy import pattern
 from pi_memlint.markdown.document import Entry, PointerKind
 from pi_memlint.markdown.outline import Outline
 from pi_memlint.model import Span
-from pi_memlint.text import containing
-from pi_memlint.timing.dates import any_form
+from pi_memlint.text import containing, merged
+from pi_memlint.timing.dates import any_form, spellings
 
-_ITEM = r"^[ \t]*+(?:[-*+]|\d{1,4}[.)])[ \t]++"
+_ITEM = r"^[ \t]*+(?:[-*+]|\d{1,4}[.)])[^\S\n]++"
 # The topic writer does not escape its links, so CommonMark misses those with a space.
 _UNESCAPED_ROW = pattern(_ITEM + r"\[[^\]\n]*+\]\(([^<\n].{0,255}?\.md)\)", re.MULTILINE)
 _WHOLE_ITEM = pattern(
-    _ITEM + r"(?:`([^`/\\\n]{1,255}\.md)`|([^\s`/\\\[*]{1,255}\.md))[ \t]*+$", re.MULTILINE
+    _ITEM + r"(?:`([^`/\\\n]{1,255}\.md)`|([^\s`/\\\[*]{1,255}\.md))[^\S\n]*+$", re.MULTILINE
 )
 _NAME = pattern(r"`([^`\n]{1,255}\.md)`|(?<![^\s|*：])([^\s`|*：()\[\]]{1,255}\.md)\b")
 _WIKI = pattern(r"\[\[([^\[\]|#\n]{1,255})(?:[|#][^\[\]\n]*+)?\]\]")
@@ -27,11 +27,11 @@ _PATH_IN_PROSE = pattern(
     r"(?a)(?<![\w/:.@~\\`-])(?<!\]\()(?:\./)?([\w.-]{1,80}+(?:/[\w.@-]{1,80}+){1,16}+/?)"
 )
 _FILE_NAME = pattern(r".+\.[A-Za-z]\w{0,9}|\.[a-z]{3,}|[A-Z][a-z]+file")
-_SUPERSEDED_WORDS = any_form(
+_SUPERSEDED_WORDS = spellings(
     "superseded|deprecated|obsolete|outdated|"
     "废弃|弃用|过时|作废|被取代|已取代|lỗi thời|đã thay thế|đã bị thay"
 )
-_SUPERSEDED_LINE = pattern(rf"{_SUPERSEDED_WORDS}[^\n]*+", re.IGNORECASE)
+_SUPERSEDED_LINE = pattern(rf"(?:{'|'.join(_SUPERSEDED_WORDS)})[^\n]*+", re.IGNORECASE)
 _STATUS_LEAD = pattern(
     rf"[\W_]*+(?:{any_form('status|状态|trạng thái')}[\W_]*+)?已?", re.IGNORECASE
 )
@@ -51,10 +51,12 @@ def find_pointers(outline: Outline, *, maybe_index: bool) -> list[tuple[PointerK
             spans = (match.span(match.lastindex or 0) for match in form.finditer(text))
             found |= {span[0]: (kind, span) for span in spans}
     found |= {span[0]: ("link", span) for span in outline.link_targets}
+    targets = merged(span for kind, span in found.values() if kind == "link")
     return [
         (kind, span)
         for _, (kind, span) in sorted(found.items())
-        if not containing(outline.code_blocks, span[0])
+        if (kind == "link" or not containing(targets, span[0]))
+        and not containing(outline.code_blocks, span[0])
         and not containing(outline.comments, span[0])
         and not _NOT_A_FILE.match(text, *span)
     ]
@@ -91,6 +93,9 @@ def _paths_in_prose(outline: Outline) -> Iterator[Span]:
 
 def _superseded(text: str, entries: Sequence[Entry]) -> list[Span]:
     """Each line with such a word; the whole entry if it stands in its title or as its status."""
+    lowered = text.lower()
+    if not any(word in lowered for word in _SUPERSEDED_WORDS):  # Far quicker than the pattern.
+        return []
     extents = [entry.span for entry in entries]
     spans: list[Span] = []
     for match in _SUPERSEDED_LINE.finditer(text):

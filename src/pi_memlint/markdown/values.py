@@ -1,6 +1,8 @@
 """Reads the value of a field: a date, a lifetime, a binding or a category."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 
 from pi_memlint.lazy import pattern
 from pi_memlint.markdown.document import Field
@@ -22,7 +24,13 @@ _LOOKS_LIKE_A_DATE = pattern(
     rf"|{any_form('hôm qua|hôm nay|tuần trước|tháng trước')}$",
     re.IGNORECASE,
 )
-_NO_VALUE = pattern(r"[-~—]?$|null$|n/a$|true$|false$|yyyy|[<{$]", re.IGNORECASE)
+# A blank, a template's placeholder, or the type of a column in someone's schema.
+_NO_VALUE = pattern(
+    r"[-~—]?$|null$|n/a$|true$|false$|yyyy|[<{$]|`?(?:timestamp|datetime|iso[- ]?8601|unix|epoch)"
+    r"|`?(?:date|time|str|string|text|int|integer|bigint|number|float|iso|nullable|optional|required)\b",
+    re.IGNORECASE,
+)
+_NEXT_IN_LIST = pattern(r"(?:[T ]\d\d:[\d:.+Z]*+)?(?:[\s,;、，/~～–—→>&-]|and|to|至|到)*+")
 _BRANCH = pattern(
     rf"{any_form('branch|nhánh|分支')}[\s:：]*+[`\"']?([^\s`\"',，;()]+?)[`\"']?\.?(?:\s*+[(（].*)?",
     re.I,
@@ -67,13 +75,23 @@ def _date(text: str, field: Field, order: str | None) -> Field | None:
     if not dates:
         return None
     if field.kind == "written":
-        return _with_date(field, max(dates, key=lambda found: (bool(found.fault), found.last)))
+        listed = _listed(text, dates)
+        return _with_date(field, max(listed, key=lambda found: (bool(found.fault), found.last)))
     # In `Expires: when the 2026-01-05 build is retired`, the date is not the expiry.
     if not _LEAD.fullmatch(text, start, dates[0].start):
         return None
     return _with_date(
         field._replace(kind="expiry"), dates[-1] if _is_range(text, dates) else dates[0]
     )
+
+
+def _listed(text: str, dates: list[WrittenDate]) -> Iterator[WrittenDate]:
+    """The first date and those listed with it; not one in a remark such as `(next: 2027-01-01)`."""
+    yield dates[0]
+    for earlier, later in pairwise(dates):
+        if not _NEXT_IN_LIST.fullmatch(text, earlier.end, later.start):
+            return
+        yield later
 
 
 def _is_range(text: str, dates: list[WrittenDate]) -> bool:

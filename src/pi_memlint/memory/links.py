@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.lazy import pattern
-from pi_memlint.markdown.document import PointerKind
+from pi_memlint.markdown.document import Entry, PointerKind
 from pi_memlint.memory.files import MemoryFile
 from pi_memlint.model import Span
+from pi_memlint.text import overlapping
 from pi_memlint.views.view import View
 
 TOPIC_INDEX_HEADING = "## 文件清单"
@@ -16,7 +17,12 @@ TOPIC_INDEX_HEADING = "## 文件清单"
 _PLACE_IN_FILE = pattern(r"(?:[#?].*|:\d+(?:[-:]\d+)?)$")
 _ESCAPED = pattern(r"\\([!-/:-@\[-`{-~])")
 _INDEX_TITLE = pattern(r"(?i)\bindex\b|索引|mục lục")
-_ROW_LEAD = pattern(r"[\W\d]*+(?:[^\n:：|]{1,40}+[:：|][\W\d]*+)?")
+# What may stand before a row's file: a table's cells, a list's `See`, or a short label.
+_ROW_LEAD = pattern(
+    r"(?i)\s*+\|.*|\s*+[-*+]\s++(?:see|read|详?见|参见|xem)\W*+"
+    r"|[\W\d]*+(?:[^:：|]{1,60}?(?:[:：|→—–]| -)[\W\d]*+)?"
+)
+_LONGEST_LEAD = 600
 
 
 class Link(NamedTuple):
@@ -51,14 +57,22 @@ class Linker:
             return True
         if document.has_entries_heading or _has_markers(file):
             return False
-        rows = {file.lines.number(link.span[0]) for link in self.links(file) if _is_row(file, link)}
+        links = (link for link in self.links(file) if _is_row(file, link))
+        rows = sorted({file.lines.around(link.span[0]) for link in links})
         has_index_title = bool(document.title and _INDEX_TITLE.search(file.raw(document.title)))
         other_lines = document.content_lines - len(rows)
         if not rows:
             return other_lines <= 2 and has_index_title
-        has_notes = sum(entry.dialect == "bullet" for entry in document.entries) > len(rows)
-        return other_lines <= len(rows) or (
-            other_lines <= (8 if has_index_title else 2) and not has_notes
+        notes = [entry for entry in document.entries if entry.dialect in ("section", "bullet")]
+        notes = [entry for entry in notes if not overlapping(rows, *entry.span)]
+        if sum(_is_dated(entry) for entry in notes) >= len(rows):
+            return False
+        has_bullets = any(entry.dialect == "bullet" for entry in notes)
+        # However long its introduction, a file that only lists others is an index.
+        return (
+            not document.entries
+            or other_lines <= len(rows)
+            or (other_lines <= (8 if has_index_title else 2) and not has_bullets)
         )
 
     @cached_property
@@ -119,9 +133,16 @@ def _has_markers(file: MemoryFile) -> bool:
     return any(e.dialect in ("piagent", "stamped", "section-signs") for e in file.document.entries)
 
 
+def _is_dated(entry: Entry) -> bool:
+    return bool(entry.marked) or any(field.kind != "category" for field in entry.fields)
+
+
 def _is_row(file: MemoryFile, link: Link) -> bool:
-    """A name in mid-sentence lists nothing; a link does."""
-    if not link.is_to_memory or link.file is file:
-        return False
+    """A file that is named in mid-sentence is not being listed."""
     start = file.lines.around(link.span[0])[0]
-    return link.kind == "link" or _ROW_LEAD.fullmatch(file.text, start, link.span[0]) is not None
+    if not link.is_to_memory or link.file is file or link.span[0] - start > _LONGEST_LEAD:
+        return False
+    lead = file.raw((start, link.span[0]))
+    if link.kind == "link":
+        lead = lead.rpartition("[")[0]
+    return _ROW_LEAD.fullmatch(lead) is not None

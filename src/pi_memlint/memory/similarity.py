@@ -4,7 +4,6 @@ Texts are compared as sets of word pairs, with each Chinese character a word. Tw
 overlap enough must share one of their rarest members, so only those are indexed.
 """
 
-import re
 import unicodedata
 from array import array
 from collections import Counter, defaultdict
@@ -12,14 +11,16 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, count, pairwise
 from math import ceil
 
+from pi_memlint.lazy import pattern
+
 THRESHOLD = 0.75
 """The least Jaccard similarity of two texts that say the same."""
 _INDEXED_PAIRS = 12
 _TEXTS_PER_PAIR = 24
 _COMPARED = 4
 
-_WORD = re.compile(r"[぀-ヿ㐀-鿿]|[^\W_぀-ヿ㐀-鿿]+")
-_NUMBER = re.compile(r"\d+")
+_WORD = pattern(r"[぀-ヿ㐀-鿿]|[^\W_぀-ヿ㐀-鿿]+")
+_NUMBER = pattern(r"\d+")
 
 
 def repeats(texts: Iterable[tuple[str, str]]) -> list[tuple[int, int]]:

@@ -21,10 +21,15 @@ class WrittenDate(NamedTuple):
     """"impossible" or "ambiguous"; the ordinals then mean nothing."""
 
 
-def any_form(words: str) -> str:
-    """A pattern for `|`-separated words, whether their accents are composed or not."""
+def spellings(words: str) -> list[str]:
+    """Each of the `|`-separated words, with its accents composed and decomposed."""
     forms = (unicodedata.normalize(form, words) for form in ("NFC", "NFD"))
-    return "(?:{})".format("|".join(dict.fromkeys(w for form in forms for w in form.split("|"))))
+    return list(dict.fromkeys(word for form in forms for word in form.split("|")))
+
+
+def any_form(words: str) -> str:
+    """A pattern for all their spellings."""
+    return f"(?:{'|'.join(spellings(words))})"
 
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -62,9 +67,17 @@ def _numbered(index: int, form: str) -> str:
 _DATE = pattern(
     r"(?<!\d)(?:" + "|".join(_numbered(*form) for form in enumerate(_FORMS)) + r")(?!\d)", re.I
 )
-_YEAR_LINE = pattern(r"\d{4}[^\n]*")
+# Trying every form at every place is slow, so only the text around a run of years is searched.
+_YEARS = pattern(r"\d\d\d\d(?:[^\n]{0,80}?\d{4})*+[^\n]{0,32}+\d*+")
 _COMPACT = pattern(r"((?:19|20)\d\d)(\d\d)(\d\d)(?!\d)")
-_NAME_BEFORE = pattern(r"(?:[A-Za-z0-9_@/]|[A-Za-z0-9][-.]|==|[Vv]ersion:? `?|版本[ ：:]?)\Z")
+_NAME_BEFORE = pattern(
+    r"(?:[A-Za-z0-9@/]|[A-Za-z0-9][-._]|==|[Vv]ersion[\"']?(?::? |=)[`\"']?|版本[ ：:]?)\Z"
+)
+# `PyCharm 2025.3.1` and `release 2026.03.01` are versions, but `on 2025.3.1` is a day.
+_DOTTED = pattern(r"\d{4}\.(?:(\d\d\.\d\d)|\d+\.\d+)")
+_WORD_BEFORE = pattern(r"([A-Za-z]+) [`*]*\Z")
+_BEFORE_A_DAY = pattern(r"(?i)on|at|of|in|by|since|from|until|before|after|date|ngay|\w+ed")
+_BEFORE_A_VERSION = pattern(r"(?i)release|build|tag|ver|v")
 _NAME_AFTER = pattern(r"[-_][A-Za-z0-9]|\.\d|\.[a-z]{2,4}\b|/\w|[A-SU-Za-su-z]")
 _LONGEST_LEAD = 40
 
@@ -72,10 +85,11 @@ _LONGEST_LEAD = 40
 def find_dates(text: str, start: int, end: int, order: str | None) -> Iterator[WrittenDate]:
     """Every date from `start` to `end`. `order` is "dmy", "mdy" or None for unknown."""
     position = start
-    for line in _YEAR_LINE.finditer(text, start, end):
-        for match in _DATE.finditer(text, max(position, line.start() - _LONGEST_LEAD), line.end()):
+    for years in _YEARS.finditer(text, start, end):
+        first = max(position, years.start() - _LONGEST_LEAD)
+        for match in _DATE.finditer(text, first, years.end()):
+            position = match.end()
             yield _read(match, order)
-        position = line.end()
 
 
 def compact_date(text: str, start: int, end: int) -> WrittenDate | None:
@@ -86,15 +100,24 @@ def compact_date(text: str, start: int, end: int) -> WrittenDate | None:
 
 def is_part_of_name(text: str, found: WrittenDate) -> bool:
     """Whether it belongs to a version, a run id or a file name."""
-    before = _NAME_BEFORE.search(text, max(0, found.start - 10), found.start)
-    return bool(before or _NAME_AFTER.match(text, found.end))
+    if text.startswith("年", found.start + 4):  # Chinese puts no space before the next word.
+        return False
+    lead = text[max(0, found.start - 16) : found.start]
+    if _NAME_BEFORE.search(lead) or _NAME_AFTER.match(text, found.end):
+        return True
+    dotted = _DOTTED.fullmatch(text, found.start, found.end)
+    if not dotted or not (word := _WORD_BEFORE.search(lead)):
+        return False
+    is_padded = dotted[1] is not None
+    return bool(
+        _BEFORE_A_VERSION.fullmatch(word[1]) if is_padded else not _BEFORE_A_DAY.fullmatch(word[1])
+    )
 
 
 def _read(match: re.Match[str], order: str | None) -> WrittenDate:
     index = str(match.lastgroup).removeprefix("form")
-    parts = {
-        name[0]: value for name, value in match.groupdict().items() if value and name[1:] == index
-    }
+    groups = match.re.groupindex
+    parts = {p: value for p in "ymdabn" if p + index in groups and (value := match[p + index])}
     year = int(parts["y"])
     if "a" in parts:
         first, second = int(parts["a"]), int(parts["b"])

@@ -98,10 +98,10 @@ def parse_lifetime(written: str, *, hours: bool = True) -> Lifetime:
     if not (amount := _AMOUNT.fullmatch(text)):
         raise LifetimeError("under-a-day" if text.startswith("pt") else "unreadable")
     count = _NUMBERS.get(amount[1]) or int(amount[1])
-    unit = amount[2].rstrip("内后")
+    unit = amount[2].removesuffix("有效").rstrip("内后")
     if unit in _UNITS and not amount[3].strip()[:1].isdigit():
         return _plausible(Lifetime(count * _UNITS[unit].months, count * _UNITS[unit].days))
-    if unit in _HOURS and hours:
+    if unit in _HOURS and hours and count >= 24:
         return _plausible(Lifetime(0, -(-count // 24)))
     if unit in _HOURS or unit in _MOMENTS:
         raise LifetimeError("under-a-day")

@@ -30,12 +30,17 @@ def extents(page: Page) -> list[Extent]:
     # Piagent appends its entries to any file that the profile names.
     openings = [*piagent.entries(page)]
     openings += [whole] if whole else [found for dialect in MARKERS for found in dialect(page)]
-    marked = _each_to_the_next(page, sorted(openings))
+    marked = _each_to_the_next(page, sorted(openings, key=lambda opening: opening.start))
     end = marked[0].start if marked else len(page.text)
+    marked = [extent for extent in marked if not _is_a_bare_heading(page, extent)]
     if heading := piagent.entries_heading(page, end):
         return freeform.below_entries_heading(page, heading.end, end) + marked
     layouts = (layout(page, page.outline.body_start, end) for layout in LAYOUTS)
     return next((found for found in layouts if found is not None), []) + marked
+
+
+def _is_a_bare_heading(page: Page, extent: Extent) -> bool:
+    return extent.continues and not page.text[extent.head : extent.end].strip()
 
 
 def _each_to_the_next(page: Page, openings: list[Extent]) -> list[Extent]:

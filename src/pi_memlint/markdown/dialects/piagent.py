@@ -9,16 +9,24 @@ from pi_memlint.markdown.page import Extent, Page
 
 DIALECT = "piagent"
 
-_FIELD_LIST = pattern(r"(?:\s*+[-*+][ \t\xa0]++[*_]{0,2}[\w -]{1,24}[*_]{0,2}[:：].*+){1,12}")
-_KEY = pattern(r"^[-*+\s_]*+(recorded|category|source)[*_]*+[:：]", re.IGNORECASE | re.MULTILINE)
+_FIELD_LIST = pattern(r"(?:\s*+[-*+][^\S\n]++[*_]{0,2}[\w -]{1,24}[*_]{0,2}[:：].*+){1,12}")
+_KEY = pattern(r"^[-*+\s_]*+(recorded|category|source)[*_ ]*+[:：]", re.IGNORECASE | re.MULTILINE)
 
 
 def entries_heading(page: Page, end: int) -> Block | None:
     """`## Entries`, if it stands before `end`. What precedes it is the handbook's preamble."""
     for block in page.outline.between(0, end):
-        if block.level == 2 and page.text[slice(*page.outline.heading_text(block))] == "Entries":
+        if (
+            block.level == 2
+            and page.text[slice(*page.outline.heading_text(block))].lower() == "entries"
+        ):
             return block
     return None
+
+
+def begins_before(page: Page, offset: int) -> bool:
+    first = next(entries(page), None)
+    return first is not None and first.start < offset
 
 
 def entries(page: Page) -> Iterator[Extent]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pi_memlint.lazy import pattern
+from pi_memlint.markdown.dialects import piagent
 from pi_memlint.markdown.page import Extent, Page
 from pi_memlint.text import containing, line_end, line_start
 
@@ -15,7 +16,7 @@ _STAMP = pattern(
     r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d\S*+ *+(?:\[[^\]\n]*+\] *+)?-->",
     re.IGNORECASE,
 )
-_SECTION_SIGN = pattern(r"^[ \t]*+§[ \t]*+$", re.MULTILINE)
+_SECTION_SIGN = pattern(r"^[^\S\n]*+§[^\S\n]*+$", re.MULTILINE)
 _VISIBLE = pattern(r"\S")
 
 
@@ -33,7 +34,8 @@ def section_signs(page: Page) -> Iterator[Extent]:
     starts = [
         sign.end() for sign in signs if not containing(page.outline.code_blocks, sign.start())
     ]
-    if not starts:
+    # A sign below piagent's first note is part of a note's free text.
+    if not starts or piagent.begins_before(page, starts[0]):
         return
     title = page.outline.title
     preamble = page.outline.body_start
@@ -44,4 +46,4 @@ def section_signs(page: Page) -> Iterator[Extent]:
     for start in (preamble, *starts):
         if visible := _VISIBLE.search(text, start):
             first = line_start(text, visible.start())
-            yield Extent(first, len(text), SECTION_SIGNS, "comment", first)
+            yield Extent(first, len(text), SECTION_SIGNS, "comment", first, appends=True)

@@ -1,0 +1,29 @@
+import pytest
+
+from pi_memlint.memory.similarity import repeats
+from support import sentence
+
+ADVICE = "Always run the migrations before you start the web server on a new machine"
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        (ADVICE, f"**{ADVICE.upper()}!**", True),
+        (ADVICE, f"{ADVICE}, please", True),
+        (
+            "发布之前必须先在预发环境跑完全部回归测试",
+            "发布之前必须先在预发环境跑完全部的回归测试",
+            True,
+        ),
+        ("Luôn chạy kiểm thử", "Luo\u0302n cha\u0323y kie\u0302\u0309m thu\u031b\u0309", True),
+        (f"{ADVICE} on port 8080", f"{ADVICE} on port 9090", False),
+        (ADVICE, "Always run the linter before you push a branch", False),
+    ],
+)
+def test_pairs(one, other, same):
+    assert repeats([("", one), ("", sentence(1)), ("", other)]) == [(2, 0)] * same
+
+
+def test_every_repeat_names_the_first():
+    assert repeats([("Setup", ADVICE)] * 4000) == [(n, 0) for n in range(1, 4000)]
