@@ -11,6 +11,7 @@ INDEXES = {
     "backticks": "# Files\n\n- `here.md`\n- `gone.md`\n",
     "bare names": "- here.md\n- gone.md\n",
     "wiki names": "- [[here]]\n- [[just-a-tag]]\n- gone.md\n",
+    "described names": "- `here.md` — people\n- [[here]]: again\n- gone.md\n",
     "labels": "- People → [here](here.md)\n- Work: [gone](gone.md)\n",
     "see": "- See [here](here.md) for people\n- See [gone](gone.md) for work\n",
     "table": "| What | File |\n|---|---|\n| People | [a](here.md) |\n| Work | [b](gone.md) |\n",

@@ -40,7 +40,7 @@ def ranges(text: str, bounds: list[int]) -> Ranges:
 
 
 def _collect(body: str) -> Ranges:
-    """Ranges in UTF-8 bytes, by what they are."""
+    """Ranges in UTF-8 bytes."""
     found: Ranges = {name: [] for name in _NAMES}
     depth = 0
     events: Iterator[tuple[Any, Any]] = pyromark.events_with_range(body, options=_OPTIONS)
@@ -48,13 +48,15 @@ def _collect(body: str) -> Ranges:
         if isinstance(event, str):
             if event == "Rule" and depth == 0:
                 found["blocks"].append((place["start"], place["end"], "rule", 0))
+        elif "Text" in event:
+            continue
         elif "End" in event:
             depth -= 1
-        elif "Code" in event:
-            found["Code"].append((place["start"], place["end"]))
         elif tag := event.get("Start"):
             _note_start(found, tag, place["start"], place["end"], depth)
             depth += 1
+        elif "Code" in event:
+            found["Code"].append((place["start"], place["end"]))
     definitions = pyromark.reference_definitions(body).items() if "]:" in body else ()
     found["Definition"] = [
         (link["span"]["start"], link["span"]["end"])

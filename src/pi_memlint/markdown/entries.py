@@ -12,12 +12,12 @@ from pi_memlint.text import containing, line_end, trimmed
 from pi_memlint.timing.dates import WrittenDate, any_form
 
 KEYWORDS_LINE = pattern(
-    rf"^[-*+> \t_`]*+{any_form('keywords|keyword|关键词|关键字|關鍵詞|từ khóa|từ khoá')}"
+    rf"^[-*+> \t\xa0\u3000_`]*+{any_form('keywords|keyword|关键词|关键字|關鍵詞|từ khóa|từ khoá')}"
     r"[*_` ]*+[:：][*_ \t]*+(.*+)",
     re.IGNORECASE | re.MULTILINE,
 )
 _ANY_FIELD = pattern(
-    r"[ \t>]*+(?:[-*+][ \t\xa0]++)?[*_`]{0,2}[^\s:：#>-][^:：\n]{0,23}[:：][*_ \t]*+[^\s/]"
+    r"[ \t>]*+(?:[-*+]\s++)?[*_`]{0,2}[^\s:：#>-][^:：\n]{0,23}[:：][*_ \t]*+[^\s/]"
 )
 _SENTENCE = pattern(r"[^-*+_].*[.。!:：]")
 _HEADING = pattern(r"#{1,6}\s")
@@ -149,8 +149,11 @@ def _title(page: Page, extent: Extent, heading: Span | None, end: int) -> Span:
 
 
 def _fields(page: Page, start: int, end: int, head_end: int) -> Iterator[Field]:
+    # A bullet's first line is its running text, unless the field is all of it.
+    running_until = start if page.text.startswith("#", start) else line_end(page.text, start)
     for field, key, setting in page.candidates(start, end):
-        under_heading = field.span[0] < head_end and _is_under_heading(page, start, field, setting)
+        at = field.span[0]
+        under_heading = at < head_end and (at >= running_until or setting == "line")
         read = read_value(
             page.text, field._replace(own=field.own or under_heading), key, page.order
         )
@@ -162,12 +165,6 @@ def _fields(page: Page, start: int, end: int, head_end: int) -> Iterator[Field]:
             plain = read_value(page.text, field, key, page.order)
             read = read._replace(own=plain is not None and not plain.fault)
         yield read
-
-
-def _is_under_heading(page: Page, start: int, field: Field, setting: str) -> bool:
-    """A bullet's first line is its running text, though its own fields may follow."""
-    on_first_line = page.text.find("\n", start, field.span[0]) < 0
-    return not on_first_line or setting == "line" or page.text.startswith("#", start)
 
 
 def _dates(

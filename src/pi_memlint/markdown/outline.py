@@ -65,7 +65,7 @@ class Outline:
 
     def _block(self, first: int, end: int, kind: BlockKind, level: int) -> Block:
         text = self.text
-        start, end = line_start(text, first), trimmed(text, first, end)[1]
+        start, end = line_start(text, first), first + len(text[first:end].rstrip())
         is_underlined = level == 2 and text.find("\n", start, end) >= 0
         # `---` right below a sentence was meant as a rule, not to make a heading of it.
         if is_underlined and (

@@ -69,14 +69,14 @@ class Page:
 
     def is_field(self, block: Block) -> bool:
         """Whether the block opens with a date or lifetime field, or is a comment with one."""
+        if not self._candidates:
+            return False
         first_line = self.text[block.start : block.end].partition("\n")[0]
         end = block.end if block.kind == "html" else block.start + len(first_line)
+        unbracketed = first_line.strip("-*+ [【]】")
         for field, key, setting in self.candidates(block.start, end):
             stands_alone = setting == "line" or (setting == "comment" and block.kind == "html")
-            opens = (
-                setting == "brackets"
-                and first_line.strip("-*+ [【]】") == self.text[slice(*field.span)]
-            )
+            opens = setting == "brackets" and unbracketed == self.text[slice(*field.span)]
             if field.kind != "category" and (stands_alone or opens):
                 read = read_value(self.text, field, key, self.order)
                 remark = self.text[read.value[1] : field.span[1]] if read else ""

@@ -12,12 +12,12 @@ _PLACEHOLDER = pattern(
     rf"|暂无|无|待补充|{any_form('chưa có')})(?: yet| so far)?[\W_]*+)?",
     re.IGNORECASE,
 )
-# A link to a file or a heading, or a file's name: alone, or with a description set off from it.
+# A link to a heading or a memory file, with any description set off from it; or only a file's name.
 _ROW = pattern(
-    r"\s*+(?:[-*+]|\d{1,4}[.)])\s++[*_]{0,2}"
-    r"(?:\[[^\]\n]*+\]\((?:#[^)\n]*+|[^:)\n]{1,255}?\.md(?:#[^)\n]*+)?)\)"
-    r"|`[^`/\n]{1,255}\.md`|[^\s`/]{1,255}\.md|\[\[[^\]\n]++\]\])"
-    r"[*_]{0,2}(?:\s*+\Z|\s*+[-–—:：(（])"
+    r"\s*+(?:[-*+]|\d{1,4}[.)])\s++[*_]{0,2}(?:"
+    r"\[[^\]\n]*+\]\((?:#[^)\n]*+|(?!\.\./)[^:)\n]{1,255}?\.md(?:#[^)\n]*+)?)\)"
+    r"[*_]{0,2}\s*+(?:\Z|[-–—:：(（])"
+    r"|(?:`[^`/\n]{1,255}\.md`|[^\s`/]{1,255}\.md|\[\[[^\]\n]++\]\])\Z)"
 )
 
 
