@@ -2,7 +2,7 @@
 
 import json
 
-from support import CONTEXT_INDEX, PROFILE, STORE, sentence
+from support import CONTEXT_INDEX, PROFILE, STORE, entry, sentence
 
 WRITTEN = "2026-06-01T12:00:00Z"
 
@@ -48,6 +48,11 @@ def write_topic(project, name, body=None, store=STORE):
     header = f"# {topic}\n\nKeywords: {keywords}\nUpdated: 2026-06-01\n\n"
     project.write(path := f"{store}/{name}.md", f"{header}{body or sentence(name)}\n")
     return path
+
+
+def write_stale(project, *paths):
+    for path in paths:
+        project.write(path, entry(path, recorded="2020-01-01"))
 
 
 def index_of(*names):

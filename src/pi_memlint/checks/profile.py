@@ -53,7 +53,8 @@ def profile_policy(workspace: Workspace) -> Iterator[Problem]:
             )
             yield at_value(file, ("extends",), "{} is not a built-in adapter", advice)
     for layout in workspace.layouts:
-        if workspace.view.has(leftover := layout.at(".pi/company-profile.json")):
+        leftover = layout.at(".pi/company-profile.json")
+        if workspace.real_path(leftover) and workspace.view.has(leftover):
             advice = "Move its settings to .pi/piagent-profile.json, and delete it."
             yield Problem(leftover, "piagent no longer reads a profile under this name", advice)
 

@@ -60,7 +60,8 @@ def departures_of(workspace: Workspace, candidates: set[str]) -> "Departures | N
     if gone is None:
         return None
     if view.moment != "committed":
-        gone |= candidates & with_folders(c.path for c in repository.staged if c.status == "D")
+        staged = with_folders(paths.nfc(c.path) for c in repository.staged if c.status == "D")
+        gone |= {path for path in candidates if paths.nfc(path) in staged}
     if not gone:
         return None
     from pi_memlint.memory.departures import Departures

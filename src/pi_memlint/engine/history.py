@@ -137,6 +137,7 @@ class HistoryScan:
         return {
             value
             for change in commit.changes
+            if not self._workspace.settings.excludes(change.path)
             for value in self._earlier_secrets(change)
             if value not in self._secrets_in(change, change.object_id)
         }
@@ -168,15 +169,17 @@ class HistoryScan:
         path = change.path
         if not blob.strip("0") or change.mode in (GITLINK_MODE, LINK_MODE):
             return {}
+        if not (load := self._loader(path)):
+            return {}
+        self.paths.add(path)
         if blob in self._clean_blobs and not self._workspace.analyser.secrets_in_name(path):
             return {}
         if (path, blob) not in self._secrets:
-            file = self._load(path, blob)
-            self._secrets[path, blob] = self._scan(file, blob) if file else {}
+            file = load(lambda _: read_blob(self._repository, blob))
+            self._secrets[path, blob] = self._scan(file, blob)
         return self._secrets[path, blob]
 
     def _scan(self, file: MemoryFile, blob: str) -> dict[str, Outcome]:
-        self.paths.add(file.path)
         if file.error:
             problem = unreadable_problem(file.path, file.error)
             return {blob: outcomes_of(self._workspace, "unreadable-file", [problem], file)[0]}
@@ -188,7 +191,8 @@ class HistoryScan:
             file.raw(o.problem.span) if o.problem.span else file.path: o for o in reversed(outcomes)
         }
 
-    def _load(self, path: str, blob: str) -> MemoryFile | None:
+    def _loader(self, path: str) -> "partial[MemoryFile] | None":
+        """None for a path that is neither memory nor context."""
         today = self._workspace.files.get(path)
         place = today.place if today else path
         for layout in self._layouts:
@@ -197,14 +201,7 @@ class HistoryScan:
                 role for root, role in layout.context.items() if paths.is_within(place, root)
             )
             if role := layout.role_of(place, store) if store else next(context, None):
-                return MemoryFile(
-                    path,
-                    place,
-                    role,
-                    layout,
-                    store,
-                    self._analyser,
-                    lambda _: read_blob(self._repository, blob),
-                    tracked=True,
+                return partial(
+                    MemoryFile, path, place, role, layout, store, self._analyser, tracked=True
                 )
         return None

@@ -23,9 +23,6 @@ LOCATION_VARIABLES = (
     "GIT_COMMON_DIR",
     "GIT_OBJECT_DIRECTORY",
 )
-_PATHSPEC_VARIABLES = tuple(
-    f"GIT_{kind}_PATHSPECS" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")
-)
 _FIXED_ENVIRONMENT = {
     "LC_ALL": "C",
     "LANGUAGE": "C",
@@ -34,8 +31,17 @@ _FIXED_ENVIRONMENT = {
     # A partial clone would otherwise fetch missing objects over the network.
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
+    # Switched off rather than dropped: GitPython would put the inherited ones back.
+    **{f"GIT_{kind}_PATHSPECS": "0" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")},
 }
-PLAIN_LOG = ("--no-show-signature", "--no-color", "--no-notes", "--no-follow", "--no-relative")
+PLAIN_LOG = (
+    "--no-show-signature",
+    "--no-color",
+    "--no-notes",
+    "--no-follow",
+    "--no-relative",
+    "--encoding=UTF-8",
+)
 """Options that keep a user's configuration out of `git log`'s output."""
 
 
@@ -203,7 +209,6 @@ def git_environment() -> dict[str, str]:
     inherited = {
         name: os.path.abspath(value) if name in LOCATION_VARIABLES else value
         for name, value in os.environ.items()
-        if name not in _PATHSPEC_VARIABLES
     }
     return inherited | _FIXED_ENVIRONMENT
 

@@ -1,7 +1,7 @@
 """The costly readings of a file's text, each cached by its digest and imported only on a miss."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -11,6 +11,7 @@ from pi_memlint.model import REDACTED, Span
 from pi_memlint.text import digest, replace_spans
 
 if TYPE_CHECKING:
+    from pi_memlint.secrets.rulebook import Rulebook
     from pi_memlint.secrets.scanner import Scanner
 
 Hazard = Literal["hidden", "injection", "personal", "transcript", "conflict"]
@@ -23,6 +24,13 @@ class Secret(NamedTuple):
     doubtful: bool
 
 
+@cache
+def _rulebook() -> "Rulebook":
+    from pi_memlint.secrets.rulebook import load_rulebook
+
+    return load_rulebook()
+
+
 class Analyser:
     def __init__(
         self, cache: Cache, secret_patterns: Mapping[str, str], date_order: str | None
@@ -31,13 +39,13 @@ class Analyser:
         self._patterns = secret_patterns
         self._patterns_key = digest(repr(secret_patterns))
         self._date_order = date_order
+        self._masked_names: dict[str, str] = {}
 
     @cached_property
     def scanner(self) -> "Scanner":
-        from pi_memlint.secrets.rulebook import load_rulebook
         from pi_memlint.secrets.scanner import Scanner
 
-        return Scanner(self.cache.get("rulebook", load_rulebook), self._patterns)
+        return Scanner(self.cache.get("rulebook", _rulebook), self._patterns)
 
     def secrets(self, text: str, key: str, *, json_escapes: bool) -> list[Secret]:
         hits = self.cache.get(
@@ -54,7 +62,11 @@ class Analyser:
         return list(map(Secret._make, hits))
 
     def mask_name(self, path: str) -> str:
-        return replace_spans(path, (hit[:2] for hit in self.secrets_in_name(path)), REDACTED)
+        # Each finding asks, and one file may have thousands.
+        if path not in self._masked_names:
+            spans = (hit[:2] for hit in self.secrets_in_name(path))
+            self._masked_names[path] = replace_spans(path, spans, REDACTED)
+        return self._masked_names[path]
 
     def mask_text(self, text: str) -> str:
         """For text that is not a file of the workspace."""

@@ -46,11 +46,16 @@ class Departures:
 
     def existed_in(self, pairs: Iterable[tuple[str, str]]) -> set[tuple[str, str]]:
         """Those (commit, path) pairs where the commit has the path."""
-        asked = sorted(pair for pair in set(pairs) if "\n" not in pair[1])
-        names = b"".join(paths.to_bytes(f"{commit}:{path}\n") for commit, path in asked)
+        asked = [
+            (commit, path, spelling)
+            for commit, path in set(pairs)
+            for spelling in paths.spellings(path)
+            if "\n" not in path
+        ]
+        names = b"".join(paths.to_bytes(f"{commit}:{name}\n") for commit, _, name in asked)
         answers = self._repository.run("cat-file", "--batch-check", stdin=names) if asked else b""
         found = zip(asked, answers.split(b"\n"), strict=False)
-        return {pair for pair, answer in found if not answer.endswith(b" missing")}
+        return {question[:2] for question, answer in found if not answer.endswith(b" missing")}
 
     @cached_property
     def new_names(self) -> dict[str, str]:
@@ -70,6 +75,7 @@ class Departures:
 
     def _timelines(self, wanted: Collection[str]) -> dict[str, list[Event]]:
         """Additions and removals at or below each path, newest first."""
+        spelled = {spelling: path for path in wanted for spelling in paths.spellings(path)}
         changes: list[tuple[str, Event]] = []
         if self._view.moment != "committed":
             removed = (change.path for change in self._repository.staged if change.status == "D")
@@ -77,7 +83,7 @@ class Departures:
         if self._view.commit:
             options = ("--no-renames", "--diff-filter=AD", "--full-history", "--topo-order")
             for commit in commits(
-                self._repository, [*options, self._view.commit], pathspecs_for(wanted)
+                self._repository, [*options, self._view.commit], pathspecs_for(spelled)
             ):
                 changes += [
                     (c.path, Event(commit.id, commit.day, c.status == "D")) for c in commit.changes
@@ -85,8 +91,8 @@ class Departures:
         events: dict[str, list[Event]] = {path: [] for path in wanted}
         for path, event in changes:
             for step in (path, *paths.ancestors(path)):
-                if step in events and event not in events[step][-1:]:
-                    events[step].append(event)
+                if step in spelled and event not in (timeline := events[spelled[step]])[-1:]:
+                    timeline.append(event)
         return events
 
     def _moves(self, events: dict[str, list[Event]]) -> dict[str, str]:
@@ -107,17 +113,20 @@ class Departures:
             diff = ("diff-index", "--cached", "-z", "-M", "--name-status", "--diff-filter=R")
             with self._repository.unless_unfetched("which deleted files were renamed"):
                 fields = split_paths(self._repository.run(*diff, self._view.commit))
-                renames[_STAGED] = dict(zip(fields[1::3], fields[2::3], strict=True))
+                renames[_STAGED] = dict(
+                    zip(map(paths.nfc, fields[1::3]), fields[2::3], strict=True)
+                )
         if committed := sorted(wanted - {_STAGED})[:500]:
             options = ("--no-walk", "-M", "--diff-filter=R", *committed)
             with self._repository.unless_unfetched("which deleted files were renamed"):
                 for commit in commits(self._repository, options):
-                    renames[commit.id] = {c.renamed_from: c.path for c in commit.changes}
+                    renames[commit.id] = {paths.nfc(c.renamed_from): c.path for c in commit.changes}
         return renames
 
 
 def _moved_to(path: str, renames: dict[str, str]) -> str | None:
     """A folder has moved if all its renamed files went to one place under their old names."""
+    path = paths.nfc(path)
     if path in renames:
         return renames[path]
     inside = [(old[len(path) :], new) for old, new in renames.items() if old.startswith(f"{path}/")]

@@ -33,7 +33,9 @@ class MemoryFile:
         read: Callable[[str], bytes],
         *,
         tracked: bool,
+        tracer: Callable[[], Tracer] | None = None,
     ) -> None:
+        """`tracer` knows the secrets of the other files, which this one may repeat."""
         self.path = path
         self.place = place
         """Where the agent finds it. It differs from `path` only behind a link."""
@@ -52,6 +54,7 @@ class MemoryFile:
         self.source: Source | None = None
         """None for a binary or unreadable file, whose text is empty."""
         self._analyser = analyser
+        self._tracer = tracer
         try:
             self._load(read(path))
         except UnreadableError as error:
@@ -147,9 +150,14 @@ class MemoryFile:
         """Unmasked, so not for messages."""
         return self.text[span[0] : span[1]]
 
+    @cached_property
+    def _masked_spans(self) -> list[Span]:
+        repeats = self._tracer().find(self.text) if self._tracer else []
+        return merged([*self.secret_spans, *repeats])
+
     def masked(self, span: Span | None = None) -> str:
         span = span or (0, len(self.text))
-        return replace_spans(self.text, overlapping(self.secret_spans, *span), REDACTED, span)
+        return replace_spans(self.text, overlapping(self._masked_spans, *span), REDACTED, span)
 
     def quote(self, span: Span, longest: int = _LONGEST_QUOTE) -> str:
         """Text for a message: masked first, because a secret cut short is no longer found."""

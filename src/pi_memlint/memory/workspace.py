@@ -16,6 +16,7 @@ from pi_memlint.memory.discovery import Found, files_under
 from pi_memlint.memory.files import MemoryFile
 from pi_memlint.memory.layout import AGEING, Layout, Role, Store, lookup
 from pi_memlint.memory.links import Linker
+from pi_memlint.memory.traces import Tracer
 from pi_memlint.state import state_folder
 from pi_memlint.views.view import View
 
@@ -116,11 +117,23 @@ class Workspace:
         except UnreadableError as error:
             raise UserError(f"cannot read {name}: {error.reason}.") from None
 
+    @cached_property
+    def _tracer(self) -> Tracer:
+        return Tracer(value for file in self.files.values() for value in file.secret_values)
+
     def _load(self, layout: Layout, found: Found, role: Role, store: Store | None) -> MemoryFile:
         read = partial(_raise, found.error) if found.error else self.view.read
         tracked = found.path in self.view.tracked
         return MemoryFile(
-            found.path, found.place, role, layout, store, self.analyser, read, tracked=tracked
+            found.path,
+            found.place,
+            role,
+            layout,
+            store,
+            self.analyser,
+            read,
+            tracked=tracked,
+            tracer=lambda: self._tracer,
         )
 
     def _add(

@@ -1,0 +1,26 @@
+from samples import paths_of
+from support import HANDBOOK, LOCAL, entry
+
+LESSON = "Run the migrations before the tests, or the fixtures fail with a missing table"
+
+
+def test_near_repeats_in_any_script_whatever_their_fields(piagent):
+    chinese = "运行测试之前必须先执行数据库迁移，否则夹具会因为缺少数据表而失败"
+    notes = [
+        entry("Migrations", LESSON),
+        entry("迁移", chinese),
+        entry("Port", "The development server of the shop listens on the port 8080"),
+        entry("Port", "The development server of the shop listens on the port 9090"),
+        entry("migrations", f"{LESSON} error.", "2026-06-02", Category="decision"),
+        entry("迁移", f"{chinese}了。"),
+    ]
+    piagent.append(HANDBOOK, "".join(notes))
+    first = piagent.line_of(HANDBOOK, "### migrations")
+    assert [f["line"] for f in piagent.findings(rule="duplicate-entry")] == [first, first + 8]
+
+
+def test_between_files_the_newer_is_reported_and_stores_stay_apart(piagent):
+    piagent.append(HANDBOOK, entry("Migrations", LESSON, "2026-06-10"))
+    for path in (f"{LOCAL}/mine.md", f"{LOCAL}/archive/old.md", ".claude/memory/notes.md"):
+        piagent.write(path, entry("Migrations", LESSON))
+    assert paths_of(piagent, "duplicate-entry") == [HANDBOOK]

@@ -1,0 +1,46 @@
+import unicodedata
+
+from samples import index_of, paths_of, severities, write_topic
+from support import HANDBOOK, LOCAL, STORE, SUMMARY, entry
+
+
+def test_links_of_an_index(repo):
+    write_topic(repo, unicodedata.normalize("NFD", "café--a,b"))
+    write_topic(repo, "库--c")
+    rows = ("café--a,b.md#part", "%E5%BA%93--c.md", "../../README.md")
+    repo.write(HANDBOOK, index_of(*rows) + "- [[a-tag]], [site](https://example.com/a.md)\n")
+    assert repo.rules() == {}
+    repo.append(HANDBOOK, "- [Gone](gone--x.md)\n- [Doc](../../docs/gone.md)\n- `lost.md`\n")
+    assert severities(repo, "broken-link") == ["error", "warning", "error"]
+
+
+def test_a_link_in_a_note_is_a_warning_and_one_in_code_nothing(piagent):
+    piagent.append(HANDBOOK, entry("Links", "See [a](gone.md), not `[b](lost.md)`."))
+    assert piagent.rules() == {"broken-link": "warning"}
+
+
+def test_a_tracked_index_must_not_link_to_a_private_file(repo):
+    write_topic(repo, "db--pool")
+    repo.write(HANDBOOK, index_of("db--pool.md"))
+    assert repo.rules() == {}
+    repo.git("add", HANDBOOK)
+    (found,) = repo.findings()
+    assert (found["rule"], found["severity"], found["fixable"]) == ("broken-link", "error", True)
+
+
+def test_what_an_index_must_list(repo):
+    write_topic(repo, "db--pool")
+    omitted = write_topic(repo, "api--rest")
+    assert paths_of(repo, "unindexed-file") == []
+    repo.write(".gitignore", "hidden*\n")
+    write_topic(repo, "hidden--mine")
+    for path in (f"{LOCAL}/a.md", f"{STORE}/daily/2026-06-01.md", f"{STORE}/README.md"):
+        repo.write(path, entry(path))
+    repo.write(HANDBOOK, index_of("db--pool.md"))
+    assert paths_of(repo, "unindexed-file") == [omitted]
+
+
+def test_the_summary_is_fixable_only_where_it_has_no_version(piagent):
+    for text, fixable in (("# Summary\n", [True]), ("v2\n", [False]), ("\ufeffv1\r\n", [])):
+        piagent.write(SUMMARY, text)
+        assert [f["fixable"] for f in piagent.findings(rule="summary-header")] == fixable

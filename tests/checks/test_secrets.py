@@ -1,0 +1,69 @@
+import hashlib
+import json
+
+from samples import change_profile, paths_of, severities
+from support import CONFIG, HANDBOOK, LOCAL, PROFILE, STORE, entry, token
+
+
+def test_the_span_is_exactly_the_value(piagent):
+    piagent.append(HANDBOOK, entry("发布", f"令牌是{token()}。"))
+    (found,) = piagent.findings()
+    assert (found["line"], found["column"]) == (piagent.line_of(HANDBOOK, "令牌"), 4)
+    assert found["end_column"] == 4 + len(token())
+
+
+def test_every_text_file_of_a_store_and_the_context_is_scanned(piagent):
+    scanned = [
+        ".pi/project-context.md",
+        ".pi/tech-context/python.json",
+        *(f"{STORE}/{name}" for name in ("a.ndjson", "a.yaml", "daily/a.md", "local/.env")),
+    ]
+    for path in (*scanned, ".pi/piagent-state/facts.md", "src/app.py"):
+        piagent.write(path, f'"{token()}"\n')
+    piagent.write(f"{STORE}/state.sqlite", b"SQLite format 3\0" + bytes(500))
+    assert paths_of(piagent, "secret") == sorted(scanned)
+    assert not piagent.findings(rule="unreadable-file")
+
+
+def test_names_and_escaped_json_strings(piagent):
+    piagent.write(f"{LOCAL}/{token(1)}.md", "")
+    change_profile(piagent, displayName="HERE")
+    piagent.write(PROFILE, piagent.read(PROFILE).replace("HERE", "\\u0067" + token(2)[1:]))
+    assert paths_of(piagent, "secret") == [f"{LOCAL}/[REDACTED_SECRET].md", PROFILE]
+
+
+def test_a_loopback_password_is_a_warning_and_a_placeholder_nothing(piagent):
+    urls = [f"postgres://app:{word}@localhost/shop" for word in ("postgres", "${PASSWORD}")]
+    piagent.append(HANDBOOK, entry("Database", "\n".join(urls)))
+    assert severities(piagent, "secret") == ["warning"]
+
+
+def test_pragmas(piagent):
+    text = f"{token(1)} <!-- pragma: allowlist secret -->\n"
+    text += f"<!-- pragma: allowlist nextline secret -->\n{token(2)}\n{token(3)}"
+    piagent.append(HANDBOOK, entry("Samples", text))
+    assert severities(piagent, "secret") == ["error"]
+    piagent.write(CONFIG, "[secrets]\npragmas = false\n")
+    assert severities(piagent, "secret") == ["error"] * 3
+
+
+def test_a_detect_secrets_baseline_must_hash_the_whole_value(piagent):
+    piagent.append(HANDBOOK, entry("Sample", token()))
+    for value, expected in (("ghp", ["error"]), (token(), [])):
+        listed = [{"hashed_secret": hashlib.sha1(value.encode()).hexdigest()}]
+        piagent.write(".secrets.baseline", json.dumps({"results": {HANDBOOK: listed}}))
+        assert severities(piagent, "secret") == expected
+
+
+def test_configured_values_and_patterns(piagent):
+    piagent.append(HANDBOOK, entry("Samples", f"{token()}\nticket SHOP-0000"))
+    piagent.write(CONFIG, '[secrets]\nallow = ["^gh"]\npatterns = { shop = "SHOP-[0-9]{4}" }\n')
+    assert [f["line"] for f in piagent.findings()] == [piagent.line_of(HANDBOOK, "ticket")]
+
+
+def test_with_memory_off_only_secrets_and_git_are_checked(piagent):
+    change_profile(piagent, memory={"mode": "off"})
+    piagent.append(HANDBOOK, entry("Old", token(), recorded="2020-01-01"))
+    piagent.write(f"{STORE}/bad name.md", "Undated.\n")
+    piagent.write(".pi/.gitignore", "")
+    assert set(piagent.rules()) == {"secret", "ignore-missing"}

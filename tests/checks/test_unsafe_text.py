@@ -1,0 +1,23 @@
+from samples import paths_of, write_index
+from support import CONTEXT_INDEX, HANDBOOK, LOCAL, STORE, entry
+
+
+def test_context_files_and_logs_are_covered(piagent):
+    write_index(piagent, summary="A shop.\u202e")
+    for path in (".pi/project-context.md", f"{STORE}/daily/2026-06-01.md"):
+        piagent.write(path, "A shop.\u202e\n")
+    assert len(found := paths_of(piagent, "hidden-characters")) == 3 and CONTEXT_INDEX in found
+
+
+def test_personal_data_matters_only_once_tracked(piagent):
+    piagent.append(HANDBOOK, entry("Setup", "Ask mai.tran@gmail.com about 192.168.7.21."))
+    assert paths_of(piagent, "personal-data") == []
+    piagent.git("add", "--force", HANDBOOK)
+    assert paths_of(piagent, "personal-data") == [HANDBOOK] * 2
+
+
+def test_conflict_markers_in_code_are_an_example(piagent):
+    conflict = f"{'<' * 7} HEAD\na\n{'=' * 7}\nb\n{'>' * 7} other\n"
+    piagent.append(HANDBOOK, entry("Merging", f"```\n{conflict}```"))
+    piagent.write(f"{LOCAL}/mine.md", conflict)
+    assert paths_of(piagent, "merge-conflict") == [f"{LOCAL}/mine.md"]
