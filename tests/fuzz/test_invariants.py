@@ -8,7 +8,7 @@ from fuzz.invariants import TARGETS
 from fuzz.seeds import SEEDS
 
 PIECES = "\n|\n\n|\r|\t|    |- |## |### |> |```|<!--|-->|---|§|[|](|:|\0|é|中|2026-01-02|TTL: "
-ONCE_BROKEN = [("entries", b"Date:\r"), ("entries", b"TTL:\x0b")]
+ONCE_BROKEN = [("entries", b"Date:\r"), ("entries", b"TTL:\x0b"), ("entries", b"  \n\n \x0b")]
 
 
 def mutated(rng, seeds):

@@ -81,7 +81,7 @@ def _was_meant_as_a_day(text: str, found: WrittenDate) -> bool:
 
 
 def _content_end(text: str, start: int, end: int) -> int:
-    end = trimmed(text, start, end)[1]
+    end = start + len(text[start:end].rstrip())
     while (last := max(start, text.rfind("\n", start, end) + 1)) < end:
         if not _SEPARATOR_LINE.fullmatch(text, last, end):
             return end
