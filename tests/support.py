@@ -78,7 +78,16 @@ class Project:
         self.root, self.home = Path(root), Path(home)
         for folder in (self.root, self.home):
             folder.mkdir(parents=True, exist_ok=True)
-        foreign = ("GIT_", "GITHUB_", "PRE_COMMIT", "PI_", "XDG_", "FORCE_COLOR", "LOCALAPPDATA")
+        foreign = (
+            "GIT_",
+            "GITHUB_",
+            "PRE_COMMIT",
+            "PI_",
+            "XDG_",
+            "FORCE_COLOR",
+            "LOCALAPP",
+            "COLUMNS",
+        )
         self.env = {key: value for key, value in os.environ.items() if not key.startswith(foreign)}
         self.env |= {
             "HOME": str(self.home),

@@ -27,7 +27,9 @@ def style_for(stream: TextIO, *, is_hook: bool = False) -> Style:
     wants_colour = (is_terminal and understands_colour) or os.environ.get(
         "FORCE_COLOR", "0"
     ) not in ("", "0")
-    width = os.get_terminal_size(stream.fileno()).columns if is_terminal else _WIDEST
+    columns = os.environ.get("COLUMNS", "")
+    width = int(columns) if columns.isdecimal() else _WIDEST
+    width = os.get_terminal_size(stream.fileno()).columns if is_terminal else width
     return Style(
         wants_colour and not os.environ.get("NO_COLOR"),
         min(max(width or _WIDEST, 40), _WIDEST),

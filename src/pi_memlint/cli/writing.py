@@ -28,9 +28,7 @@ def tell_masked(draft: Draft, *lines: str) -> None:
 def mention_backup(writer: Writer) -> None:
     if writer.has_written:
         place = writer.journal.path.removeprefix(os.path.join(os.getcwd(), ""))
-        console.tell(
-            f"`pi-memlint undo` takes this back. Its backup, {place}, holds the old text unmasked."
-        )
+        console.tell(f"`pi-memlint undo` takes this back, from an unmasked backup in {place}.")
 
 
 def project_files(draft: Draft) -> list[str]:

@@ -66,6 +66,7 @@ def install(draft: Draft, repository: Repository) -> Iterator[str]:
             target = paths.from_native(path) if ".git" in shown.split("/") else shown
             call = command if configured else f"{_path_setting()} {command}"
             yield _add(draft, target, shown, existing, _block(name, call), is_husky=is_husky)
+    draft.settle()
 
 
 def _calls_us(script: bytes, name: str) -> bool:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, insort
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from pi_memlint.engine.outcomes import Outcome
@@ -29,18 +29,22 @@ def fix_all(draft: Draft, find: Callable[[Workspace], list[Outcome]], *, unsafe:
     outcomes, counts = find(draft.workspace), Counter[str]()
     futile: set[Subject] = set()
     for _ in range(_MAX_PASSES):
-        batch = _Batch(draft.workspace)
-        for outcome in outcomes:
-            fix = outcome.problem.fix
-            if fix and (fix.safe or unsafe) and _subject(outcome) not in futile:
-                batch.offer(_subject(outcome), fix.plan(unsafe))
+        fixes = ((_subject(outcome), outcome.problem.fix) for outcome in outcomes)
+        plans = [
+            (subject, fix.plan(unsafe))
+            for subject, fix in fixes
+            if fix and (fix.safe or unsafe) and subject not in futile
+        ]
+        # Renames get a pass of their own, or another fix might write a link to the old name.
+        batch = _Batch(draft.workspace, [plan for plan in plans if _renames(plan[1])])
+        batch = batch if batch.changes else _Batch(draft.workspace, plans)
         if not batch.changes:
             break
         trial = draft.fork()
         trial.apply(batch.changes)
         tidy_indexes(trial)
         after = find(trial.workspace)
-        before, left = Counter(map(_subject, outcomes)), Counter(map(_subject, after))
+        before, left = _fixable(outcomes), _fixable(after)
         if stuck := {subject for subject in batch.subjects if left[subject] >= before[subject]}:
             futile |= stuck
             continue
@@ -56,6 +60,14 @@ def tidy_indexes(draft: Draft) -> None:
         draft.apply(edits)
 
 
+def _renames(changes: Sequence[Change]) -> bool:
+    return any(isinstance(change, Rename) for change in changes)
+
+
+def _fixable(outcomes: list[Outcome]) -> Counter[Subject]:
+    return Counter(_subject(outcome) for outcome in outcomes if outcome.problem.fix)
+
+
 def _subject(outcome: Outcome) -> Subject:
     return outcome.rule, outcome.problem.path
 
@@ -63,14 +75,18 @@ def _subject(outcome: Outcome) -> Subject:
 class _Batch:
     """The fixes of one pass. One that collides with an earlier one waits for the next pass."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(
+        self, workspace: Workspace, plans: Iterable[tuple[Subject, Sequence[Change]]]
+    ) -> None:
         self.changes: dict[Change, None] = {}
         self.subjects: set[Subject] = set()
         self._workspace = workspace
         self._edited: dict[str, list[Span]] = defaultdict(list)
         self._renamed: set[str] = set()
+        for subject, changes in plans:
+            self._offer(subject, changes)
 
-    def offer(self, subject: Subject, changes: Sequence[Change]) -> None:
+    def _offer(self, subject: Subject, changes: Sequence[Change]) -> None:
         new = [change for change in dict.fromkeys(changes) if change not in self.changes]
         if not changes or not all(map(self._is_possible, new)):
             return

@@ -111,7 +111,7 @@ class _Split:
         pointer = f"> {_CONTINUED[language_of(file.text)]}{links}\n"
         # Among several entries it goes first, where it is part of none of them.
         first = file.entries[0].span[0] if len(file.entries) > 1 else kept[1]
-        if preamble[1]:
+        if kept[0]:
             return [preamble, _gap(file.text, preamble[1]), pointer, "\n", kept]
         at = min(first, kept[1])
         return [(0, at), _gap(file.text, at), pointer, "\n" * (at < kept[1]), (at, kept[1])]

@@ -1,0 +1,50 @@
+import pytest
+
+from support import HANDBOOK, STORE, entry, token
+
+BASELINE = ".pi-memlint.baseline"
+NOTES = f"{STORE}/team/my notes.md"
+FORMAT_1_BASELINE = """\
+# pi-memlint baseline, format 1
+.pi/memory/team/my%20notes.md undated-entry 7c6a9e49a164e52d07ab0a07fcb806dd
+.pi/memory/team/my%20notes.md undated-entry d33f3c14ec5a7238974fedd350fc2e2f
+"""
+
+
+@pytest.fixture
+def messy(repo):
+    repo.write(NOTES, "- Undated one.\n- Undated two.\n")
+    repo.commit()
+    return repo
+
+
+def test_only_new_findings_are_reported_and_fixed_ones_are_dropped(messy):
+    assert "Accepted 2 findings" in messy.run("baseline").stderr
+    messy.write(NOTES, "- A third.\n- Undated two.\n")
+    assert [finding["line"] for finding in messy.findings()] == [1]
+    messy.write(NOTES, "- Undated two.\n")
+    assert "Dropped 1 finding" in messy.run("baseline").stderr
+    assert len(messy.read(BASELINE).splitlines()) == 2
+
+
+def test_a_baseline_of_format_1_still_opens_however_it_was_checked_out(messy):
+    messy.write(BASELINE, FORMAT_1_BASELINE.replace("\n", "\r\n"))
+    assert messy.findings() == []
+    messy.run("baseline")
+    assert messy.read(BASELINE) == FORMAT_1_BASELINE
+
+
+def test_a_commit_counts_only_on_a_staged_baseline(messy):
+    messy.run("baseline")
+    assert len(messy.findings("--staged")) == 2
+    messy.commit()
+    assert messy.findings("--staged") == []
+
+
+def test_private_findings_stay_out_of_the_working_tree(piagent):
+    piagent.append(HANDBOOK, entry("Key", f"Push with {token()}."))
+    before = piagent.files()
+    said = piagent.run("baseline").stderr
+    assert "on this machine only" in said and "rotate" in said
+    assert piagent.files() == before and piagent.findings() == []
+    assert piagent.run("undo").status == 0 and piagent.rules() == {"secret": "error"}

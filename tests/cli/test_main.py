@@ -1,0 +1,65 @@
+import shlex
+import sys
+
+import pytest
+
+from pi_memlint import __version__
+from pi_memlint.cli.main import COMMANDS
+from support import HANDBOOK, ROOT, entry, token
+
+WATCHING_THE_NETWORK = """
+import shlex, sys
+from pi_memlint.cli.main import main
+
+calls = []
+watched = ("socket.connect", "socket.getaddrinfo", "socket.gethostbyname", "socket.sendto")
+sys.addaudithook(lambda event, _: calls.append(event) if event in watched else None)
+statuses = [main(shlex.split(command)) for command in sys.argv[1:]]
+print("RESULT", calls, statuses.count(2))
+"""
+
+
+def test_version(plain):
+    assert plain.spawn("pi-memlint", "--version").stdout == f"pi-memlint {__version__}\n"
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_command_has_examples_and_a_place_in_the_manual(plain, command):
+    result = plain.run(command, "--help")
+    assert (
+        result.status == 0 and f"  pi-memlint {command}" in result.stdout.partition("examples:")[2]
+    )
+    assert command in plain.run("--help").stdout
+    assert f"`{command}" in (ROOT / "docs/commands.md").read_text(encoding="utf-8")
+
+
+def test_a_misspelt_command_gets_the_nearest(plain):
+    result = plain.run("chekc")
+    assert result.status == 2 and "`check`" in result.stderr
+
+
+def test_a_secret_in_an_argument_is_not_echoed(repo):
+    result = repo.run("check", "--ref", token())
+    assert result.status == 2 and token() not in result.output
+
+
+def test_no_command_opens_a_network_connection(piagent):
+    piagent.append(HANDBOOK, entry("Key", f"Push with {token()}. <!-- pragma: x -->") + entry("B"))
+    commands = [
+        *("check --no-cache", "check --staged", "check --history", "check --ref HEAD", "status"),
+        *("baseline", "undo", f"renew {HANDBOOK}:7", f"archive {HANDBOOK}:7", f"split {HANDBOOK}"),
+        *(
+            "share --yes",
+            "unshare",
+            "fix --unsafe",
+            "init",
+            "rules",
+            "explain secret",
+            "schema",
+            "review",
+        ),
+    ]
+    assert {shlex.split(command)[0] for command in commands} == set(COMMANDS)
+    result = piagent.spawn(sys.executable, "-c", WATCHING_THE_NETWORK, *commands)
+    # Only `review` cannot run, for want of a terminal.
+    assert result.stdout.endswith("RESULT [] 1\n"), result.output
