@@ -1,0 +1,65 @@
+name: pi-memlint
+description: Check agent memory, and look for secrets and private files in the commits of a pull request.
+branding:
+  icon: shield
+  color: blue
+
+inputs:
+  base:
+    description: The commit after which history is searched. Empty searches none.
+    default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
+  fail-on:
+    description: error, warning or never. Empty leaves it to the configuration.
+    default: ""
+  sarif-file:
+    description: Where to write a SARIF report of the working tree as well.
+    default: ""
+  working-directory:
+    description: The checkout to check.
+    default: .
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v6
+      with:
+        python-version: "3.13"
+        update-environment: false
+
+    - name: Install pi-memlint
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        "$PYTHON" -m venv "$RUNNER_TEMP/pi-memlint"
+        scripts="$RUNNER_TEMP/pi-memlint/bin"
+        [ -d "$scripts" ] || scripts="$RUNNER_TEMP/pi-memlint/Scripts"
+        "$scripts/python" -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        echo "PI_MEMLINT=$scripts/pi-memlint" >> "$GITHUB_ENV"
+
+    - name: Check memory
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        BASE: ${{ inputs.base }}
+        FAIL_ON: ${{ inputs.fail-on }}
+        SARIF_FILE: ${{ inputs.sarif-file }}
+      run: |
+        status=0
+        check() { "$PI_MEMLINT" check ${FAIL_ON:+--fail-on "$FAIL_ON"} "$@" || status=$?; }
+
+        # A checkout has one commit by default; ranges, renames and tags need the rest.
+        if [ "$(git rev-parse --is-shallow-repository)" = true ]; then
+          git fetch --quiet --unshallow --tags origin "$(git rev-parse HEAD)" '+refs/heads/*:refs/remotes/origin/*'
+        fi
+
+        check --format github
+        [ -z "$SARIF_FILE" ] || check --format sarif --output "$SARIF_FILE"
+        if git cat-file -e "$BASE^{commit}" 2>/dev/null; then
+          check --format github --range "$BASE..HEAD"
+        elif [ -n "$BASE" ]; then
+          # A new branch or a forced push has no base that this clone knows.
+          check --format github --history
+        fi
+        exit "$status"
