@@ -1,0 +1,150 @@
+"""Times pi-memlint beside bare Python, detect-secrets and git.
+
+    python tests/benchmark/run.py [typical] [large] [monorepo] [history]
+
+Run it with the Python that has pi-memlint, on an idle machine.
+"""
+
+import resource
+import statistics
+import sys
+import tempfile
+import time
+from itertools import count
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+from support import CONFIG, HANDBOOK, STORE, Project, entry, sentence
+
+HOOK = ("pi-memlint", "check", "--staged")
+UNCACHED = ("pi-memlint", "check", "--no-cache")
+PYTHON = (sys.executable, "-c", "pass")
+DETECT_SECRETS = ("detect-secrets", "--cores", "1", "scan", "--no-verify", "--all-files", ".pi")
+
+
+def elapsed(project, command):
+    started = time.perf_counter()
+    result = project.spawn(*command)
+    assert result.status in (0, 1), result.output
+    return time.perf_counter() - started
+
+
+def compare(label, project, ours, theirs, rounds=9, prepare=lambda: None):
+    """The two commands take turns, so that both meet the same noise."""
+    times = []
+    for _ in range(rounds + (rounds > 1)):
+        prepare()
+        times.append((elapsed(project, ours), elapsed(project, theirs)))
+    mine, peer = (statistics.median(column) for column in zip(*times[-rounds:], strict=True))
+    print(f"{label:58} {mine:8.3f} s {peer:8.3f} s {mine / peer:7.2f}x")
+
+
+def with_topics(folder, topics, lines):
+    project = Project(folder / "work", folder / "home").init().set_up_piagent()
+    project.write(CONFIG, 'sharing = "open"\n')
+    project.append(HANDBOOK, "".join(entry(sentence(-n)) for n in range(10)))
+    for number in range(topics):
+        facts = "".join(f"- {sentence((number, n))} Mind the token.\n" for n in range(lines))
+        header = f"# Topic {number}\n\nKeywords: k{number}\n\nUpdated: 2026-06-01\n\n"
+        project.write(
+            f"{STORE}/topic{number}--k{number}x.md", f"{header}See `app/{number}.py`.\n\n{facts}"
+        )
+    for number in range(1000):
+        project.write(f"app/{number}.py", f"NUMBER = {number}\n")
+    project.commit()
+    return project
+
+
+def code_change(project, path="app/0.py"):
+    def prepare():
+        project.commit()
+        project.append(path, "# more\n")
+        project.git("add", path)
+
+    return prepare
+
+
+def typical(folder):
+    project, numbers = with_topics(folder, 20, 42), count(100)
+    compare(
+        "Commit that changes no memory / bare Python",
+        project,
+        HOOK,
+        PYTHON,
+        21,
+        code_change(project),
+    )
+    compare(
+        "Commit after one new note / detect-secrets",
+        project,
+        HOOK,
+        DETECT_SECRETS,
+        prepare=lambda: project.append(HANDBOOK, entry(sentence(next(numbers)))),
+    )
+    compare("All rules, no cache / detect-secrets", project, UNCACHED, DETECT_SECRETS)
+
+
+def large(folder):
+    tenth, whole = (with_topics(folder / str(topics), topics, 72) for topics in (200, 2000))
+    small, big = (min(elapsed(project, UNCACHED) for _ in range(3)) for project in (tenth, whole))
+    print(
+        f"{'2,000 files / 200 files, no cache':58} {big:8.3f} s {small:8.3f} s {big / small:7.2f}x"
+    )
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (
+        1 << (20 if sys.platform == "darwin" else 10)
+    )
+    print(f"{'Peak memory':58} {peak:8.0f} MB")
+    compare("2,000 files (10 MB), no cache / detect-secrets", whole, UNCACHED, DETECT_SECRETS, 1)
+
+
+def monorepo(folder):
+    project = with_topics(folder, 20, 42)
+    project.write(".gitignore", "node_modules/\n")
+    for number in range(99_000):
+        project.write(f"packages/{number // 1000}/{number // 20}/{number}.ts", "export {};\n")
+    for number in range(50_000):
+        project.write(f"node_modules/{number // 10}/{number}.js", "0;\n")
+    project.git("config", "gc.auto", "0")
+    prepare = code_change(project)
+    compare("Commit among 100,000 files / git status", project, HOOK, ("git", "status"), 5, prepare)
+    compare("The same / git ls-files --stage", project, HOOK, ("git", "ls-files", "--stage"), 5)
+    count_processes(project, HOOK)
+
+
+def history(folder):
+    """Every tenth commit appends a note to one of 50 files."""
+    project, stream, notes = with_topics(folder, 0, 0), [], {}
+    for number in range(10_000):
+        path, text = f"app/{number % 1000}.py", f"NUMBER = {number}\n"
+        if number % 10 == 0:
+            path = f"{STORE}/team/{number // 10 % 50}.md"
+            text = notes[path] = notes.get(path, "# Notes\n") + entry(sentence(number))
+        stream.append(
+            f"commit refs/heads/main\ncommitter T <t@example.com> {1_780_400_000 + number} +0000\n"
+            "data 0\n"
+        )
+        stream.append(
+            "from refs/heads/main^0\n" * (number == 0)
+            + f"M 644 inline {path}\ndata {len(text)}\n{text}\n"
+        )
+    assert (
+        project.spawn("git", "fast-import", "--quiet", stdin="".join(stream).encode()).status == 0
+    )
+    project.git("reset", "--quiet", "--hard")
+    scan = ("pi-memlint", "check", "--history")
+    compare("History of 10,000 commits / git log --raw", project, scan, ("git", "log", "--raw"), 3)
+    count_processes(project, scan)
+
+
+def count_processes(project, command):
+    trace = project.home / "trace"
+    project.spawn(*command, env={"GIT_TRACE": str(trace)})
+    print(f"{'  git processes started':58} {trace.read_text().count('trace: built-in:'):8}")
+
+
+if __name__ == "__main__":
+    scenarios = {scenario.__name__: scenario for scenario in (typical, large, monorepo, history)}
+    print(f"{'':58} {'ours':>8}   {'theirs':>8}   {'ratio':>7}")
+    for name in sys.argv[1:] or scenarios:
+        with tempfile.TemporaryDirectory() as scratch:
+            scenarios[name](Path(scratch))
