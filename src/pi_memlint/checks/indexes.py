@@ -69,22 +69,27 @@ def _link_problem(
     workspace: Workspace, content: StoreContent, file: MemoryFile, link: Link
 ) -> Problem | None:
     is_row = file.role == "index" and link.is_to_memory
+    dropping = Fix(False, lambda _: drop_row(content, file, link))
     if is_row and file.tracked and link.file and not link.file.tracked:
         return Problem(
             file.path,
             f"the tracked index links to `{file.quote(link.span, 120)}`, which git does not track",
             "Commit that file with the index, or take its row out: a clone will not have it.",
             link.span,
-            fix=Fix(False, lambda _: drop_row(content, file, link)),
+            # A file that is only waiting for `git add` keeps its row.
+            fix=dropping if workspace.view.is_ignored(link.file.path) else None,
         )
     if not link.is_missing or (link.kind == "item" and not is_row):
         return None
     named = f"`{file.quote(link.span, 120)}`"
     if is_row:
-        fix = Fix(False, lambda _: drop_row(content, file, link))
         advice = "Restore the file, correct the link, or drop the row."
         return Problem(
-            file.path, f"the index links to {named}, which is missing", advice, link.span, fix=fix
+            file.path,
+            f"the index links to {named}, which is missing",
+            advice,
+            link.span,
+            fix=dropping,
         )
     # A clone lacks what git ignores: build output, say, or the writer's own local notes.
     is_absent_on_purpose = file.tracked or not paths.is_within(link.path, content.store.folder)

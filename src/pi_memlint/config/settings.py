@@ -1,13 +1,9 @@
-"""The settings in force. The file is validated only when its bytes have changed."""
+"""The settings in force."""
 
 from typing import Any
 
 from pi_memlint import paths
-from pi_memlint.cache import Cache
-from pi_memlint.errors import UnreadableError, UserError
-from pi_memlint.text import digest
 from pi_memlint.timing.lifetimes import Lifetime, parse_lifetime
-from pi_memlint.views.view import View
 
 CONFIG_FILE = ".pi-memlint.toml"
 PYPROJECT = "pyproject.toml"
@@ -40,42 +36,3 @@ class Settings:
 
     def excludes(self, path: str) -> bool:
         return paths.matches_any(path, self.exclude)
-
-
-def load_settings(view: View, cache: Cache, explicit: str | None = None) -> Settings:
-    """From the file named on the command line, else from the view's root."""
-    name, data = (explicit, _read_explicit(explicit)) if explicit else _find(view)
-    if data is None:
-        return Settings({})
-
-    from pi_memlint.config.table import our_table
-
-    # Only the verdict is cached: a setting, `allow` above all, may spell out a secret.
-    if not cache.recall(key := digest("config", name, data)):
-        from pi_memlint.config.schema import validate
-
-        validate(name, data)
-        cache.store(key, True)
-    return Settings(our_table(name, data))
-
-
-def _find(view: View) -> tuple[str, bytes | None]:
-    for name in (CONFIG_FILE, PYPROJECT):
-        try:
-            data = view.read_if_present(name)
-        except UnreadableError as error:
-            if name == PYPROJECT and error.doubtful:
-                continue
-            raise UserError(f"cannot read {name}: {error.reason}.") from None
-        # Another tool's pyproject.toml is not ours to parse, or to fail on.
-        if data is not None and (name == CONFIG_FILE or b"memlint" in data.replace(b"\0", b"")):
-            return name, data
-    return "", None
-
-
-def _read_explicit(path: str) -> bytes:
-    try:
-        with open(path, "rb") as file:
-            return file.read()
-    except OSError as error:
-        raise UserError(f"cannot read the configuration {path}: {error.strerror}.") from None

@@ -7,7 +7,8 @@ from typing import Self
 
 from pi_memlint import paths
 from pi_memlint.cache import Cache
-from pi_memlint.config.settings import Settings, load_settings
+from pi_memlint.config.loading import load_settings
+from pi_memlint.config.settings import Settings
 from pi_memlint.engine.location import Location
 from pi_memlint.errors import UserError
 from pi_memlint.git.repository import Repository
@@ -70,9 +71,8 @@ class Session:
         """The same projects and settings in another view."""
         layouts = earlier.all_layouts
         if not same_layouts:
-            layouts = project_layouts(
-                view, (layout.folder for layout in layouts), earlier.settings.stores
-            )
+            stores = [*earlier.settings.stores, *_stores_of_pi_folder(view)]
+            layouts = project_layouts(view, (layout.folder for layout in layouts), stores)
         return self._workspace(view, layouts, earlier.settings, earlier.analyser)
 
     def _workspace(
@@ -103,12 +103,20 @@ class Session:
                 for store in stores
                 if not view.has(store)
             )
+        stores += _stores_of_pi_folder(view)
         layouts = project_layouts(view, folders, stores)
         unknown = [path for path in scope if _is_unknown_store(view, layouts, path)]
         return project_layouts(view, folders, stores + unknown) if unknown else layouts
 
     def _note(self, notes: Iterable[str]) -> None:
         self.notes += [note for note in notes if note not in self.notes]
+
+
+def _stores_of_pi_folder(view: View) -> list[str]:
+    """Some keep `~/.pi` or `~/.pi/agent` itself in git, so that no path in it says `.pi`."""
+    if not paths.from_native(view.root).endswith(("/.pi", "/.pi/agent")):
+        return []
+    return [store for store in ("memory", "agent/memory") if view.has(store)]
 
 
 def _is_unknown_store(view: View, layouts: list[Layout], path: str) -> bool:

@@ -1,9 +1,10 @@
 """When the lines of memory were written, as far as git or the file system knows."""
 
 import os
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 
 from pi_memlint.git.history import Origin, line_key, line_origins
 from pi_memlint.markdown.document import Entry
@@ -17,21 +18,23 @@ class Origins:
     def __init__(self, workspace: Workspace, files: Sequence[MemoryFile]) -> None:
         self._workspace = workspace
         self._files = [file for file in files if file.tracked]
+        self._line_counts = cache(lambda file: Counter(file.text.split("\n")))
 
     def of_line(self, file: MemoryFile, line: str) -> Origin | None:
         """None for a line that no commit has."""
-        by_path = self._origins.get(_key(file, line), {}) if file.tracked else {}
-        oldest = min(by_path.values(), key=lambda origin: origin.day or date.min, default=None)
-        return by_path.get(file.path, oldest)
+        return _oldest(self._by_path(file, line).values())
 
     def of_entry(self, file: MemoryFile, entry: Entry) -> Origin | None:
-        """The older of its title and its longest line; other lines may be boilerplate."""
-        telling = [max(file.raw(entry.span).split("\n"), key=len)]
+        """The older of its longest line and its title; other lines may be boilerplate."""
+        origins = [self.of_line(file, max(file.raw(entry.span).split("\n"), key=len))]
         title = file.raw(file.lines.around(entry.title[0]))
-        if file.text.count(title) == 1:
-            telling.append(title)
-        origins = filter(None, (self.of_line(file, line) for line in telling))
-        return min(origins, key=lambda origin: origin.day or date.min, default=None)
+        # A title such as "Notes" says nothing if it stands twice, or in another file.
+        if self._line_counts(file)[title] == 1:
+            origins.append(self._by_path(file, title).get(file.path))
+        return _oldest(filter(None, origins))
+
+    def _by_path(self, file: MemoryFile, line: str) -> dict[str, Origin]:
+        return self._origins.get(_key(file, line), {}) if file.tracked else {}
 
     @cached_property
     def _origins(self) -> dict[bytes, dict[str, Origin]]:
@@ -54,6 +57,10 @@ def last_saved(workspace: Workspace, file: MemoryFile) -> date:
     except (OSError, ValueError, OverflowError):
         return workspace.today
     return min(saved, workspace.today)
+
+
+def _oldest(origins: Iterable[Origin]) -> Origin | None:
+    return min(origins, key=lambda origin: origin.day or date.min, default=None)
 
 
 def _key(file: MemoryFile, line: str) -> bytes:
