@@ -73,15 +73,21 @@ class Cache:
 def _code_stamp() -> str:
     """Changes with the code, not the version number: installs from a git URL share a version."""
     specs = (PathFinder.find_spec(name) for name in _LIBRARIES)
-    files = [*_code_files(PACKAGE_DIR), *_code_files(os.path.join(RULES_DIR, "secrets"))]
-    files += [spec.origin for spec in specs if spec and spec.origin]
+    files = [spec.origin for spec in specs if spec and spec.origin]
+    if RULES_DIR.startswith(PACKAGE_DIR):
+        # An installer writes every file anew; only in a checkout does one change by itself.
+        files.append(__file__)
+    else:
+        files += [*_code_files(PACKAGE_DIR), *_code_files(os.path.join(RULES_DIR, "secrets"))]
     stats = ((path, os.stat(path)) for path in files)
-    return repr([sys.version, *((path, s.st_mtime_ns, s.st_size) for path, s in stats)])
+    return repr(
+        [sys.version, *((path, s.st_ctime_ns, s.st_mtime_ns, s.st_size) for path, s in stats)]
+    )
 
 
 def _code_files(folder: str) -> Iterator[str]:
     for entry in os.scandir(folder):
         if entry.name.endswith((".py", ".toml")):
             yield entry.path
-        elif entry.name not in ("__pycache__", "rules") and entry.is_dir():
+        elif entry.name != "__pycache__" and entry.is_dir():
             yield from _code_files(entry.path)

@@ -1,6 +1,7 @@
 """Lines, spans and digests of text. Only a line feed ends a line."""
 
-import hashlib
+# `hashlib` would load OpenSSL, which costs the hook more than all its hashing.
+from _blake2 import blake2b
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
@@ -90,13 +91,13 @@ def replace_spans(text: str, spans: Iterable[Span], mark: str, within: Span | No
 
 
 def digest(*parts: str | bytes) -> str:
-    """128 bits of SHA-256 over the parts, the same on every platform."""
-    hasher = hashlib.sha256()
+    """128 bits of BLAKE2b over the parts, the same on every platform."""
+    hasher = blake2b(digest_size=16)
     for part in parts:
         data = part.encode("utf-8", "surrogatepass") if isinstance(part, str) else part
         hasher.update(b"%d:" % len(data))
         hasher.update(data)
-    return hasher.hexdigest()[:32]
+    return hasher.hexdigest()
 
 
 def plural(count: int, noun: str, nouns: str = "") -> str:

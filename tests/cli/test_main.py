@@ -1,10 +1,12 @@
 import shlex
 import sys
+from argparse import ArgumentParser
 
 import pytest
 
 from pi_memlint import __version__
-from pi_memlint.cli.main import COMMANDS
+from pi_memlint.cli import check
+from pi_memlint.cli.dispatch import COMMANDS
 from support import HANDBOOK, ROOT, entry, token
 
 WATCHING_THE_NETWORK = """
@@ -31,6 +33,11 @@ def test_each_command_has_examples_and_a_place_in_the_manual(plain, command):
     )
     assert command in plain.run("--help").stdout
     assert f"`{command}" in (ROOT / "docs/commands.md").read_text(encoding="utf-8")
+
+
+def test_the_hooks_short_cut_has_the_options_that_parsing_would_give():
+    check.configure(parser := ArgumentParser())
+    assert vars(parser.parse_args(["--staged"])) == vars(check.HOOK_OPTIONS)
 
 
 def test_a_misspelt_command_gets_the_nearest(plain):

@@ -36,6 +36,8 @@ HEAVY = {
     "yaml",
     "dataclasses",
     "pathlib",
+    "argparse",
+    "hashlib",
 }
 
 

@@ -25,7 +25,9 @@ def ignore_missing(workspace: Workspace) -> Iterator[Problem]:
         return
     reported: list[str] = []
     for layout in workspace.layouts:
-        for path in _private_paths(workspace, layout) if layout.is_piagent else ():
+        private = list(_private_paths(workspace, layout)) if layout.is_piagent else []
+        ignores.ask_ahead(list(map(probe_for, private)))
+        for path in private:
             probe = probe_for(path)
             if ignores.ignores_for_everyone(probe):
                 continue
@@ -47,6 +49,8 @@ def ignore_missing(workspace: Workspace) -> Iterator[Problem]:
 @rule
 def private_file_tracked(workspace: Workspace) -> Iterator[Problem]:
     tracked, record = workspace.view.tracked, Record(workspace)
+    if ignores := workspace.view.ignores:
+        ignores.ask_ahead([path for path, file in workspace.files.items() if file.store])
     for layout in workspace.layouts:
         roots = [layout.at(".pi"), *(root for store in layout.stores for root in store.roots)]
         for path in dict.fromkeys(

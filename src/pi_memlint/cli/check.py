@@ -1,8 +1,11 @@
 """`pi-memlint check`."""
 
+from __future__ import annotations
+
 import os
 import sys
-from argparse import ArgumentParser, Namespace
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, cast
 
 from pi_memlint import paths, report
 from pi_memlint.cli import console
@@ -19,12 +22,23 @@ from pi_memlint.report.terminal import Style
 from pi_memlint.sharing.safekeeping import keep_copies
 from pi_memlint.views import view as views
 
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
 EXAMPLES = """
   pi-memlint check                            All memory, the ignored files too
   pi-memlint check --staged                   The commit being made
   pi-memlint check --range origin/main..HEAD  Every commit of a branch
   pi-memlint check --format sarif --output memlint.sarif
 """
+_UNSET = ("ref", "range", "output", "fail_on", "config", "today")
+_OFF = ("is_global", "history", "pre_push", "no_baseline", "no_cache")
+_DEFAULTS = dict.fromkeys(_UNSET) | dict.fromkeys(_OFF, False)
+HOOK_OPTIONS = cast(
+    "Namespace",
+    SimpleNamespace(**_DEFAULTS, staged=True, format="text", paths=[], select=[], ignore=[]),
+)
+"""What `--staged` alone parses to, without the time that argparse takes to say so."""
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -1,15 +1,20 @@
 """Options that several commands share."""
 
+from __future__ import annotations
+
 import os
-from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from datetime import date
+from typing import TYPE_CHECKING
 
 from pi_memlint import catalog
 from pi_memlint.engine.location import locate
 from pi_memlint.engine.run import Selection
 from pi_memlint.engine.session import Session
 from pi_memlint.errors import UserError
+
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
 
 
 def add_common(parser: ArgumentParser) -> None:

@@ -28,7 +28,8 @@ class Baseline:
     def private(self) -> set[Item]:
         """A damaged one accepts nothing, so its findings come back."""
         try:
-            return read_list(self.private_path, read_if_present(self.private_path))
+            data = read_if_present(self.private_path)
+            return read_list(self.private_path, data) if data else set()
         except (OSError, UserError):
             return set()
 

@@ -1,15 +1,14 @@
 """Asks git which rule ignores a path, for ignore files that need not be the ones on disk."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.errors import UserError
-from pi_memlint.git.repository import LOCATION_VARIABLES, Coprocess, Repository
-
-_CHECK_IGNORE = ("check-ignore", "--no-index", "--stdin", "-z", "-v", "-n")
+from pi_memlint.git.processes import CHECK_IGNORE, LOCATION_VARIABLES, Coprocess
+from pi_memlint.git.repository import Repository
 
 
 class IgnoreRule(NamedTuple):
@@ -47,9 +46,13 @@ class Ignores:
         self._answers: dict[tuple[str, str], IgnoreRule | None] = {}
 
     def rule(self, path: str) -> IgnoreRule | None:
-        """A folder's path ends in a slash. It may be absent, so a scratch tree stands in."""
-        on_disk = not path.endswith("/") and all(map(self._is_on_disk, _folders_above(path)))
-        return self._ask("disk" if on_disk else "exported", path)
+        """A folder's path ends in a slash."""
+        return self._ask(self._setting_for(path), path)
+
+    def ask_ahead(self, wanted: Sequence[str]) -> None:
+        """Learn many answers in one exchange, where each would cost a wait."""
+        for setting in ("disk", "exported"):
+            self._learn(setting, [path for path in wanted if self._setting_for(path) == setting])
 
     def ignores(self, path: str) -> bool:
         rule = self.rule(path)
@@ -78,14 +81,25 @@ class Ignores:
             self._folders_on_disk[folder] = self._matches_disk(folder)
         return self._folders_on_disk[folder]
 
+    def _setting_for(self, path: str) -> str:
+        """A folder may be absent, so a scratch tree stands in."""
+        on_disk = not path.endswith("/") and all(map(self._is_on_disk, _folders_above(path)))
+        return "disk" if on_disk else "exported"
+
     def _ask(self, setting: str, path: str) -> IgnoreRule | None:
-        if (setting, path) not in self._answers:
-            if setting != "disk":
-                self._export(path)
-            if setting not in self._processes:
-                self._processes[setting] = self._start(setting)
-            self._answers[setting, path] = _query(self._processes[setting], path.rstrip("/"))
+        self._learn(setting, [path])
         return self._answers[setting, path]
+
+    def _learn(self, setting: str, wanted: Sequence[str]) -> None:
+        unknown = [path for path in wanted if (setting, path) not in self._answers]
+        if not unknown:
+            return
+        for path in unknown if setting != "disk" else ():
+            self._export(path)
+        if setting not in self._processes:
+            self._processes[setting] = self._start(setting)
+        for path, rule in zip(unknown, _query(self._processes[setting], unknown), strict=True):
+            self._answers[setting, path] = rule
 
     def _export(self, path: str) -> None:
         """Copy the ignore files above `path` to a scratch work tree, before git looks there."""
@@ -118,7 +132,7 @@ class Ignores:
     def _start(self, setting: str) -> Coprocess:
         repository = self._repository
         if setting == "disk":
-            return Coprocess(_CHECK_IGNORE, repository.root, repository.environment)
+            return Coprocess(CHECK_IGNORE, repository.root, repository.environment)
         tree = os.path.join(self._scratch_folder(), "tree")
         options = [f"--git-dir={repository.git_dir}", f"--work-tree={tree}"]
         if setting == "shared":
@@ -129,21 +143,22 @@ class Ignores:
             for name, value in repository.environment.items()
             if name not in LOCATION_VARIABLES
         }
-        return Coprocess([*options, *_CHECK_IGNORE], tree, environment)
+        return Coprocess([*options, *CHECK_IGNORE], tree, environment)
 
 
 def _folders_above(path: str) -> list[str]:
     return ["", *paths.ancestors(path)]
 
 
-def _query(process: Coprocess, path: str) -> IgnoreRule | None:
+def _query(process: Coprocess, asked: Sequence[str]) -> Iterator[IgnoreRule | None]:
     # "./" keeps a name that starts with a colon from being read as pathspec magic.
-    process.ask(b"./" + paths.to_bytes(path) + b"\0")
-    answer = b""
-    while answer.count(b"\0") < 4:
-        chunk = os.read(process.answers.fileno(), 65536)
-        if not chunk:
-            raise UserError(f"`git check-ignore` gave no answer for {path}.")
-        answer += chunk
-    source, _, pattern, *_ = paths.from_bytes(answer).split("\0")
-    return IgnoreRule(source, pattern) if pattern else None
+    questions = (b"./" + paths.to_bytes(path.rstrip("/")) + b"\0" for path in asked)
+    fields = [b""]
+    for path, _ in zip(asked, process.ask_each(questions), strict=True):
+        while len(fields) <= 4:
+            if not (chunk := os.read(process.answers.fileno(), 65536)):
+                raise UserError(f"`git check-ignore` gave no answer for {path}.")
+            fields[-1:] = (fields[-1] + chunk).split(b"\0")
+        source, _line, pattern, _path = map(paths.from_bytes, fields[:4])
+        del fields[:4]
+        yield IgnoreRule(source, pattern) if pattern else None

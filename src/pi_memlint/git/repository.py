@@ -5,35 +5,18 @@ importing it takes longer than the rest of the hook.
 """
 
 import os
-import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import IO, NamedTuple, cast
+from typing import NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.errors import UserError
+from pi_memlint.git import processes
+from pi_memlint.git.processes import Coprocess, git_environment, run_git
 from pi_memlint.git.tree import EMPTY_BLOBS, Tree
 from pi_memlint.state import read_if_present
 
-LOCATION_VARIABLES = (
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_COMMON_DIR",
-    "GIT_OBJECT_DIRECTORY",
-)
-_FIXED_ENVIRONMENT = {
-    "LC_ALL": "C",
-    "LANGUAGE": "C",
-    "GIT_OPTIONAL_LOCKS": "0",
-    "GIT_FLUSH": "1",
-    # A partial clone would otherwise fetch missing objects over the network.
-    "GIT_NO_LAZY_FETCH": "1",
-    "GIT_ALLOW_PROTOCOL": "none",
-    # Switched off rather than dropped: GitPython would put the inherited ones back.
-    **{f"GIT_{kind}_PATHSPECS": "0" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")},
-}
 PLAIN_LOG = (
     "--no-show-signature",
     "--no-color",
@@ -51,34 +34,6 @@ class StagedChange(NamedTuple):
     path: str
 
 
-class Coprocess:
-    """A git command that answers one question after another, so that none costs a process."""
-
-    def __init__(self, arguments: Sequence[str], folder: str, environment: dict[str, str]) -> None:
-        self._process = subprocess.Popen(
-            ["git", *arguments],
-            cwd=folder,
-            env=environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
-        self.answers = cast("IO[bytes]", self._process.stdout)
-
-    def ask(self, question: bytes) -> None:
-        """A command that has died shows as an empty answer."""
-        try:
-            while question:
-                descriptor = cast("IO[bytes]", self._process.stdin).fileno()
-                question = question[os.write(descriptor, question) :]
-        except OSError:
-            self._process.kill()
-
-    def close(self) -> None:
-        self._process.kill()
-        self._process.communicate()
-
-
 class Repository:
     def __init__(
         self, root: str, git_dir: str, head: str | None, *, shallow: bool, bare: bool = False
@@ -94,6 +49,7 @@ class Repository:
         self.gaps: set[str] = set()
         """The questions that a partial clone could not answer."""
         self._objects: Coprocess | None = None
+        self._read_ahead: dict[str, bytes | None] = {}
 
     def run(self, *arguments: str, stdin: bytes = b"", accept: Sequence[int] = (0,)) -> bytes:
         done = run_git(arguments, self.root, self.environment, stdin)
@@ -134,12 +90,16 @@ class Repository:
     @cached_property
     def index(self) -> Tree:
         """What a commit would hold, so without the paths that `git add -N` only announced."""
-        listing = self.run("ls-files", "-z", "-s", "-t")
+        listing = self.run(*processes.LIST_INDEX)
         tree = Tree.parse(listing)
-        if any(empty.encode() in listing for empty in EMPTY_BLOBS):
-            announced = self.run("diff-files", "-z", "--name-only", "--diff-filter=A")
-            return tree.without(split_paths(announced))
-        return tree
+        if not any(empty.encode() in listing for empty in EMPTY_BLOBS):
+            return tree
+        # An announced path is listed as empty, and differs from HEAD only if git is told so.
+        base = self.head or self.run("hash-object", "-t", "tree", "--stdin").decode().strip()
+        added = (*processes.DIFF_INDEX, "--name-only", "--diff-filter=A")
+        apparent = split_paths(self.run(*added, "--ita-visible-in-index", base, "--"))
+        real = self.run(*added, "--ita-invisible-in-index", base, "--") if apparent else b""
+        return tree.without(set(apparent).difference(split_paths(real)))
 
     def tree(self, commit: str) -> Tree:
         return Tree.parse(self.run("ls-tree", "-z", "-r", "--full-tree", commit))
@@ -148,30 +108,42 @@ class Repository:
     def staged(self) -> list[StagedChange]:
         if self.head is None:
             return [StagedChange("A", path) for path in self.index]
-        options = ("--cached", "-z", "--name-status", "--no-renames", "--ita-invisible-in-index")
-        fields = split_paths(
-            self.run("diff-index", *options, "--ignore-submodules=none", self.head)
-        )
+        fields = split_paths(self.run(*processes.LIST_STAGED))
         return list(map(StagedChange, fields[0::2], fields[1::2]))
 
     def untracked(self) -> list[str]:
         """Ignored ones too. A folder with nothing tracked is one item, ending in a slash."""
-        return split_paths(self.run("ls-files", "-z", "--others", "--directory"))
+        return split_paths(self.run(*processes.LIST_UNTRACKED))
 
     def read_object(self, name: str, limit: int) -> bytes | None:
         """At most `limit` bytes of an object, or None if this clone lacks it."""
+        self.read_ahead([name], limit)
+        return self._read_ahead.pop(name)
+
+    def read_ahead(self, names: Iterable[str], limit: int) -> None:
+        """Fetch objects in one exchange, where each would cost a wait."""
+        wanted = [name for name in dict.fromkeys(names) if name not in self._read_ahead]
+        if not wanted:
+            return
         if self._objects is None:
-            self._objects = Coprocess(["cat-file", "--batch"], self.root, self.environment)
-        self._objects.ask(paths.to_bytes(name) + b"\n")
-        header = self._objects.answers.readline()
+            self._objects = Coprocess(processes.READ_OBJECTS, self.root, self.environment)
+        objects, questions = self._objects, (paths.to_bytes(name) + b"\n" for name in wanted)
+        for name, _ in zip(wanted, objects.ask_each(questions), strict=True):
+            self._read_ahead[name] = self._next_object(objects, limit)
+            if self._objects is None:
+                return
+
+    def _next_object(self, objects: Coprocess, limit: int) -> bytes | None:
+        """Stopping git is the quickest way past an object that is over the limit."""
+        header = objects.answers.readline()
         if header.endswith(b" missing\n"):
             return None
         size = header.rpartition(b" ")[2].strip()
         if not size.isdigit():
             self.close()
             return None
-        data = self._objects.answers.read(min(int(size), limit))
-        if int(size) > limit or self._objects.answers.read(1) != b"\n":
+        data = objects.answers.read(min(int(size), limit))
+        if int(size) > limit or objects.answers.read(1) != b"\n":
             self.close()
         return data if len(data) == min(int(size), limit) else None
 
@@ -183,17 +155,15 @@ class Repository:
 
 def find_repository(folder: str) -> Repository | None:
     """The repository that holds `folder`, or None outside git."""
-    facts = ("rev-parse", "--absolute-git-dir", "--is-shallow-repository")
-    head = ("-q", "--verify", "HEAD")
     try:
-        done = run_git((*facts, "--show-toplevel", *head), folder, git_environment())
+        done = run_git(processes.DESCRIBE, folder, git_environment())
     except UserError:
         if _is_under_git(folder):
             raise
         return None
     bare = b"must be run in a work tree" in done.stderr
     if bare:
-        done = run_git((*facts, "--absolute-git-dir", *head), folder, git_environment())
+        done = run_git(processes.DESCRIBE_BARE, folder, git_environment())
     if b"not a git repository (or any" in done.stderr:
         return None
     if done.returncode not in (0, 1):
@@ -202,28 +172,6 @@ def find_repository(folder: str) -> Repository | None:
     return Repository(
         os.path.normpath(root), git_dir, commit or None, shallow=shallow == "true", bare=bare
     )
-
-
-def git_environment() -> dict[str, str]:
-    """A hook gets git's locations relative to the folder that it starts in."""
-    inherited = {
-        name: os.path.abspath(value) if name in LOCATION_VARIABLES else value
-        for name, value in os.environ.items()
-    }
-    return inherited | _FIXED_ENVIRONMENT
-
-
-def run_git(
-    arguments: Sequence[str], folder: str, environment: dict[str, str], stdin: bytes = b""
-) -> subprocess.CompletedProcess[bytes]:
-    try:
-        return subprocess.run(
-            ["git", *arguments], cwd=folder, env=environment, input=stdin, capture_output=True
-        )
-    except FileNotFoundError:
-        raise UserError(
-            "git is not on PATH, and without it private memory cannot be told from tracked."
-        ) from None
 
 
 def split_paths(output: bytes) -> list[str]:

@@ -8,7 +8,9 @@ from pi_memlint.lazy import pattern
 MAX_KEYWORDS = 5
 _LONGEST_PART = 24
 
-_UNPORTABLE = pattern(r'[<>:"/\\|?*\x00-\x1f\x7f\ud800-\udfff]')
+_UNPORTABLE = frozenset(
+    '<>:"/\\|?*\x7f' + "".join(map(chr, (*range(0x20), *range(0xDC80, 0xDD00))))
+)
 _OTHER_COMMAS = pattern("[，、]")
 _WORD = pattern(r"[^\W_]+(?:[._-][^\W_]+)*")
 
@@ -35,7 +37,7 @@ def name_fault(name: str) -> str | None:
         (not separator, "has no `--` between a topic and its keywords"),
         (not topic, "has no topic before `--`"),
         (not listed, "has no keywords after `--`"),
-        (_UNPORTABLE.search(name), "has a character that Windows does not allow in a name"),
+        (_UNPORTABLE.intersection(name), "has a character that Windows does not allow in a name"),
         (any(map(str.isspace, name)), "has a space, which breaks its link in the index"),
         (_OTHER_COMMAS.search(listed), "has a full-width comma, which makes two keywords one"),
         ("" in listed.split(","), "has an empty keyword"),

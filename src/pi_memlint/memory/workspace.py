@@ -140,7 +140,9 @@ class Workspace:
         self, layout: Layout, root: str, role: Role | None, store: Store | None
     ) -> list[MemoryFile]:
         added = []
-        for found in files_under(self.view, root, self.settings.excludes):
+        listed = files_under(self.view, root, self.settings.excludes)
+        self.view.read_ahead(found.path for found in listed)
+        for found in listed:
             if found.path in self.files:
                 continue
             own_role = layout.role_of(found.place, store) if store else role

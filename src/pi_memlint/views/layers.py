@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import Literal, Protocol
 
 from pi_memlint import paths
@@ -104,6 +104,10 @@ class Objects:
 
     def read(self, path: str) -> bytes:
         return read_blob(self._repository, self._tree.object_id(path))
+
+    def read_ahead(self, wanted: Iterable[str]) -> None:
+        files = (path for path in wanted if path in self._tree and self.kind(path) == "file")
+        self._repository.read_ahead(map(self._tree.object_id, files), MAX_BYTES + 1)
 
     def below(self, folder: str) -> Iterator[str]:
         return (path for path in self._tree.below(folder) if self._tree.mode(path) != GITLINK_MODE)

@@ -57,6 +57,11 @@ class View:
             raise UnreadableError("it is a folder", "Put a file in its place.")
         return found[0].read(path)
 
+    def read_ahead(self, wanted: Iterable[str]) -> None:
+        """A hint that these files are about to be read."""
+        if isinstance(first := self._layers[0], Objects):
+            first.read_ahead(wanted)
+
     def read_if_present(self, path: str) -> bytes | None:
         target = self.follow(path)
         return self.read(target) if self.kind(target) not in (None, "folder") else None

@@ -1,0 +1,80 @@
+"""Parses the command line, and runs the command that it names."""
+
+import argparse
+import os
+from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+from typing import NoReturn
+
+from pi_memlint import __version__
+from pi_memlint.cli import console
+from pi_memlint.errors import UserError
+from pi_memlint.text import nearest
+
+COMMANDS = {
+    "check": "Check memory: the working tree, a commit or history (the default)",
+    "fix": "Apply the fixes that findings offer",
+    "status": "Show each store: what is shared, entries by age, budgets",
+    "review": "Walk through expired, stale and undated entries",
+    "renew": "Mark an entry as verified today",
+    "archive": "Move an entry to its store's local/archive/",
+    "split": "Split an over-long file into linked parts",
+    "share": "Review a file and let git track it",
+    "unshare": "Make a shared file private again",
+    "undo": "Restore the files that the last writing command changed",
+    "init": "Add the ignore rules and install the git hooks",
+    "baseline": "Accept today's findings, so that only new ones are reported",
+    "rules": "List the rules",
+    "explain": "Show one rule's page",
+    "schema": "Print the JSON Schema of the configuration",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UserError(f"{message}. See `{self.prog} --help`.")
+
+
+def dispatch(arguments: Sequence[str]) -> int:
+    first = arguments[0] if arguments else ""
+    if first in ("--version", "-V"):
+        console.show(f"pi-memlint {__version__}\n")
+        return 0
+    if first == "help" and arguments[1:]:
+        return dispatch([arguments[1], "--help"])
+    if first in ("--help", "-h", "help"):
+        console.show(_overview())
+        return 0
+    if first.isalpha() and first not in COMMANDS and not os.path.lexists(first):
+        raise UserError(f"there is no command, file or folder `{first}`.{nearest(first, COMMANDS)}")
+    name, rest = (first, arguments[1:]) if first in COMMANDS else ("check", arguments)
+    command = import_module(f"pi_memlint.cli.{name}")
+    parser = _Parser(
+        prog=f"pi-memlint {name}",
+        description=f"{COMMANDS[name]}.",
+        epilog=f"examples:\n{command.EXAMPLES.strip(chr(10))}",
+        # With a width given, argparse does not import shutil to find one.
+        formatter_class=partial(
+            argparse.RawDescriptionHelpFormatter, width=80, max_help_position=26
+        ),
+        allow_abbrev=False,
+    )
+    command.configure(parser)
+    return int(command.execute(parser.parse_args(rest)))
+
+
+def _overview() -> str:
+    commands = "".join(f"  {name:9} {summary}\n" for name, summary in COMMANDS.items())
+    return (
+        "usage: pi-memlint [COMMAND] [OPTIONS]\n\n"
+        "Checks the memory of the Pi coding agent: secrets, dates, size and sharing.\n\n"
+        f"commands:\n{commands}\n"
+        "options:\n"
+        "  -h, --help     Show this text; after a command, its options and examples\n"
+        "  -V, --version  Show the version\n\n"
+        "examples:\n"
+        "  pi-memlint          Check all memory, the ignored files too\n"
+        "  pi-memlint init     Check every commit and push from now on\n\n"
+        "exit status: 0 passed, 1 findings, 2 could not run\n"
+    )

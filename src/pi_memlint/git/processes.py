@@ -1,0 +1,153 @@
+"""Starts git. The hook's usual commands can be started ahead, to run while Python imports."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from threading import Thread
+
+from pi_memlint.errors import UserError
+
+Process = subprocess.Popen[bytes]
+
+LOCATION_VARIABLES = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+)
+_FIXED_ENVIRONMENT = {
+    "LC_ALL": "C",
+    "LANGUAGE": "C",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_FLUSH": "1",
+    # A partial clone would otherwise fetch missing objects over the network.
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",
+    # Switched off rather than dropped: GitPython would put the inherited ones back.
+    **{f"GIT_{kind}_PATHSPECS": "0" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")},
+}
+
+_SMALLEST_PIPE = 4000
+_FACTS = ("rev-parse", "--absolute-git-dir", "--is-shallow-repository")
+DESCRIBE = (*_FACTS, "--show-toplevel", "-q", "--verify", "HEAD")
+DESCRIBE_BARE = (*_FACTS, "--absolute-git-dir", "-q", "--verify", "HEAD")
+LIST_INDEX = ("ls-files", "-z", "-s", "-t")
+LIST_UNTRACKED = ("ls-files", "-z", "--others", "--directory")
+DIFF_INDEX = ("diff-index", "--cached", "-z", "--no-renames", "--ignore-submodules=none")
+LIST_STAGED = (*DIFF_INDEX, "--name-status", "--ita-invisible-in-index", "HEAD", "--")
+READ_OBJECTS = ("cat-file", "--batch")
+CHECK_IGNORE = ("check-ignore", "--no-index", "--stdin", "-z", "-v", "-n")
+
+
+class HeadStart:
+    """While it is entered, `start` hands out these processes in place of new ones."""
+
+    current: "HeadStart | None" = None
+
+    def __init__(self) -> None:
+        self._started: dict[tuple[tuple[str, ...], str], Process] = {}
+        self._thread = Thread(target=self._start_all)
+
+    def __enter__(self) -> None:
+        HeadStart.current = self
+        self._thread.start()
+
+    def __exit__(self, *_: object) -> None:
+        HeadStart.current = None
+        self._thread.join()
+        for unused in self._started.values():
+            stop(unused)
+
+    def take(self, arguments: Sequence[str], folder: str) -> Process | None:
+        self._thread.join()
+        return self._started.pop((tuple(arguments), folder), None)
+
+    def _start_all(self) -> None:
+        commands = (DESCRIBE, LIST_INDEX, LIST_UNTRACKED, LIST_STAGED, READ_OBJECTS, CHECK_IGNORE)
+        # Any failure shows again when the command is started for real.
+        with suppress(OSError, UserError):
+            folder, environment = os.getcwd(), git_environment()
+            # Hooks run at the root, and only there do the commands apply.
+            for arguments in commands if os.path.lexists(".git") else ():
+                self._started[arguments, folder] = _spawn(arguments, folder, environment)
+
+
+class Coprocess:
+    """A git command that answers one question after another, so that none costs a process."""
+
+    def __init__(self, arguments: Sequence[str], folder: str, environment: dict[str, str]) -> None:
+        self._process = start(arguments, folder, environment)
+        assert self._process.stdin and self._process.stdout
+        self._questions = self._process.stdin.fileno()
+        self.answers = self._process.stdout
+
+    def ask(self, question: bytes) -> None:
+        """A command that has died shows as an empty answer."""
+        try:
+            while question:
+                question = question[os.write(self._questions, question) :]
+        except OSError:
+            self._process.kill()
+
+    def ask_each(self, questions: Iterable[bytes]) -> Iterator[None]:
+        """Yields once for each answer to read. A batch fits any pipe, so asking never blocks."""
+        batch: list[bytes] = []
+        size = 0
+        for question in (*questions, None):
+            if question is None or size + len(question) > _SMALLEST_PIPE:
+                self.ask(b"".join(batch))
+                yield from (None for _ in batch)
+                batch, size = [], 0
+            if question is not None:
+                batch.append(question)
+                size += len(question)
+
+    def close(self) -> None:
+        stop(self._process)
+
+
+def git_environment() -> dict[str, str]:
+    """A hook gets git's locations relative to the folder that it starts in."""
+    inherited = {
+        name: os.path.abspath(value) if name in LOCATION_VARIABLES else value
+        for name, value in os.environ.items()
+    }
+    return inherited | _FIXED_ENVIRONMENT
+
+
+def run_git(
+    arguments: Sequence[str], folder: str, environment: dict[str, str], stdin: bytes = b""
+) -> subprocess.CompletedProcess[bytes]:
+    with start(arguments, folder, environment) as process:
+        output, errors = process.communicate(stdin)
+    return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
+
+
+def start(arguments: Sequence[str], folder: str, environment: dict[str, str]) -> Process:
+    early = HeadStart.current.take(arguments, folder) if HeadStart.current else None
+    return early or _spawn(arguments, folder, environment)
+
+
+def stop(process: Process) -> None:
+    with process:
+        process.kill()
+
+
+def _spawn(arguments: Sequence[str], folder: str, environment: dict[str, str]) -> Process:
+    # Nobody reads a coprocess's warnings, and a full pipe would stall it.
+    is_coprocess = READ_OBJECTS[1] in arguments or CHECK_IGNORE[0] in arguments
+    try:
+        return subprocess.Popen(
+            ["git", *arguments],
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL if is_coprocess else subprocess.PIPE,
+        )
+    except FileNotFoundError:
+        raise UserError(
+            "git is not on PATH, and without it private memory cannot be told from tracked."
+        ) from None
