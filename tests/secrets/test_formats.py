@@ -2,8 +2,8 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from evaluation.templates import expand
 
+from evaluation.templates import expand
 from pi_memlint.resources import RULES_DIR
 from pi_memlint.secrets.scanner import Scanner
 

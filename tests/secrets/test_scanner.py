@@ -3,11 +3,11 @@ import unicodedata
 from itertools import pairwise
 
 import pytest
-from evaluation.score import SETS, read_notes
-from evaluation.templates import expand
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from evaluation.score import SETS, read_notes
+from evaluation.templates import expand
 from pi_memlint.secrets.escapes import unescape
 from pi_memlint.secrets.scanner import Scanner
 
@@ -41,6 +41,12 @@ def redact(hits, text):
         "a=1&token=⟦«alnum:30»⟧&page=2",
         "Uid=sa;Pwd=⟦«human»⟧;Initial Catalog=shop",
         "postgres://token:⟦«alnum:20»⟧@db.corp.net/shop",
+        "host,password,port⏎db1,⟦«human»⟧,5432⏎db2,⟦«human»⟧,5433⏎⏎db3,«human»,5434",
+        'user;password\r⏎ops;"⟦«human»⟧"\r⏎',
+        "| Host | Login |⏎|---|---|⏎| crm | sales / ⟦«human»⟧ |",
+        "| Note | Password |⏎|---|---|⏎|| ⟦«human»⟧ |",
+        "Post to ⟦https://discord.com/api/webhooks/«digits:18»/«alnum:68»⟧.",
+        "The password is ⟦mango⟧, and the old password is wrong.",
         "Changed the password from ⟦«simple»⟧ to ⟦«simple»⟧.",
         f"> ⟦{BEGIN}⏎> «base64:64»⏎> «base64:8»⏎> {END}⟧⏎Next.",
         f"⟦{BEGIN}⏎Proc-Type: 4,ENCRYPTED⏎⏎«base64:64»⏎{END}⟧",
@@ -123,7 +129,9 @@ def test_file_names(scanner, template):
     assert [hit[:2] for hit in scanner.scan_name(path)] == spans
 
 
-@pytest.mark.parametrize("unit", ["pw ", "token=", "sk-", "密码是", "://a:", "|pw|\n|-|\n", "\n "])
+@pytest.mark.parametrize(
+    "unit", ["pw ", "token=", "sk-", "密码是", "://a:", "|pw|\n|-|\n", "a,pw\n", "pw,", "\n "]
+)
 def test_token_is_found_after_a_long_repetition(scanner, unit):
     text = f"{unit * 10_000}\n\n{TOKEN}"
     assert values(scanner.scan(text), text)[-1] == TOKEN

@@ -21,6 +21,7 @@ _AFTER = pattern(r"(?:'s|的)?([\w -]{0,24})")
 # A test runner's verdict, and a segment of a resource name such as an ARN.
 _OTHER_SENSE = pattern(r"(?m)^PASS: |(?<=\w:)(?:secret|key|token)[:/]")
 _VIETNAMESE_CUE = pattern(r"(?i)m[aậ]t|m\.?k|m[aã] |kh[oó]|ch[iì]a")
+_BORROWED = pattern(r"(?i)pass(?:word)? [a-z ]{0,16}[àáâãèéêìíòóôõùúýăđĩũơưẠ-ỹ]")
 _ENCODED = pattern(r"[A-Za-z\d+/]{16}")
 _VALUE_AHEAD = pattern(r" +[A-Z][A-Za-z_-]+\d\d")
 _REACH = 20
@@ -32,6 +33,7 @@ class Family:
         self.kind: str = table["kind"]
         self.shapes: dict[str, list[str]] = table["shapes"]
         self.takes_pairs: bool = table["pairs"]
+        self.needs = Terms(table["needs"]) if table["needs"] else None
         self.not_after = Terms(table["not_after"])
         self.not_before = Terms(table["not_before"])
         self.is_password = name in ("password", "pass")
@@ -94,6 +96,9 @@ class Cues:
             return False
         if _OTHER_SENSE.match(text, cue.start):
             return False
+        needs = cue.family.needs
+        if needs and not needs.occur_in(spaced(text[max(0, cue.start - 2 * _REACH) : cue.start])):
+            return False
         if not following[1]:
             return True
         after = spaced(following[1])
@@ -107,8 +112,13 @@ class Cues:
         return not (suffix and self.properties(text, cue).end(spaced(suffix)))
 
     def properties(self, text: str, cue: Cue) -> Terms:
-        vietnamese = _VIETNAMESE_CUE.match(text, cue.start)
+        vietnamese = is_vietnamese(text, cue)
         return self._terms["vietnamese_properties" if vietnamese else "properties"]
+
+
+def is_vietnamese(text: str, cue: Cue) -> bool:
+    """Whether the cue is Vietnamese, or an English one borrowed into a Vietnamese sentence."""
+    return bool(_VIETNAMESE_CUE.match(text, cue.start) or _BORROWED.match(text, cue.start))
 
 
 def _is_accident(text: str, start: int, end: int) -> bool:

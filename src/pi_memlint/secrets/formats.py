@@ -24,6 +24,8 @@ _MADE_UP_HOST = pattern(r"(?i)(?:^|\.)(?:example|(?:my|some)?host(?:name)?|domai
 _VARIABLE = pattern(r"[A-Z_]+")
 _PORT_THEN_QUERY = pattern(r"\d+[?#,;)]")
 _USER_AND_PASSWORD = pattern(r"[\w.@+-]*:([!-~]{4,})")
+_URL_SO_FAR = pattern(r"https?://[\w./?=&@%-]*$")
+_NO_ARGUMENT = ("nothing", "code", "short")
 
 
 def ascii_view(text: str) -> bytes:
@@ -31,6 +33,12 @@ def ascii_view(text: str) -> bytes:
     if text.isascii():
         return text.encode()
     return text.replace("?", "\0").encode("ascii", "replace").translate(_NON_ASCII_TO_SPACE)
+
+
+def _url_start(text: str, inside: int) -> int:
+    """A webhook's whole URL is the credential, and is what a baseline holds the hash of."""
+    url = _URL_SO_FAR.search(text, max(0, inside - 120), inside)
+    return url.start() if url else inside
 
 
 class Formats:
@@ -79,6 +87,8 @@ class Formats:
             start, read_up_to, is_secret = self._judge(rule, groups, text, (start, end), host)
             if is_secret:
                 taken[start] = read_up_to
+                if rule["kind"].endswith("webhook"):
+                    start = _url_start(text, start)
                 yield start, read_up_to, rule["kind"], _LOOPBACK.fullmatch(host) is not None
 
     def _judge(
@@ -90,7 +100,7 @@ class Formats:
             value = read_value(text, start)
             if not value:
                 return start, end, False
-            is_plausible = self._shapes.of(value.text) not in ("nothing", "code")
+            is_plausible = self._shapes.of(value.text) not in _NO_ARGUMENT
             return value.start, value.end, is_plausible and (value.quoted or "quoted" not in rule)
         if "host" in groups:
             return start, end, self._is_url_password(text[start:end], host)
@@ -131,7 +141,7 @@ class Formats:
         return self._shapes.of(password) in ("human", "strong", "hex", "random")
 
     def _is_argument(self, value: str) -> bool:
-        return self._shapes.of(value) not in ("nothing", "code") and not UUID.fullmatch(value)
+        return self._shapes.of(value) not in _NO_ARGUMENT and not UUID.fullmatch(value)
 
     def _is_encoded_login(self, encoded: str) -> bool:
         try:

@@ -16,11 +16,12 @@ Link = Literal["assigned", "stated", "adjacent", "nearby", "pair", "loose pair",
 
 CLAUSE_END = pattern(
     r"""(?x) [ \t]{0,8}(?:$|[\r\n,;)|<(\#}，。；、（）！"'`&—]|[.!](?!\w)|-[ ])
-    | [ ]?(?:nhé|nha|nhe|now|for[ ]now|and|since|until)\b | [ ]?[\u4e00-\u9fff]"""
+    | [ ]?(?:nhé|nha|nhe|nhá|ạ|đó|now|for[ ]now|and|since|until)\b | [ ]?[\u4e00-\u9fff]"""
 )
 # Vietnamese syllables without diacritics, which no English vocabulary holds.
 PLAIN_VIETNAMESE = pattern(r"(?:[b-df-hj-np-tvx]{0,3}[aeiouy]{1,3}(?:ch|ng|nh|[cmnpt])?(?: |$))+")
 _GRAMMATICAL_ENDING = pattern(r"(?:ed|able|ible|ly|less|ive|tion|ous|ing|ful|ic|al)$")
+_ROUND_NUMBER = pattern(r"\d+00|1024|2048|4096|8192|16384|32768|6553[56]")
 _ENVIRONMENT = pattern(r"[A-Z]{2}=")
 
 
@@ -41,18 +42,55 @@ class Judge:
         if link == "nearby":
             is_name = shape == "human" and not family.is_password
             return not is_name and not self._lexicon.is_labelled_harmless(text, value.start)
+        if shape in ("code", "short") and not self._may_be_brief(text, family, value, link):
+            return False
         if shape in ("code", "digits"):
-            return not self._lexicon.terms["units"].start(spaced(text[value.end : value.end + 14]))
-        if shape == "phrase" and family.name == "secret" and link == "stated":
-            # "The secret is `a-b-c`" mostly gives the name that it is stored under.
-            return len(PIECE.findall(value.text)) >= 4
+            return not self._lexicon.is_quantity(text, value.end)
         if shape == "hex" and family.name == "key":
             return len(value.text) >= 24
-        if shape in ("word", "phrase"):
+        if shape == "word" and self._lexicon.is_favoured(value.text):
+            return self._is_favourite_given(text, value, link)
+        if shape == "word":
             return _is_password_of_words(text, value, link)
+        if shape == "phrase":
+            return self._is_passphrase(text, family, value, link)
         if shape == "mixed" and link == "adjacent":
             return value.quoted or CLAUSE_END.match(text, value.end) is not None
         return True
+
+    def _is_passphrase(self, text: str, family: Family, value: Value, link: Link) -> bool:
+        if family.name == "opener":
+            return sum(map(self._lexicon.is_evocative, value.text.split("-"))) >= 3
+        if family.name == "secret" and link == "stated":
+            # "The secret is `a-b-c`" mostly gives the name that it is stored under.
+            return len(PIECE.findall(value.text)) >= 4
+        return _is_password_of_words(text, value, link)
+
+    def _may_be_brief(self, text: str, family: Family, value: Value, link: Link) -> bool:
+        """Whether four or five characters are the credential, and no status, limit or GPIO pin."""
+        if not family.is_password:
+            return value.text.isdigit() or not _follows_ascii(text, value)
+        if link == "adjacent" and _follows_ascii(text, value):
+            return False
+        return not _ROUND_NUMBER.fullmatch(value.text) and self._stands_alone(text, value)
+
+    def _is_favourite_given(self, text: str, value: Value, link: Link) -> bool:
+        is_one_word = value.text.lower() in self._lexicon.lists["favourites"]
+        if is_one_word and link == "adjacent" and _follows_ascii(text, value) and not value.quoted:
+            return False
+        return not text.startswith("(", value.end) and self._stands_alone(text, value)
+
+    def _stands_alone(self, text: str, value: Value) -> bool:
+        """Whether the value ends its clause, and nothing before it says what else it could be."""
+        before = spaced(text[max(0, value.start - 50) : value.start].rpartition("\n")[2])
+        if self._lexicon.terms["measures"].occur_in(before):
+            return False
+        return value.quoted or CLAUSE_END.match(text, value.end) is not None
+
+
+def _follows_ascii(text: str, value: Value) -> bool:
+    """After a Chinese cue, a Latin word or a number cannot be the sentence going on."""
+    return text[max(0, value.start - 2) : value.start].isascii()
 
 
 def _is_password_of_words(text: str, value: Value, link: Link) -> bool:
@@ -60,8 +98,7 @@ def _is_password_of_words(text: str, value: Value, link: Link) -> bool:
         return link != "adjacent" or value.text.islower()
     if value.text.count("-") >= 3 or _ENVIRONMENT.match(text, max(0, value.start - 3)):
         return True
-    # After a Chinese cue, a Latin word cannot be the sentence going on.
-    is_prose_possible = link == "adjacent" and text[max(0, value.start - 2) : value.start].isascii()
+    is_prose_possible = link == "adjacent" and _follows_ascii(text, value)
     if is_prose_possible or not CLAUSE_END.match(text, value.end):
         return False
     if link == "adjacent" and len(value.text) < 9:

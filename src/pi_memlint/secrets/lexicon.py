@@ -12,6 +12,7 @@ PIECE = pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _ENDING = pattern(r"(?:ed|ing|able|ible|ly|less|ive|tion|ment|ness|al|ous|ic|ent|ant|ory|er|e?s)$")
 _VOWEL = pattern(r"[aeiouy]")
 _TRAILING_LINK = pattern(r"(?: (?:is|was|of|the|a|are|là|la|是|为|為))+ $")
+_SHADE = pattern(r"[A-Za-z]+-?\d00")  # A colour in a style sheet: "indigo600".
 _LABEL_REACH = 32
 # Enough of a long value to judge it by.
 _SAMPLE = 160
@@ -36,6 +37,21 @@ class Lexicon:
         stems = (stem, stem + "e", stem.removeprefix("un"), stem.removeprefix("re"))
         return any(len(form) > 3 and form in self.vocabulary for form in stems)
 
+    def is_evocative(self, word: str) -> bool:
+        """Whether a lower-case word is likelier in a password than in a remark about one."""
+        return word in self.lists["favourites"] or not self.is_common(word)
+
+    def is_favoured(self, value: str) -> bool:
+        """Whether the value's words, of which it has some, are all favourites for passwords."""
+        words = [piece.lower() for piece in PIECE.findall(value[:_SAMPLE]) if piece.isalpha()]
+        return bool(words) and not _SHADE.fullmatch(value) and all(map(self._is_favourite, words))
+
+    def _is_favourite(self, word: str) -> bool:
+        favourites = self.lists["favourites"]
+        return word in favourites or any(
+            word[:at] in favourites and word[at:] in favourites for at in range(3, len(word) - 2)
+        )
+
     def wordiness(self, value: str) -> float:
         """The share of the value's letters and digits that stand in something pronounceable."""
         pieces = PIECE.findall(value[:_SAMPLE])
@@ -49,6 +65,10 @@ class Lexicon:
             return False
         odd = sum(piece[at : at + 2] not in self._letter_pairs for at in range(len(piece) - 1))
         return odd <= (len(piece) - 1) // 4 if len(piece) > 8 else odd == 0
+
+    def is_quantity(self, text: str, end: int) -> bool:
+        """Whether a unit follows the number that ends at `end`."""
+        return self.terms["units"].start(spaced(text[end : end + 14]))
 
     def is_labelled_harmless(self, text: str, start: int, labels: str = "labels") -> bool:
         """Whether the words before `start` call the value an id, a commit or the like."""

@@ -6,33 +6,33 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from pi_memlint.lazy import pattern
-from pi_memlint.secrets.cues import Cue, Cues
+from pi_memlint.secrets.cues import Cue, Cues, is_vietnamese
 from pi_memlint.secrets.hits import Hit
 from pi_memlint.secrets.lexicon import Lexicon
+from pi_memlint.secrets.reach import reaches, runs_near, user_before
 from pi_memlint.secrets.shapes import Shape, Shapes
 from pi_memlint.secrets.terms import spaced
 from pi_memlint.secrets.values import trim
 
-# Six or more characters that include a digit or a symbol, or sixteen of any kind.
-_RUN = r"[!#-&(-;=?-\[\]-_a-{}~]"
-_CANDIDATE = pattern(
-    rf"(?<!{_RUN})(?={_RUN}{{6}})(?=[A-Za-z(*_.:/=\[-]*+[\d!@#$%^&]|\S{{16}}){_RUN}++"
-)
-_REST_OF_RUN = pattern(f"{_RUN}*+")
-_UNLIKE_A_NAME = pattern(r"\d|[a-z][A-Z]+[a-z]{1,2}[A-Z]|[a-z]{16}")
 _NAMED = pattern(r"[\w.@-]{1,40}?([/:=])(?=[^/=])")
+_TWO_PART_KEY = pattern(r"[0-9a-f]{8,}:\w{24,}")
+_DESCRIPTION = pattern(r" is (?:just |only |simply )?an? (?:\w+ ){0,3}?(?:uuid|guid|string) ")
+_APPOSITION = pattern(r"[^\n.;,]{0,60}[,—] `?")
+_CLAUSE_CLOSED = pattern(r"(?m)`? ?(?:\r?$|[,;)，。；）（]|[.!](?!\w)|nh[éeaá]\b)")
+_SHORT_CLAUSE = pattern(r"[^\n\d.;。；,，:：()（）]{1,28}")
 _SLASH_AHEAD = pattern(r"""[`"']? ?[/／] ?\S""")
 _SYMBOL = pattern(r"[!@#$%^&*]")
+_LONG_NUMBER = pattern(r"[a-z]\d{6}$")
+_WORD_AT_NUMBER = pattern(r"[a-z]{3,}[@!#]\d{6,}")
+# Neither a commit nor a name with a version.
+_JUMBLE = pattern(r"\d{6,12}(?<!000)|(?![\da-f]+\b)(?=[A-Za-z\d]*\d[A-Za-z])[A-Za-z\d]{8,20}")
+_NEW_SUBJECT = pattern(r"\bthe \w+ is now")
+# After a product's name comes its noun; after a password, the sentence goes on.
+_NOUN_AHEAD = pattern(r" (?!(?:and|when|if|before|to|on|for|at|in|then|as|nh[éeaá]|rồi)\b)[A-Za-z]")
+_TELLS = pattern(r"(?:is now|it's|it is|giờ là|vẫn là|新的是|现在是|还是|(?<=word),|[：—]) ?`?$")
 _PRODUCT = pattern(r"[A-Z][a-z]+\d+")
 _OTHER_SUBJECT = pattern(r" [a-z]+ (?:is|was) [`\"']?")
-# Matched backwards, as is the next.
-_LINE_OF_BASE64 = pattern(r" *\n[A-Za-z\d+/]{60}")
-_USER_THEN_SLASH = pattern(r"""[`"']? ?[/／] ?[`"']?[\w.@+-]{2,40}(?![\w.@+/-])""")
 _CLAUSE = pattern(r"[^\n.;。；,，]*")
-_INTRODUCES = pattern(r"[^\n]{0,80}+(?:(?<=[:：])|(?<=[:：] )|(?<=[:：]\*\*))\n")
-_LIST = pattern(r"\n*(?:```\w*\n)?(?:[^\n#][^\n]*(?:\n|$))*")
-_WRAPPED = pattern(r"[^\n]*(?:(?<![.。|])\n[ \t]*(?![-*#|>\s]|\d+\. )[^\n]*)?")
-_BEHIND, _AHEAD, _LIST_REACH = 80, 140, 400
 _CLOSE = 30
 _MOST_CUES = 3
 
@@ -50,35 +50,23 @@ class Nearby:
             if end in known_ends:
                 continue
             shape = self._shapes.of(text[start:end])
-            if shape in ("nothing", "word", "phrase", "code"):
+            if shape in ("nothing", "word", "phrase", "short", "fingerprint"):
                 continue
             before, after = bisect_left(starts, start), bisect_left(starts, end)
             behind = reversed(cues[max(0, before - _MOST_CUES) : before])
             for cue in (*behind, *cues[after : after + _MOST_CUES]):
                 if not self._is_tied(text, cue, start, end, shape):
                     continue
-                loosely = cue.family.name == "password" and _has_symbol(text[start:end], shape)
+                loosely = self._is_beyond_doubt(text, cue, start, end, shape)
                 if self._cues.is_meant(text, cue, loosely=loosely):
                     yield start, end, cue.family.kind, False
                     break
 
     def _candidates(self, text: str, cues: list[Cue]) -> Iterator[tuple[int, int]]:
-        at = 0
-        for cue in cues:
-            limit = cue.end + (_LIST_REACH if _introduces(text, cue) else _AHEAD)
-            at = max(at, cue.start - _BEHIND)
-            while at < limit and (run := _CANDIDATE.search(text, at, limit + 16)):
-                whole = _REST_OF_RUN.match(text, run.start())
-                assert whole
-                at = whole.end()
-                if "://" in whole[0] or not _UNLIKE_A_NAME.search(whole[0]):
-                    continue
-                if _continues_a_block(text, whole.start()):
-                    continue
-                start, value = self._value_in(whole[0], whole.start())
-                if len(value) >= 32 or not text.startswith("…", at):
-                    yield start, start + len(value)
-            at = max(at, limit)
+        for run in runs_near(text, cues):
+            start, value = self._value_in(run[0], run.start())
+            if len(value) >= 32 or not text.startswith("…", run.end()):
+                yield start, start + len(value)
 
     def _value_in(self, run: str, start: int) -> tuple[int, str]:
         """The run without the punctuation around it, or a `name=` or `user/` before it."""
@@ -86,16 +74,20 @@ class Nearby:
         start += len(run) - len(value)
         value = trim(value)
         named = _NAMED.match(value)
-        if named and not ("/" in value and self._shapes.of(value) == "random"):
+        if (
+            named
+            and not _TWO_PART_KEY.fullmatch(value)
+            and not ("/" in value and self._shapes.of(value) == "random")
+        ):
             return start + named.end(), value[named.end() :]
         return start, value
 
     def _is_tied(self, text: str, cue: Cue, start: int, end: int, shape: Shape) -> bool:
         family = cue.family
-        if not _reaches(text, cue, start, end):
+        if not reaches(text, cue, start, end):
             return False
         takes_pairs = family.is_password or family.takes_pairs
-        if takes_pairs and (user := _user_before(text, start)):
+        if takes_pairs and (user := user_before(text, start)):
             if shape == "human" and _PRODUCT.fullmatch(user):
                 return False
             usual = user.lower() in self._lexicon.lists["usual_users"]
@@ -103,15 +95,84 @@ class Nearby:
             if shape == "strong" or (shape in ("human", "random") and is_spaced):
                 return True
             return usual and (shape == "human" or (is_spaced and shape in ("mixed", "digits")))
+        if text[start - 1 : start] == "/" or not self._fits(text, cue, start, end, shape):
+            return False
+        return not self._is_explained(text, start, end, shape)
+
+    def _fits(self, text: str, cue: Cue, start: int, end: int, shape: Shape) -> bool:
+        """Whether the value's shape and its place in the sentence suit this cue."""
+        family = cue.family
+        if shape in ("code", "digits") and self._ends_unlinked_clause(text, cue, start, end):
+            return True
+        if family.name == "password" and self._is_told_later(text, cue, start, end):
+            return True
+        if family.name == "opener":
+            return self._opens(text, cue, start, end, shape)
+        may_lead = cue.start >= end and shape != "code" and shape in family.shapes["stated"]
+        if may_lead and self._is_named_afterwards(text, end, cue):
+            return True
+        return shape in family.shapes["nearby"] and self._stands_out(text, cue, start, end, shape)
+
+    def _is_beyond_doubt(self, text: str, cue: Cue, start: int, end: int, shape: Shape) -> bool:
+        """Whether the value counts even if the cue only qualifies a noun: "password prompt"."""
+        if cue.family.name not in ("password", "opener"):
+            return False
+        is_typed = self._lexicon.is_favoured(text[start:end]) and self._is_entered(text, start, end)
+        return is_typed or _has_symbol(text[start:end], shape)
+
+    def _is_explained(self, text: str, start: int, end: int, shape: Shape) -> bool:
+        """Whether the words before the value say what else it is."""
+        is_labelled = self._lexicon.is_labelled_harmless
         # No host, id or name has such symbols, so only "for example" explains them.
-        labels = "illustrations" if _has_symbol(text[start:end], shape) else "labels"
-        if text[start - 1 : start] == "/" or self._lexicon.is_labelled_harmless(
-            text, start, labels
+        if _has_symbol(text[start:end], shape):
+            return is_labelled(text, start, "illustrations")
+        if shape == "human" and self._lexicon.is_favoured(text[start:end]):
+            return is_labelled(text, start, "illustrations") or is_labelled(text, start, "namings")
+        before = spaced(text[max(0, start - _CLOSE) : start])
+        return is_labelled(text, start) and not _DESCRIPTION.search(before)
+
+    def _ends_unlinked_clause(self, text: str, cue: Cue, start: int, end: int) -> bool:
+        """Vietnamese needs no verb: "pass máy chấm công", and then the number."""
+        # "mk" is also short for "I".
+        if (
+            not (cue.family.is_password and is_vietnamese(text, cue))
+            or text[cue.start : cue.end] == "mk"
         ):
             return False
-        if cue.start >= end and self._is_named_afterwards(text, end, cue):
-            return shape in family.shapes["stated"]
-        return shape in family.shapes["nearby"] and self._stands_out(text, cue, start, end, shape)
+        if not _SHORT_CLAUSE.fullmatch(text, cue.end, start) or text.endswith("000", start, end):
+            return False
+        if not (5 <= end - start <= 9 and _ends_clause(text, end)):
+            return False
+        is_measured = self._lexicon.terms["measures"].occur_in(spaced(text[cue.end : start]))
+        return not is_measured
+
+    def _is_told_later(self, text: str, cue: Cue, start: int, end: int) -> bool:
+        """As in "the password was reset, and is now X", where X is a jumble or a long number."""
+        if not (cue.end <= start and _JUMBLE.fullmatch(text, start, end)):
+            return False
+        if not (_TELLS.search(text, max(cue.end, start - 12), start) and _ends_clause(text, end)):
+            return False
+        if _NEW_SUBJECT.search(text, cue.end, start):
+            return False
+        between, terms = spaced(text[cue.end : start]), self._lexicon.terms
+        if terms["hash_talk"].occur_in(between) or terms["measures"].occur_in(between):
+            return False
+        return self._lexicon.wordiness(text[start:end]) < 0.5
+
+    def _opens(self, text: str, cue: Cue, start: int, end: int, shape: Shape) -> bool:
+        """As in "encrypted with X", where X is as often a cipher, a tool or a key's name."""
+        value = text[start:end]
+        if shape == "human":
+            is_chosen = self._lexicon.is_favoured(value) or _LONG_NUMBER.search(value) is not None
+        else:
+            is_chosen = _has_symbol(value, shape) or _WORD_AT_NUMBER.fullmatch(value) is not None
+        is_close = max(start - cue.end, cue.start - end) <= 2 * _CLOSE
+        return is_chosen and is_close and self._is_entered(text, start, end)
+
+    def _is_entered(self, text: str, start: int, end: int) -> bool:
+        if _NOUN_AHEAD.match(text, end):
+            return False
+        return self._lexicon.terms["entering"].end(spaced(text[max(0, start - 16) : start]))
 
     def _stands_out(self, text: str, cue: Cue, start: int, end: int, shape: Shape) -> bool:
         """The further checks for shapes that names and ids share with secrets."""
@@ -128,13 +189,30 @@ class Nearby:
             is_close = max(start - cue.end, cue.start - end) <= _CLOSE
             if is_user or (is_close and self._shapes.is_invented(value)):
                 return not is_user
+            if _OTHER_SUBJECT.fullmatch(text, cue.end, start):
+                return False
+            if self._lexicon.is_favoured(value):
+                return self._is_favourite_given(text, cue, start, end)
             is_led_to = cue.family.is_password and cue.start < start
-            is_led_to = is_led_to and not _OTHER_SUBJECT.fullmatch(text, cue.end, start)
             return is_led_to and self._is_handed_over(text, start)
         around = spaced(text[max(0, min(cue.start, start) - _CLOSE) : max(start, cue.end)])
-        explained = self._lexicon.terms["hash_talk"].occur_in(around)
+        explained = self._lexicon.terms["hash_talk"].occur_in(_DESCRIPTION.sub(" ", around))
+        is_given = cue.start < start and self._lexicon.terms["giving"].occur_in(around)
+        if is_vague and not (is_given and start - cue.end <= _CLOSE):
+            return False
         is_long = len(value) >= 32 and cue.start - end <= _CLOSE
-        return is_long and not explained and self._is_handed_over(text, start)
+        # "The key they sent, X, works": set off from the cue's own clause.
+        is_apposed = _APPOSITION.fullmatch(text, cue.end, start) is not None and len(value) != 40
+        is_set_off = (is_apposed or (is_given and "-" not in value)) and _ends_clause(text, end)
+        return is_long and not explained and (is_set_off or self._is_handed_over(text, start))
+
+    def _is_favourite_given(self, text: str, cue: Cue, start: int, end: int) -> bool:
+        """Users, hosts and releases are named like "tiger88" too, so closeness is not enough."""
+        is_after = cue.start < start
+        if self._is_entered(text, start, end):
+            return is_after or cue.family.is_password
+        is_given = self._is_handed_over(text, start) or _ends_clause(text, end)
+        return cue.family.is_password and is_after and is_given
 
     def _is_handed_over(self, text: str, start: int) -> bool:
         before = text[max(0, start - 16) : start]
@@ -152,41 +230,9 @@ class Nearby:
         return linked and not terms["hash_talk"].occur_in(words) and " for " not in words
 
 
-def _continues_a_block(text: str, start: int) -> bool:
-    """Whether this is a later line of a certificate or of other wrapped base64."""
-    before = text[max(0, start - 100) : start]
-    return before.endswith("\\") or _LINE_OF_BASE64.match(before[::-1]) is not None
+def _ends_clause(text: str, end: int) -> bool:
+    return _CLAUSE_CLOSED.match(text, end) is not None
 
 
 def _has_symbol(value: str, shape: Shape) -> bool:
     return shape == "strong" and _SYMBOL.search(value) is not None
-
-
-def _reaches(text: str, cue: Cue, start: int, end: int) -> bool:
-    """A cue reaches along its line, onto a wrapped line, and into a list that it introduces."""
-    if cue.family.name == "pass" and not 0 <= start - cue.end <= _BEHIND // 2:
-        return False  # Mostly a verb.
-    if cue.start >= end:
-        return cue.start - end <= _BEHIND and "\n" not in text[end : cue.start]
-    distance = start - cue.end
-    if not 0 <= distance <= _LIST_REACH:
-        return False
-    if distance <= _AHEAD and _WRAPPED.fullmatch(text, cue.end, start + 1):
-        return True
-    line_end = text.find("\n", cue.end, start)
-    if line_end < 0 or not _introduces(text, cue):
-        return False
-    return _LIST.fullmatch(text, line_end, start + 1) is not None
-
-
-def _introduces(text: str, cue: Cue) -> bool:
-    """Whether the cue stands in a heading, or in a line that ends with a colon."""
-    line_start = text.rfind("\n", max(0, cue.start - 60), cue.start) + 1
-    is_heading = cue.start - line_start <= 60 and text.startswith("#", line_start)
-    return is_heading or _INTRODUCES.match(text, cue.end) is not None
-
-
-def _user_before(text: str, start: int) -> str:
-    """The first half of `user / password`, if the value at `start` is the second."""
-    user = _USER_THEN_SLASH.match(text[max(0, start - 50) : start][::-1])
-    return user[0][::-1].strip("`\"' /／") if user else ""

@@ -23,7 +23,7 @@ _TONE_PLACES = (("óa", "oá"), ("ỏa", "oả"))
 def load_rulebook() -> Rulebook:
     """Slow, since it imports detect-secrets."""
     vocabulary = _read("vocabulary.toml")["words"].split()
-    lists = _read("words.toml")
+    lists = _read("words.toml") | _read("names.toml")
     published = _items(lists.pop("published"))
     return {
         "formats": [*_own_formats(), *_detect_secrets_formats(), *_formats_in("syntax.toml")],
@@ -84,6 +84,7 @@ def _family(table: dict[str, str]) -> dict[str, Any]:
         "kind": table["kind"],
         "pairs": "pairs" in table,
         "cues": sorted(joined),
+        "needs": _terms(table.get("needs", "")),
         "not_after": _terms(table.get("not_after", "")),
         "not_before": _terms(table.get("not_before", "")),
         "shapes": {

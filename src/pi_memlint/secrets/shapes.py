@@ -16,10 +16,12 @@ Shape = Literal[
     "phrase",  # several words that make no sentence and no identifier
     "code",  # four or five digits
     "digits",  # six or more
+    "short",  # four or five letters and digits
     "mixed",  # letters and digits
     "human",  # a word and a number, as people choose them
     "strong",  # with symbols, or short and random
     "hex",  # long hexadecimal, or a UUID
+    "fingerprint",  # hexadecimal in capitals, as long as the id of a PGP key
     "random",  # long and unpronounceable
 ]
 
@@ -35,9 +37,12 @@ _PUBLIC = pattern(
     r"\$(?:2[abxy]?|[156y]|argon2\w*|scrypt|pbkdf2[\w-]*|apr1)\$|pbkdf2_\w+\$|(?i:sha|md)\d+[:=-]"
     r"|AAAA[BCE][23]|age1|ssh-|pk\.|MII|MFkw|LS0tLS1CRUdJTiBDRVJU|0x[0-9a-fA-F]{40}$|arn:"
     r"|[a-z][a-z\d+.-]*://|AC[0-9a-f]{32}$|0[0-7][0-9A-HJKMNP-TV-Z]{24}$|6L[\w-]{6}AAAA"
-    r"|(?:0x)?(?:[0-9A-F]{16}|[0-9A-F]{40})$|(?:\w\w:){7}|_Z[A-Z\d]"  # fingerprints
+    r"|(?:\w\w:){7}|_Z[A-Z\d]|00-[0-9a-f]{32}-[0-9a-f]{16}-"  # digests, symbols, traces
     r"|\*?urn:|(?:[a-z]+:)+[A-Za-z\d+/=-]{16,}$|.*\.apps\.googleusercontent\.com$"
 )
+_FINGERPRINT = pattern(r"(?:0x)?(?:[0-9A-F]{16}|[0-9A-F]{40})")
+_SHORT = pattern(r"[A-Za-z]{2,3}\d{2,3}|\d{1,3}[a-z]{1,3}\d[a-z\d]*|[a-z]+\d[a-z][a-z\d]*")
+_NUMBERED = pattern(r"([A-Za-z]+)[_-]?\d+[A-Za-z]{0,3}")
 _PREFIX = pattern(r"([a-z][a-z\d]*)[_-]")
 _NAMED_HEX = pattern(r"(?:[a-z]+[-_.]){1,3}[0-9a-f]{16,}")
 _SERIAL = pattern(r"[A-Z\d]{4,6}(?:-[A-Z\d]{4,6}){3,}")
@@ -77,6 +82,8 @@ _LEET = pattern(r"[a-z][0134578]{1,2}[a-z]")
 _WORD_AND_NUMBER = pattern(
     r"[A-Za-z]{2,}[._-]?\d{3,}[A-Za-z]{0,3}|[a-z]{10,}\d\d|\d{3,}[A-Za-z]{3,}"
 )
+# Not the index of a host, as in "falcon02" and "oak-12".
+_CHOSEN_NUMBER = pattern(r"[a-z][1-9]\d$|[a-z][_.-]?(?!00)\d{3,}$")
 _TICKET = pattern(r"[A-Z]{2,4}\d{5,}")
 _NOT_LETTERS = pattern(r"[^A-Za-z]+")
 _PHRASE = pattern(r"[A-Za-z]+(?:[ ._+-][A-Za-z\d]+)+!?")
@@ -128,10 +135,16 @@ class Shapes:
 
     def _classify(self, value: str) -> Shape:
         value = value[:_LONGEST]
-        if len(value) < 4 or value.lower() in self._lexicon.vocabulary or self.is_stand_in(value):
+        if len(value) < 4 or self.is_stand_in(value):
+            return "nothing"
+        if value.isalpha() and self._lexicon.is_favoured(value):
+            return "word"
+        if value.lower() in self._lexicon.vocabulary:
             return "nothing"
         if value.isdigit():
             return "digits" if len(value) >= 6 else "code"
+        if _FINGERPRINT.fullmatch(value):
+            return "fingerprint"
         if _HEX.fullmatch(value) or UUID.fullmatch(value):
             return "nothing" if _PUBLIC.match(value) else "hex"
         if self._is_public(value):
@@ -226,8 +239,15 @@ class Shapes:
         return self._lexicon.wordiness(value) < 0.35 and value.count(",") < 2
 
     def _alphanumeric_shape(self, value: str) -> Shape:
-        if len(value) < 6 or value.startswith("0x"):
+        if value.startswith("0x"):
             return "nothing"
+        if len(value) < 6:
+            return "short" if _SHORT.fullmatch(value) else "nothing"
+        numbered = _NUMBERED.fullmatch(value)
+        if numbered and numbered[1].lower() in self._lexicon.lists["numbered"]:
+            return "mixed"
+        if _CHOSEN_NUMBER.search(value) and self._lexicon.is_favoured(value):
+            return "human"
         pieces = PIECE.findall(value)
         words = [piece.lower() for piece in pieces if len(piece) > 1 and not piece.isdigit()]
         one_case = value.islower() or value.isupper()
@@ -253,7 +273,7 @@ class Shapes:
             return "phrase" if recovery else "nothing"
         if value.isupper() or not lists["engineering"].isdisjoint(words):
             return "nothing"
-        uncommon = sum(len(word) > 2 and not self._lexicon.is_common(word) for word in words)
+        uncommon = sum(len(word) > 2 and self._lexicon.is_evocative(word) for word in words)
         if len(words) + value[-1].isdigit() >= 3 and lists["function_words"].isdisjoint(words):
             return "phrase" if uncommon or (len(words) >= 4 and "-" in value) else "nothing"
         return "phrase" if uncommon >= 2 else "nothing"

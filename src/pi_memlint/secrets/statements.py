@@ -97,6 +97,8 @@ class Statements:
             yield from self._read(text, cue, assignment.end(), "assigned" if plain else "stated")
         elif text.startswith(("+", "/"), cue.end):
             return  # Part of a path or of a query.
+        elif cue.family.takes_pairs and text.startswith(("&", "@", "#", "$"), cue.end):
+            return  # Itself the start of a password, as "admin" often is.
         elif cue.name_end == cue.end or _NUMBERED.match(text, cue.end):
             yield from self._read(text, cue, cue.name_end, "adjacent")
         elif cue.family.is_password and text[cue.start].islower() and text[cue.end].isalnum():
@@ -123,6 +125,7 @@ class Statements:
                 # Far from its cue, a short word that is merely rare is likelier prose.
                 is_far = link.start() - cue.name_end > 2 and not value.quoted
                 is_prose = is_far and shape == "word" and len(value.text) < 9
+                is_prose = is_prose and not self._lexicon.is_favoured(value.text)
                 is_plausible = shape != "nothing" and not is_prose
                 if is_plausible and self._is_about_cue(text, cue, link):
                     # After `password: see X`, a later link has a subject of its own.
@@ -153,9 +156,8 @@ class Statements:
         pair = _PAIR.match(text, at)
         if pair and self._is_account(text, cue) and (second := read_value(text, pair.end())):
             loose = link == "adjacent" or pair[0].rstrip()[-1] in ",，"
-            if len(second.text) > _LONG_RUN or not self._lexicon.is_labelled_harmless(
-                text, second.start
-            ):
+            is_clear = len(second.text) > _LONG_RUN or self._lexicon.is_favoured(second.text)
+            if is_clear or not self._lexicon.is_labelled_harmless(text, second.start):
                 yield second, "loose pair" if loose and cue.family.takes_pairs else "pair"
             return
         value = read_value(text, at)
@@ -189,7 +191,7 @@ class Statements:
         if cue.family.name == "seed":
             plausible = len(words) >= 12
         else:
-            uncommon = sum(not self._lexicon.is_common(word) for word in words)
+            uncommon = sum(map(self._lexicon.is_evocative, words))
             plausible = link != "adjacent" and uncommon * 2 >= len(words)
         if not plausible or PLAIN_VIETNAMESE.fullmatch(run[0][:60].rpartition(" ")[0]):
             return None

@@ -33,17 +33,20 @@ class UnknownTokens:
                 continue
             if (
                 not _CONTINUES.match(text, end)
-                and self._is_token(_JOINT.split(token[1].lower())[:-1], token[2])
+                and self._is_token(token[1], token[2])
                 and not self._lexicon.is_labelled_harmless(text, start)
             ):
                 yield start, end, "token of an unknown service", False
 
-    def _is_token(self, prefix: list[str], body: str) -> bool:
+    def _is_token(self, head: str, body: str) -> bool:
+        prefix, is_snake_case = _JOINT.split(head.lower())[:-1], "-" not in head
         lists = self._lexicon.lists
         shape = self._shapes.of(body)
         if "_" in body[:8] and body[: body.index("_")].isupper() and _HEX.fullmatch(body[-20:]):
             return False  # A constant's name.
-        if shape not in ("hex", "random") or not lists["id_prefixes"].isdisjoint(prefix):
+        if shape not in ("hex", "fingerprint", "random") or not lists["id_prefixes"].isdisjoint(
+            prefix
+        ):
             return False
         if body.islower() and body.count("-") > 1 and shape != "hex":
             return False  # A resource's name with a generated suffix.
@@ -51,6 +54,10 @@ class UnknownTokens:
             return shape == "random" or len(body) >= 32
         # Ids are shorter than tokens, and tend to be named by an ordinary word.
         named = len(prefix[0]) > 3 and self._lexicon.is_common(prefix[0])
+        # A coined name and a tier, as in `acme_prod_`. A build or a bucket has an ordinary name.
+        is_tiered = len(prefix) == 2 and prefix[1] in lists["tiers"] and is_snake_case
+        if is_tiered and len(body) >= 24 and prefix[0] not in lists["components"] and not named:
+            return "-" not in body or shape == "random"
         if _HEX.fullmatch(body):
             coined = len(prefix[0]) <= 6 and not any(map(self._lexicon.is_common, prefix))
             return coined and len(body) >= 32 and "-" not in body

@@ -12,6 +12,7 @@ _LONGEST_QUOTED = 300
 _OPENING = pattern(r"[ \t\u00a0\u3000]*+(\*\*(?=[^\s*])|<code>|\\(?=\")|`(?=[`\"']))?")
 # Printable ASCII up to a quote, a tag, a table's bar or the next `name=` of a list.
 _BARE = pattern(
+    r"(?:\d{1,8}\|(?=\w{40}))?"  # Laravel's tokens begin with a number and a bar.
     r"(?:[!#-%(-+\--:=?-\[\]-_a-{}~]++|(?:&|[,;](?=[!#-&(-~]))(?![\w.-]{1,24}(?: \w+)?=))++"
 )
 _WRAPPED = pattern(r"\([^()]+\)|\*[^*]+\*")
