@@ -24,12 +24,13 @@ ALPHABETS = {
     "x": "x",
     "zeros": "0",
 }
+# None of these is among the detector's favourites, which would flatter it.
 WORDS = """
-    acorn amber anchor autumn badger bamboo basket bridge butter candle canyon castle cedar cobalt
-    copper cotton dolphin dragon ember falcon forest garden ginger glacier green hammer harbor
-    island jungle kettle lantern lemon light lotus mango maple marble meadow monkey ocean orbit
-    otter panda paper pencil planet pocket purple rabbit river rocket saddle silver spring summer
-    table thunder tiger tulip velvet walnut window winter yellow zebra
+    abacus apron attic balcony ballad banjo beacon blizzard bonfire bracelet bucket canoe caravan
+    chimney circus cradle curtain cushion dagger drizzle easel elbow engine fable fiddle flannel
+    fountain furnace gallop gondola gravel hammock harvest igloo locket magnet mitten mosaic
+    napkin nugget paddle parade plank puddle quilt sandal satchel sleigh spindle stable statue
+    thimble timber tunnel village wrench yarn zipper corner evening letter
 """.split()  # noqa: SIM905
 NAMES = ["hanoi", "saigon", "danang", "minh", "thao", "beijing", "zhang", "liwei", "acme", "admin"]
 SLOT = re.compile(r"«(\w+)(?::(\d+))?»")

@@ -13,6 +13,8 @@ _ENDING = pattern(r"(?:ed|ing|able|ible|ly|less|ive|tion|ment|ness|al|ous|ic|ent
 _VOWEL = pattern(r"[aeiouy]")
 _TRAILING_LINK = pattern(r"(?: (?:is|was|of|the|a|are|là|la|是|为|為))+ $")
 _SHADE = pattern(r"[A-Za-z]+-?\d00")  # A colour in a style sheet: "indigo600".
+# Not the index of a host, as in "falcon02".
+_CHOSEN_NUMBER = pattern(r"[a-z][_.-]?(?!00)\d{3,}$|[A-Z][a-z]+[_.-]?[A-Za-z][a-z]+[_.-]?[1-9]\d$")
 _LABEL_REACH = 32
 # Enough of a long value to judge it by.
 _SAMPLE = 160
@@ -45,6 +47,17 @@ class Lexicon:
         """Whether the value's words, of which it has some, are all favourites for passwords."""
         words = [piece.lower() for piece in PIECE.findall(value[:_SAMPLE]) if piece.isalpha()]
         return bool(words) and not _SHADE.fullmatch(value) and all(map(self._is_favourite, words))
+
+    def is_chosen(self, value: str) -> bool:
+        """Whether it is made as people make passwords: words from outside work, and a number."""
+        if self.is_favoured(value):
+            return True
+        words = [piece.lower() for piece in PIECE.findall(value[:_SAMPLE]) if piece.isalpha()]
+        if not (words and _CHOSEN_NUMBER.search(value)) or _SHADE.fullmatch(value):
+            return False
+        everyday = [word for word in words if len(word) > 3 and self._is_wordlike(word)]
+        telling = (self.is_evocative(w) or w in self.lists["usual_users"] for w in everyday)
+        return len(everyday) == len(words) and any(telling)
 
     def _is_favourite(self, word: str) -> bool:
         favourites = self.lists["favourites"]

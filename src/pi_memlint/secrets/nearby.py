@@ -26,10 +26,16 @@ _LONG_NUMBER = pattern(r"[a-z]\d{6}$")
 _WORD_AT_NUMBER = pattern(r"[a-z]{3,}[@!#]\d{6,}")
 # Neither a commit nor a name with a version.
 _JUMBLE = pattern(r"\d{6,12}(?<!000)|(?![\da-f]+\b)(?=[A-Za-z\d]*\d[A-Za-z])[A-Za-z\d]{8,20}")
+# Not a hash, nor a name that ends in a number.
+_NOISE = pattern(r"(?![\da-fA-F]+$)(?=.*(?:\d[A-Za-z]|[a-z][A-Z].*[a-z][A-Z]))[A-Za-z\d]{8,24}")
+_SET_OFF = pattern(r"[,，–—] ?`?$")
 _NEW_SUBJECT = pattern(r"\bthe \w+ is now")
 # After a product's name comes its noun; after a password, the sentence goes on.
 _NOUN_AHEAD = pattern(r" (?!(?:and|when|if|before|to|on|for|at|in|then|as|nh[éeaá]|rồi)\b)[A-Za-z]")
-_TELLS = pattern(r"(?:is now|it's|it is|giờ là|vẫn là|新的是|现在是|还是|(?<=word),|[：—]) ?`?$")
+_TELLS = pattern(
+    r"(?:is now|it's(?: now| still)?|it is|(?:giờ|vẫn|hiện|tại|biết|báo|nói|đó|nó) là"
+    r"|(?:新的|现在|目前|暂时|一直|统一|[还就都仍，])是|(?<=word),|[：—]) ?`?$"
+)
 _PRODUCT = pattern(r"[A-Z][a-z]+\d+")
 _OTHER_SUBJECT = pattern(r" [a-z]+ (?:is|was) [`\"']?")
 _CLAUSE = pattern(r"[^\n.;。；,，]*")
@@ -106,6 +112,8 @@ class Nearby:
             return True
         if family.name == "password" and self._is_told_later(text, cue, start, end):
             return True
+        if family.is_password and self._is_noise_given(text, cue, start, end, shape):
+            return True
         if family.name == "opener":
             return self._opens(text, cue, start, end, shape)
         may_lead = cue.start >= end and shape != "code" and shape in family.shapes["stated"]
@@ -117,7 +125,7 @@ class Nearby:
         """Whether the value counts even if the cue only qualifies a noun: "password prompt"."""
         if cue.family.name not in ("password", "opener"):
             return False
-        is_typed = self._lexicon.is_favoured(text[start:end]) and self._is_entered(text, start, end)
+        is_typed = self._lexicon.is_chosen(text[start:end]) and self._is_entered(text, start, end)
         return is_typed or _has_symbol(text[start:end], shape)
 
     def _is_explained(self, text: str, start: int, end: int, shape: Shape) -> bool:
@@ -126,7 +134,7 @@ class Nearby:
         # No host, id or name has such symbols, so only "for example" explains them.
         if _has_symbol(text[start:end], shape):
             return is_labelled(text, start, "illustrations")
-        if shape == "human" and self._lexicon.is_favoured(text[start:end]):
+        if shape == "human" and self._lexicon.is_chosen(text[start:end]):
             return is_labelled(text, start, "illustrations") or is_labelled(text, start, "namings")
         before = spaced(text[max(0, start - _CLOSE) : start])
         return is_labelled(text, start) and not _DESCRIPTION.search(before)
@@ -159,15 +167,32 @@ class Nearby:
             return False
         return self._lexicon.wordiness(text[start:end]) < 0.5
 
+    def _is_noise_given(self, text: str, cue: Cue, start: int, end: int, shape: Shape) -> bool:
+        """Letters that make no word, handed over in a sentence about a password."""
+        value = text[start:end]
+        if shape not in ("mixed", "strong") or not _NOISE.fullmatch(value):
+            return False
+        if self._lexicon.wordiness(value) >= 0.5 or _NOUN_AHEAD.match(text, end):
+            return False
+        between = spaced(text[min(cue.end, end) : max(cue.start, start)])
+        if self._lexicon.terms["hash_talk"].occur_in(between) or cue.family.name == "pass":
+            return False
+        is_aside = text[start - 1 : start] in "(（" and text[end : end + 1] in ")）"
+        is_set_off = _SET_OFF.search(text, max(0, start - 4), start) and _ends_clause(text, end)
+        return bool(is_aside or is_set_off) or self._is_handed_over(text, start)
+
     def _opens(self, text: str, cue: Cue, start: int, end: int, shape: Shape) -> bool:
         """As in "encrypted with X", where X is as often a cipher, a tool or a key's name."""
         value = text[start:end]
-        if shape == "human":
-            is_chosen = self._lexicon.is_favoured(value) or _LONG_NUMBER.search(value) is not None
+        if shape == "random":
+            is_chosen = value.isalnum() and len(value) <= 24
+        elif shape == "human":
+            is_chosen = self._lexicon.is_chosen(value) or _LONG_NUMBER.search(value) is not None
         else:
             is_chosen = _has_symbol(value, shape) or _WORD_AT_NUMBER.fullmatch(value) is not None
         is_close = max(start - cue.end, cue.start - end) <= 2 * _CLOSE
-        return is_chosen and is_close and self._is_entered(text, start, end)
+        is_unmistakable = _has_symbol(value, shape) and self._is_handed_over(text, start)
+        return is_chosen and is_close and (is_unmistakable or self._is_entered(text, start, end))
 
     def _is_entered(self, text: str, start: int, end: int) -> bool:
         if _NOUN_AHEAD.match(text, end):
@@ -191,7 +216,7 @@ class Nearby:
                 return not is_user
             if _OTHER_SUBJECT.fullmatch(text, cue.end, start):
                 return False
-            if self._lexicon.is_favoured(value):
+            if self._lexicon.is_chosen(value):
                 return self._is_favourite_given(text, cue, start, end)
             is_led_to = cue.family.is_password and cue.start < start
             return is_led_to and self._is_handed_over(text, start)

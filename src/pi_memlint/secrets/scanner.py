@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 import re2
 
@@ -41,6 +42,8 @@ class Scanner:
         self._judge = Judge(lexicon, self._shapes, self._cues)
         self._statements = Statements(lexicon, self._shapes, self._cues, self._judge)
         self._nearby = Nearby(lexicon, self._shapes, self._cues)
+        # Thousands of names share their folders.
+        self._scan_part = lru_cache(maxsize=64)(self._scan_once)
         self._custom = [re2.compile(source) for source in custom_patterns.values()]
 
     def scan(self, text: str, *, json_escapes: bool = False) -> list[Hit]:
@@ -74,7 +77,7 @@ class Scanner:
         offset = 0
         # A folder called `secrets` says nothing about the names in it.
         for part in keywords.split("\n"):
-            for start, end, kind, doubtful in self._scan_once(part):
+            for start, end, kind, doubtful in self._scan_part(part):
                 if self._shapes.of(part[start:end]) in ("strong", "random"):
                     yield offset + start, offset + end, kind, doubtful
             offset += len(part) + 1

@@ -63,7 +63,7 @@ _TECHNICAL = pattern(
         |characters?|digits?|days?|hours?|min|mins|minutes?|words?)(?:[-/]\w+)*   # quantities
     | (?:argon|sha|md|aes|rsa|pbkdf|hmac|[hrep]s(?=256|384|512)|ed(?=25519)|x(?=25519|509|86)
         |x?chacha|blake|base(?=32|58|62|64)|utf|oauth|pkcs|wpa|tls|ssl|crc|fido|secp|rfc|iso|cve
-        |scram-sha|ecdsa-p|bip|nist|fips|u?int|float|varchar|sm(?=[234])|bcrypt|ipv|es(?=20\d\d$))[-_]?\d[\w./+-]*
+        |scram-sha|ecdsa-p|bip|nist|fips|u?int|float|varchar|sm(?=[234])|bcrypt|ipv|gpio|es(?=20\d\d$))[-_]?\d[\w./+-]*
     | 1password\S* | 2fa | (?:pr|mr|issues?|bug|gh|[\w.-]+/[\w.-]+)?[\#!]\d+ | \#x?[0-9a-f]{3,8}
     | [a-z]+\#\d{5,} | pkcs\#.* | .*(?:%3A|%2C|%22\D|%20[a-z]|@@|c\+\+|\.\*|-\*|\*-[a-z]+-).*
     | (?-i:[A-Z]{2,10}-\d{1,6}) | \^.*\$ | .*(?:\[a-z|\[0-9|\(\?|\\[dws]|::|->|\]\().*
@@ -78,6 +78,7 @@ _LOGIN_AT_HOST = pattern(r"[a-z][a-z\d_.-]+@[a-z][a-z\d.-]*(?::\S*)?")
 _DECORATED = pattern(r"^[A-Za-z]+(?:@\d{3,}|[!#$&*](?:19|20)\d\d|\d{2,}[!@#$])[\w!@#$]*$")
 _BRACKETED = pattern(r"(?=.*\d)[A-Z][\w()\[\]{}=;,<>]{6,}[!@#$%^&*]\w*")
 _DIGIT = pattern(r"\d")
+_DIGIT_IN_A_WORD = pattern(r"[A-Z]\d+(?=[A-Z]{2})|[a-z]\d+(?=[a-z]{2})")
 _LEET = pattern(r"[a-z][0134578]{1,2}[a-z]")
 _WORD_AND_NUMBER = pattern(
     r"[A-Za-z]{2,}[._-]?\d{3,}[A-Za-z]{0,3}|[a-z]{10,}\d\d|\d{3,}[A-Za-z]{3,}"
@@ -182,6 +183,8 @@ class Shapes:
             return False  # A resource's name with a generated suffix.
         body = longest if len(longest) >= 20 else value
         wordiness = self._lexicon.wordiness(body)
+        if len(body) >= 24 and body.isalnum() and len(_DIGIT_IN_A_WORD.findall(body)) >= 3:
+            return wordiness < 0.7  # In one case, long runs of letters read as words by chance.
         if wordiness < 0.3 or not _is_jumbled(body):
             return wordiness < 0.3
         return wordiness < 0.55 and (len(body) >= 24 or _DIGIT.search(body) is not None)

@@ -11,7 +11,7 @@ from pi_memlint.secrets.cues import Cue, Cues
 from pi_memlint.secrets.hits import Hit
 from pi_memlint.secrets.judge import CLAUSE_END, PLAIN_VIETNAMESE, Judge, Link
 from pi_memlint.secrets.lexicon import Lexicon
-from pi_memlint.secrets.shapes import Shapes
+from pi_memlint.secrets.shapes import Shape, Shapes
 from pi_memlint.secrets.terms import spaced
 from pi_memlint.secrets.values import Value, read_value
 
@@ -35,6 +35,7 @@ _NUMBERED = pattern(r"\d ")
 _WORDS = pattern(r"[a-z]{2,12}(?:[ ][a-z]{2,12}){2,23}")
 _ASIDE = pattern(r"\([^()]*\)|（[^（）]*）|`[^`]*`")
 _ANYTHING_TO_READ = pattern(r"[!-~]{3}")
+_ID_SHAPES = ("hex", "fingerprint", "random", "digits", "code", "short", "word")
 _MOST_LINKS = 4
 # Cues inside a run of this length are not tried, or a line of them would be read again for each.
 _LONG_RUN = 200
@@ -127,19 +128,22 @@ class Statements:
                 is_prose = is_far and shape == "word" and len(value.text) < 9
                 is_prose = is_prose and not self._lexicon.is_favoured(value.text)
                 is_plausible = shape != "nothing" and not is_prose
-                if is_plausible and self._is_about_cue(text, cue, link):
+                if is_plausible and self._is_about_cue(text, cue, link, shape):
                     # After `password: see X`, a later link has a subject of its own.
                     yield value, "nearby" if assigned_at and "=" not in link[0] else how
                 elif len(value.text) > _LONG_RUN:
                     yield value, "none"
 
-    def _is_about_cue(self, text: str, cue: Cue, link: re.Match[str]) -> bool:
+    def _is_about_cue(self, text: str, cue: Cue, link: re.Match[str], shape: Shape) -> bool:
         terms = self._lexicon.terms
         gap = spaced(_ASIDE.sub(" ", text[cue.name_end : link.start()]))
         # "The password for the file server is X", but not "password login, server: X".
         qualified = terms["prepositions"].start(gap) or link[0].startswith(("là", "la"))
         other_subjects = terms["hash_talk"] if qualified else self._cues.properties(text, cue)
-        if terms["breaks"].occur_in(gap) or other_subjects.occur_in(gap):
+        # Talk of revisions and keys explains a number or a hash, but not a password's other shapes.
+        may_be_id = not (qualified and cue.family.is_password) or shape in _ID_SHAPES
+        is_other = other_subjects.occur_in(gap) if may_be_id else other_subjects.end(gap)
+        if terms["breaks"].occur_in(gap) or is_other:
             return False
         if cue.family.name == "key" and cue.family.not_after.occur_in(gap):
             return False

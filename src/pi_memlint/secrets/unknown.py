@@ -13,6 +13,10 @@ from pi_memlint.secrets.shapes import Shapes
 
 _RUN = rb"[\w-]*[_-][\w-]*[[:alnum:]]{14}[\w-]*"
 _PREFIXED = pattern(r"((?:[a-z][a-z\d]{1,11}[_-]){1,3}|(?:[A-Z]{2,8}[_-]){1,2})([\w-]{20,})")
+_ENCODED_RUN = rb"[\w.+/-]*[._][[:alnum:]+/]{32}[\w.+/-]*=*"
+_ENCODED = pattern(
+    r"([A-Za-z][A-Za-z\d]{1,7})(?:\.|_(?=\w*[+/]))((?:[A-Za-z\d]{6,}+\.)?[A-Za-z\d+/]{32,}+=*)"
+)
 _JOINT = pattern(r"[_-]")
 _HEX = pattern(r"[0-9a-f-]+|[0-9A-F-]+")
 _CONTINUES = pattern(r"\.\w|[/+…]|\.\.\.|\*\*\*")
@@ -23,8 +27,40 @@ class UnknownTokens:
         self._lexicon = lexicon
         self._shapes = shapes
         self._run = re2.compile(_RUN)
+        self._encoded_run = re2.compile(_ENCODED_RUN)
 
     def find(self, text: str, view: bytes, known_starts: set[int]) -> Iterator[Hit]:
+        yield from self._worded(text, view, known_starts)
+        yield from self._encoded(text, view, known_starts)
+
+    def _encoded(self, text: str, view: bytes, known_starts: set[int]) -> Iterator[Hit]:
+        """Those whose parts are joined by dots, or whose body is plain base64."""
+        for run in self._encoded_run.finditer(view):
+            start, end = run.start(), run.start() + len(run[0].rstrip(b"."))
+            token = None if start in known_starts else _ENCODED.fullmatch(text, start, end)
+            if (
+                not token
+                or text[start - 1 : start] in tuple("#\\@:$")
+                or text[end : end + 1] == "…"
+            ):
+                continue
+            prefix, body = token[1].lower(), token[2]
+            is_coined = (
+                not self._lexicon.is_common(prefix)
+                and prefix not in self._lexicon.lists["id_prefixes"]
+            )
+            longest = max(body.split("."), key=len)
+            is_random = len(longest) >= 32 and self._shapes.of(longest) in ("random", "mixed")
+            if (
+                is_coined
+                and is_random
+                and self._lexicon.wordiness(longest) < 0.4
+                and self._shapes.is_generated(body)
+                and not self._lexicon.is_labelled_harmless(text, start)
+            ):
+                yield start, end, "token of an unknown service", False
+
+    def _worded(self, text: str, view: bytes, known_starts: set[int]) -> Iterator[Hit]:
         for run in self._run.finditer(view):
             start, end = run.span()
             token = None if start in known_starts else _PREFIXED.fullmatch(text, start, end)
