@@ -25,7 +25,9 @@ def test_a_tracked_index_must_not_link_to_a_private_file(repo):
     assert repo.rules() == {}
     repo.git("add", HANDBOOK)
     (found,) = repo.findings()
-    assert (found["rule"], found["severity"], found["fixable"]) == ("broken-link", "error", True)
+    assert (found["rule"], found["severity"], found["fixable"]) == ("broken-link", "error", False)
+    repo.write(".gitignore", "db--pool.md\n")
+    assert repo.findings()[0]["fixable"], "the row goes only for a file that git will not get"
 
 
 def test_what_an_index_must_list(repo):

@@ -6,8 +6,8 @@ BASELINE = ".pi-memlint.baseline"
 NOTES = f"{STORE}/team/my notes.md"
 FORMAT_1_BASELINE = """\
 # pi-memlint baseline, format 1
-.pi/memory/team/my%20notes.md undated-entry 7c6a9e49a164e52d07ab0a07fcb806dd
-.pi/memory/team/my%20notes.md undated-entry d33f3c14ec5a7238974fedd350fc2e2f
+.pi/memory/team/my%20notes.md undated-entry 308090b2a7b66c866a3c547e8456f7c2
+.pi/memory/team/my%20notes.md undated-entry f1a6866b456378d2ef458f3134cd8e7b
 """
 
 

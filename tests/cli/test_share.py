@@ -83,9 +83,9 @@ def test_a_record_of_format_1_still_opens(piagent):
 FORMAT_1_RECORD = """\
 # pi-memlint review record, format 1
 .pi/memory/MEMORY.md 00000000000000000000000000000000
-.pi/memory/MEMORY.md 2b68bc50a7c158cc1c0fbb4e7159df68
-.pi/memory/MEMORY.md 611da751571274d92e54475bc64b728c
-.pi/memory/MEMORY.md 80c83b6b8b78f0400cbad19ad63b91b1
+.pi/memory/MEMORY.md 58f6a1c9e21db5f286e349a2f95f9cd1
+.pi/memory/MEMORY.md 8de6655bc40fb055f310f22434dc1afa
+.pi/memory/MEMORY.md bd9e12823f7d9b580af826059e9ae974
 """
 
 

@@ -20,6 +20,7 @@ _TEXTS_PER_PAIR = 24
 _COMPARED = 4
 
 _WORD = pattern(r"[぀-ヿ㐀-鿿]|[^\W_぀-ヿ㐀-鿿]+")
+_ASCII_WORDS = {code: chr(code).lower() if chr(code).isalnum() else " " for code in range(128)}
 _NUMBER = pattern(r"\d+")
 
 
@@ -28,16 +29,15 @@ def repeats(texts: Iterable[tuple[str, str]]) -> list[tuple[int, int]]:
     vocabulary: dict[str, int] = defaultdict(count().__next__)
     pairs, numbers = [], []
     for title, body in texts:
-        words = _WORD.findall(unicodedata.normalize("NFKC", f"{title}\n{body}").casefold())
-        ids = map(vocabulary.__getitem__, words)
-        pairs.append(array("q", sorted({first << 32 | second for first, second in pairwise(ids)})))
+        ids = map(vocabulary.__getitem__, _words(f"{title}\n{body}"))
+        # The hash of a pair of integers is the same in every run, unlike that of a string.
+        pairs.append(array("q", set(map(hash, pairwise(ids)))))
         numbers.append(frozenset(_NUMBER.findall(body or title)))
     frequency = Counter(chain.from_iterable(pairs))
     holders: dict[int, list[int]] = defaultdict(list)
     found = []
     for position, own in enumerate(pairs):
-        rarest = sorted(own, key=frequency.__getitem__)[: len(own) - ceil(THRESHOLD * len(own)) + 1]
-        shared = [pair for pair in rarest if frequency[pair] > 1][:_INDEXED_PAIRS]
+        shared = _rarest_shared(own, frequency)
         votes = Counter(chain.from_iterable(holders[pair][-_TEXTS_PER_PAIR:] for pair in shared))
         for earlier, _ in votes.most_common(_COMPARED):
             if _same_numbers(numbers[position], numbers[earlier]) and _is_close(
@@ -49,6 +49,21 @@ def repeats(texts: Iterable[tuple[str, str]]) -> list[tuple[int, int]]:
             for pair in shared:
                 holders[pair].append(position)
     return found
+
+
+def _words(text: str) -> list[str]:
+    if text.isascii():
+        return text.translate(_ASCII_WORDS).split()
+    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+
+
+def _rarest_shared(own: Sequence[int], frequency: Counter[int]) -> list[int]:
+    """Of the rarest pairs, one of which any close text must have, those that other texts have."""
+    needed = len(own) - ceil(THRESHOLD * len(own)) + 1
+    unique = list(map(frequency.__getitem__, own)).count(1)
+    if unique >= needed:
+        return []
+    return sorted(sorted(own), key=frequency.__getitem__)[unique:needed][:_INDEXED_PAIRS]
 
 
 def _same_numbers(one: frozenset[str], other: frozenset[str]) -> bool:
