@@ -134,5 +134,9 @@ def _chinese_characters(raw: str, common: str) -> int:
     characters = "".join(runs)
     in_runs = sum(len(run) for run in runs if len(run) > 1)
     known = len(characters.encode(common, "ignore")) // 2
-    plausible = 2 * in_runs >= len(characters) and 5 * known >= 4 * len(characters)
+    # Each character of GB 2312 is two high bytes, which a lone Western accent never is.
+    is_all_basic = common == "gb2312" and known == len(characters) and in_runs > 0
+    plausible = is_all_basic or (
+        2 * in_runs >= len(characters) and 5 * known >= 4 * len(characters)
+    )
     return known if plausible else 0

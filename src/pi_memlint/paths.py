@@ -5,6 +5,7 @@ import posixpath
 import unicodedata
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
+from itertools import count
 
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 
@@ -39,6 +40,22 @@ def spellings(path: str) -> list[str]:
 
 def join(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder and name else folder or name
+
+
+def like(model: str, path: str) -> str:
+    """`path`, ending in a slash if `model` does."""
+    return f"{path}/" if model.endswith("/") else path
+
+
+def is_native_within(path: str, folder: str) -> bool:
+    """`is_within`, for paths as the system spells them."""
+    path, folder = os.path.normcase(path), os.path.normcase(os.path.normpath(folder))
+    return path == folder or path.startswith(os.path.join(folder, ""))
+
+
+def numbered(stem: str, first: int = 1) -> Iterator[str]:
+    """`stem.md`, `stem-2.md` and so on."""
+    return (f"{stem}-{number}.md" if number > 1 else f"{stem}.md" for number in count(first))
 
 
 def parent(path: str) -> str:

@@ -46,6 +46,10 @@ def line_end(text: str, offset: int) -> int:
     return len(text) if end < 0 else end
 
 
+def ends_paragraph(text: str, end_of_line: int) -> bool:
+    return text[end_of_line : end_of_line + 2] in ("", "\n", "\n\n")
+
+
 def line_start(text: str, offset: int) -> int:
     return text.rfind("\n", 0, offset) + 1
 

@@ -48,3 +48,33 @@ def test_private_findings_stay_out_of_the_working_tree(piagent):
     assert "on this machine only" in said and "rotate" in said
     assert piagent.files() == before and piagent.findings() == []
     assert piagent.run("undo").status == 0 and piagent.rules() == {"secret": "error"}
+
+
+def test_accepting_a_staged_secret_and_an_unread_handbook_is_warned_of(piagent):
+    piagent.append(HANDBOOK, entry("Key", f"Push with {token()}."))
+    piagent.git("add", "--force", HANDBOOK)
+    said = piagent.run("baseline").stderr
+    assert "committed and pushed" in said and "waives the review" in said
+
+
+def test_an_accepted_warning_does_not_hide_the_error_that_it_grows_into(repo):
+    def grow_to(count):
+        for n in range(count):
+            repo.write(
+                f"{STORE}/t{n:02}x--k{n:02}y.md", f"# T\n\nKeywords: k\n\nDate: 2026-06-01\n\n{n}\n"
+            )
+
+    grow_to(26)
+    repo.run("baseline")
+    grow_to(41)
+    assert repo.rules()["too-many-files"] == "error"
+
+
+def test_a_password_in_a_name_reaches_neither_advice_nor_the_baseline(repo):
+    password = "Xk29" + "fj!qa7"
+    repo.write(NOTES, f"- 2026-06-01: The password is {password}\n")
+    repo.write(f"{STORE}/old-{password}.md", "Text.\n")
+    repo.commit()
+    assert "qa7" not in repo.run("check").output
+    repo.run("baseline")
+    assert "qa7" not in repo.read(BASELINE) and repo.findings() == []

@@ -207,3 +207,71 @@ def test_deleting_a_note_before_sharing_is_not_a_loss(piagent):
     piagent.write(HANDBOOK, template)
     piagent.run("share", "--yes")
     assert on_commit(piagent) == {}
+
+
+def test_lost_notes_outlast_a_handbook_begun_afresh(piagent, teammate):
+    piagent.run("share", "--yes")
+    piagent.commit()
+    teammate.git("pull", "--quiet")
+    teammate.git("switch", "--quiet", "--detach", "HEAD~1")
+    assert not (teammate.root / HANDBOOK).exists()
+    assert "overwritten-memory" in teammate.run("check", "--staged").stdout
+    teammate.write(HANDBOOK, "# Handbook\n\n## Entries\n" + entry("Newer"))
+    teammate.findings()
+    teammate.git("switch", "--quiet", "main")
+    teammate.run("fix")
+    recovered = teammate.read(f"{LOCAL}/recovered-memory.md")
+    assert "for the queue" in recovered and "Newer" in recovered and teammate.rules() == {}
+
+
+def test_what_its_author_deletes_is_not_a_loss(piagent):
+    template = piagent.read(HANDBOOK)
+    for is_added in (False, True):
+        piagent.append(HANDBOOK, entry("Passing thought"))
+        piagent.findings()
+        piagent.write(HANDBOOK, template)
+        if is_added:
+            piagent.git("add", "--force", HANDBOOK)
+        assert "overwritten-memory" not in piagent.rules()
+
+
+def test_a_password_from_another_note_is_not_published(piagent):
+    password = "Lantern" + "-58-Fjord"
+    piagent.write(f"{LOCAL}/db.md", f"- 2026-06-01: The db password is {password}.\n")
+    piagent.append(HANDBOOK, entry("Staging", f"{password} works there too."))
+    refused = piagent.run("share", "--yes")
+    assert refused.status == 1 and password not in refused.output
+    assert piagent.run("share", "--yes", "--redact").status == 0
+    assert "[REDACTED_SECRET] works there too." in piagent.read(HANDBOOK)
+
+
+def test_conflict_markers_are_not_approved(shared):
+    shared.append(HANDBOOK, "\n<<<<<<< HEAD\nOurs.\n=======\nTheirs.\n>>>>>>> other\n")
+    assert shared.run("share", "--yes").status == 1
+
+
+def test_renaming_a_shared_file_does_not_end_its_review(shared):
+    shared.git("mv", HANDBOOK, f"{STORE}/team--rules,habits.md")
+    assert on_commit(shared)["unreviewed-share"] == "error"
+
+
+def test_share_and_unshare_name_the_parts_that_they_leave_as_they_are(piagent):
+    piagent.append(
+        HANDBOOK, "".join(entry(f"Fact {letter}") for letter in "abcdefghijklmnopqrstuvwxyz")
+    )
+    piagent.run("split", HANDBOOK)
+    assert f"stay private: {LOCAL}/memory-2.md" in piagent.run("share", "--yes").stdout
+    piagent.append(
+        HANDBOOK, "".join(entry(f"More {letter}") for letter in "abcdefghijklmnopqrstuvwxyz")
+    )
+    piagent.run("share", "--yes")
+    piagent.run("split", HANDBOOK)
+    piagent.commit()
+    assert f"unshare {STORE}/parts/memory-2.md" in piagent.run("unshare").stderr
+
+
+def test_a_mended_file_that_is_not_staged_again_is_pointed_out(shared):
+    shared.append(HANDBOOK, entry("Key", f"Push with {token()}."))
+    shared.git("add", "--all")
+    assert f"git add {HANDBOOK}" in shared.run("fix", "--unsafe").stderr
+    assert "staged copy" in shared.findings("--staged", rule="secret")[0]["help"]

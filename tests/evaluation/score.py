@@ -9,7 +9,6 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from evaluation.templates import expand
-
 from pi_memlint.secrets.rulebook import load_rulebook
 from pi_memlint.secrets.scanner import Scanner
 

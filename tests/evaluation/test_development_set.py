@@ -1,5 +1,4 @@
 from evaluation.score import SETS, is_right, read_notes
-
 from pi_memlint.secrets.rulebook import load_rulebook
 from pi_memlint.secrets.scanner import Scanner
 

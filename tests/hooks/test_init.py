@@ -142,3 +142,16 @@ def test_existing_errors_bring_an_offer_of_the_baseline(piagent):
     assert "baseline" not in piagent.run("init", "--hook", "none").stderr
     piagent.append(HANDBOOK, entry("Freeze", Expires="2026-06-02"))
     assert "pi-memlint baseline" in piagent.run("init", "--hook", "none").stderr
+
+
+def test_a_handbook_that_is_only_staged_still_gets_its_rule(repo):
+    repo.set_up_piagent().write(IGNORE, "")
+    repo.git("add", "--all")
+    assert "Added 8 ignore rules" in repo.run("init", "--hook", "none").stderr
+
+
+def test_undoing_init_warns_of_the_notes_that_it_exposes(piagent):
+    (piagent.root / IGNORE).unlink()
+    piagent.run("init", "--hook", "none")
+    said = piagent.run("undo").stderr
+    assert f"removed {IGNORE}" in said and f"no longer ignores {HANDBOOK}" in said

@@ -9,7 +9,7 @@ from support import HANDBOOK, ROOT, entry
 PACKAGE = ROOT / "src/pi_memlint"
 # From the bottom up. A part may import its own modules, and those of the rows before it.
 LAYERS = [
-    "__init__ errors lazy model paths resources",
+    "__init__ accents errors lazy model paths resources",
     "text",
     "catalog decoding state timing",
     "cache hazards markdown schemas secrets",

@@ -149,3 +149,9 @@ def test_split_diff_and_a_short_file_write_nothing(repo):
     assert f"+++ b/{STORE}/search-2--Synonyms.md" in repo.run("split", TOPIC, "--diff").stdout
     assert "nothing to split" in repo.run("split", NOTE).stderr
     assert repo.files() == before
+
+
+def test_renew_says_when_a_binding_keeps_the_entry_expired(piagent):
+    piagent.append(HANDBOOK, entry("Shim", Applies_To="version 1.4"))
+    piagent.git("tag", "v1.5.0")
+    assert "Applies-To" in piagent.run("renew", f"{HANDBOOK}:7").stderr

@@ -164,3 +164,10 @@ def test_a_path_narrows_the_fix(piagent):
     piagent.write(IGNORE, "")
     piagent.run("fix", SUMMARY)
     assert piagent.read(SUMMARY).startswith("v1\n") and piagent.read(IGNORE) == ""
+
+
+def test_a_suppression_that_dating_puts_to_use_stays(repo):
+    repo.write(NOTE, "## A\n\nBe kind.\n\n<!-- pi-memlint: ignore stale-entry -- timeless -->\n")
+    repo.commit("2026-01-05")
+    repo.run("fix")
+    assert "timeless" in repo.read(NOTE) and repo.rules() == {}

@@ -86,12 +86,12 @@ def expired_entry(workspace: Workspace) -> Iterator[Problem]:
                 "its expiry date" if is_date else f"the end of its TTL of {file.quote(field.value)}"
             )
             message = f"has expired: {end.last_day} was {cause}"
-            advice = _renewal(workspace, file, entry, " --ttl 90d" * is_date)
+            advice = _renewal(workspace, file, entry, " --ttl 90d" if is_date else "")
             if not field.own:
                 advice += " If the field is about something else, reword it."
             yield _on_entry(file, entry, message, advice, None if field.own else "warning")
         else:
-            yield from _ended_bindings(workspace, file, entry)
+            yield from ended_bindings(workspace, file, entry)
 
 
 @rule
@@ -131,7 +131,7 @@ def _describe_fault(field: Field) -> tuple[str, str]:
     return _FAULTS.get(field.fault, unreadable)
 
 
-def _ended_bindings(workspace: Workspace, file: MemoryFile, entry: Entry) -> Iterator[Problem]:
+def ended_bindings(workspace: Workspace, file: MemoryFile, entry: Entry) -> Iterator[Problem]:
     for field in lifetime_fields(entry):
         if field.kind not in ("branch", "version") or not (refs := workspace.refs):
             continue

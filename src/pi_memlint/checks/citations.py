@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from itertools import chain, islice
 
 from pi_memlint import paths
-from pi_memlint.checks.profile import at_value
+from pi_memlint.checks.json_problems import at_value
 from pi_memlint.checks.references import departures_of
 from pi_memlint.checks.registry import rule
 from pi_memlint.lazy import pattern

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from pi_memlint.checks.citations import REBUILD
-from pi_memlint.checks.profile import at_value, schema_problems
+from pi_memlint.checks.json_problems import at_value, schema_problems
 from pi_memlint.checks.registry import rule
 from pi_memlint.errors import UnreadableError
 from pi_memlint.git.changes import last_changes

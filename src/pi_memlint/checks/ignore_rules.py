@@ -13,7 +13,7 @@ from pi_memlint.memory.ignoring import (
     probe_for,
     rule_for,
 )
-from pi_memlint.memory.layout import DATABASE, RUNTIME_PATHS, Layout
+from pi_memlint.memory.layout import CREDENTIALS, DATABASE, GIT_HOUSEKEEPING, RUNTIME_PATHS, Layout
 from pi_memlint.memory.workspace import StoreContent, Workspace
 from pi_memlint.model import REDACTED, Problem, Severity, safe_fix
 from pi_memlint.sharing.record import Record
@@ -52,22 +52,17 @@ def private_file_tracked(workspace: Workspace) -> Iterator[Problem]:
     if ignores := workspace.view.ignores:
         ignores.ask_ahead([path for path, file in workspace.files.items() if file.store])
     for layout in workspace.layouts:
-        roots = [layout.at(".pi"), *(root for store in layout.stores for root in store.roots)]
-        for path in dict.fromkeys(
-            p for root in roots for p in (root, *tracked.below(root)) if p in tracked
-        ):
-            if problem := tracking_problem(
-                workspace, layout, path, tracked.mode(path), tracked.object_id(path)
-            ):
+        for path in tracked.under(layout.roots()):
+            mode, object_id = tracked.mode(path), tracked.object_id(path)
+            file = workspace.files.get(path)
+            if problem := tracking_problem(workspace, layout, path, mode, object_id):
                 yield problem
-            elif (file := workspace.files.get(path)) and file.store and path not in record:
-                is_placeholder = paths.name_of(path) in (".gitkeep", ".gitignore")
-                if file.role == "log":
-                    yield _doubtful(workspace, path, "git tracks a daily log")
-                elif not is_placeholder and workspace.view.is_ignored(path):
-                    yield _doubtful(
-                        workspace, path, "git tracks this file although a rule ignores it"
-                    )
+            elif file is None or file.store is None or path in record or file.is_for_git:
+                continue
+            elif file.role == "log":
+                yield _doubtful(workspace, path, "git tracks a daily log")
+            elif workspace.view.is_ignored(path):
+                yield _doubtful(workspace, path, "git tracks this file although a rule ignores it")
 
 
 def tracking_problem(
@@ -77,16 +72,12 @@ def tracking_problem(
     what = layout.never_shared(path)
     if mode == GITLINK_MODE and layout.store_of(path) and not _is_submodule(workspace, path):
         what = "the store's embedded repository"
-    is_placeholder = paths.name_of(path) == ".gitkeep" and object_id in EMPTY_BLOBS
-    if (
-        what is None
-        or is_placeholder
-        or paths.name_of(path) == ".gitignore"
-        or workspace.settings.excludes(path)
-    ):
+    name = paths.name_of(path)
+    is_for_git = name in GIT_HOUSEKEEPING and (name != ".gitkeep" or object_id in EMPTY_BLOBS)
+    if what is None or is_for_git or workspace.settings.excludes(path):
         return None
     advice = f"Run `git rm --cached {workspace.argument(path)}`; the file stays on disk."
-    if "credentials" in what:
+    if what == CREDENTIALS:
         advice = f"Rotate the credentials if this was ever pushed. {advice}"
     return Problem(path, f"git tracks {what}", advice)
 
@@ -129,7 +120,7 @@ def _exposed_runtime_paths(
         for file in content.files
         if not file.tracked
         and content.layout.never_shared(file.place)
-        and paths.name_of(file.path) not in (".gitkeep", ".gitignore")
+        and not file.is_for_git
         and not ignores.ignores(file.path)
     ]
     return list(dict.fromkeys(exposed))

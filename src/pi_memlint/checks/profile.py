@@ -1,15 +1,15 @@
 """Piagent's profile."""
 
 from collections.abc import Iterator
-from typing import Literal
 
 from pi_memlint import paths
+from pi_memlint.checks.json_problems import at_value, schema_problems
 from pi_memlint.checks.registry import rule
 from pi_memlint.lazy import pattern
 from pi_memlint.memory.files import MemoryFile
 from pi_memlint.memory.layout import PATH_SETTINGS, lookup
 from pi_memlint.memory.workspace import Workspace
-from pi_memlint.model import Problem, Severity
+from pi_memlint.model import Problem
 from pi_memlint.schemas.json_text import JsonPath
 from pi_memlint.text import nearest
 
@@ -57,28 +57,6 @@ def profile_policy(workspace: Workspace) -> Iterator[Problem]:
         if workspace.real_path(leftover) and workspace.view.has(leftover):
             advice = "Move its settings to .pi/piagent-profile.json, and delete it."
             yield Problem(leftover, "piagent no longer reads a profile under this name", advice)
-
-
-def schema_problems(
-    workspace: Workspace, role: Literal["profile", "context-index"], lenient: tuple[str, ...]
-) -> Iterator[Problem]:
-    for file in workspace.with_role(role):
-        for start, end, kind, template, advice in workspace.analyser.violations(
-            file.text, file.key, role
-        ):
-            message = template.replace("{found}", file.quote((start, end)))
-            severity: Severity | None = "warning" if kind in lenient else None
-            yield Problem(file.path, message, advice, (start, end), message, severity)
-
-
-def at_value(
-    file: MemoryFile, path: JsonPath, template: str, advice: str, severity: Severity | None = None
-) -> Problem:
-    """A problem with a JSON value, which stands in the message in place of `{}`."""
-    start, end = file.positions.value(path)
-    span = start, start + 1 if file.text[start] in "[{" else end
-    message = template.replace("{}", file.quote(span, 120))
-    return Problem(file.path, message, advice, span, message, severity)
 
 
 def _package_problems(file: MemoryFile) -> Iterator[Problem]:

@@ -20,7 +20,10 @@ _ENCODING_NAMES = {
 def unreadable_file(workspace: Workspace) -> Iterator[Problem]:
     for file in workspace.files.values():
         if file.error:
-            yield unreadable_problem(file.path, file.error)
+            problem = unreadable_problem(file.path, file.error)
+            # Each new version is a new finding: nobody knows what was added.
+            version = workspace.view.tracked.object_id(file.path) if file.tracked else ""
+            yield problem._replace(identity=f"{problem.message} {version}")
 
 
 def unreadable_problem(path: str, error: UnreadableError) -> Problem:
@@ -45,8 +48,8 @@ def encoding(workspace: Workspace) -> Iterator[Problem]:
         )
         yield Problem(
             file.path,
-            _fault(source) + ", so piagent cannot parse it" * is_strict,
-            f"Save it as UTF-8{' without a byte order mark' * is_strict}.",
+            f"{_fault(source)}, so piagent cannot parse it" if is_strict else _fault(source),
+            "Save it as UTF-8 without a byte order mark." if is_strict else "Save it as UTF-8.",
             (damage, damage + 1) if damage >= 0 else None,
             identity="",
             severity="error" if is_strict else None,

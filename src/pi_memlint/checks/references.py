@@ -117,9 +117,8 @@ def _problem(workspace: Workspace, departures: "Departures", mention: Mention) -
         advice = "Update or archive the entry. To keep it as history, strike the text through."
         return Problem(file.path, f"{named} was deleted{f' on {day}' if day else ''}", advice, span)
     base = mention.base if paths.is_within(new_path, mention.base) else ""
-    new_name = workspace.analyser.mask_name(paths.relative_to(new_path, base)) + "/" * file.raw(
-        span
-    ).endswith("/")
+    relative = workspace.analyser.mask_name(paths.relative_to(new_path, base))
+    new_name = paths.like(file.raw(span), relative)
     return Problem(
         file.path,
         f"{named} was renamed to `{new_name}`",

@@ -17,10 +17,8 @@ from pi_memlint.sharing.parts import GUESSABLE_LENGTH, comparable
 
 SECRETS_BASELINE = ".secrets.baseline"
 _CONTEXT = 120
-_ADVICE = (
-    "Rotate it if it is real, and write where it is kept instead. If it is no secret, end the "
-    "line with `<!-- pragma: allowlist secret -->`."
-)
+_ADVICE = "Rotate it if it is real, and write where it is kept instead."
+_PRAGMA_ADVICE = "If it is no secret, end the line with `<!-- pragma: allowlist secret -->`."
 
 
 @rule
@@ -58,7 +56,7 @@ class SecretFinder:
             yield Problem(
                 file.path,
                 f"{hit.kind} in {'memory' if file.store else 'a context file'}",
-                _ADVICE if file.is_markdown else _ADVICE.partition(" If it is no")[0],
+                f"{_ADVICE} {_PRAGMA_ADVICE}" if file.is_markdown else _ADVICE,
                 span,
                 identity=value if len(value) >= GUESSABLE_LENGTH else _spot(file, hit, *spot),
                 severity="warning" if hit.doubtful else None,
@@ -98,8 +96,8 @@ class SecretFinder:
         return {(paths.nfc(name), digest) for name, digest in listed}
 
     def _rename(self, file: MemoryFile, _unsafe: bool) -> Sequence[Change]:
-        content = next((c for c in self._workspace.stores if file in c.files), None)
-        return rename(content, file, file.name.replace(REDACTED, "redacted")) if content else ()
+        name = file.name.replace(REDACTED, "redacted")
+        return rename(self._workspace.store_with(file), file, name) if file.store else ()
 
 
 def _spot(file: MemoryFile, hit: Secret, start: int, end: int) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import count
 
 from pi_memlint import paths
 from pi_memlint.checks.registry import rule
@@ -20,7 +19,7 @@ def unreviewed_share(workspace: Workspace) -> Iterator[Problem]:
     policy, record = workspace.settings.sharing, Record(workspace)
     for content in workspace.stores if policy != "open" else ():
         shareable = [file for file in content.files if _is_shareable(file)]
-        added = _added_by_commit(workspace, content)
+        added = _added_by_commit(workspace, record, content)
         for file in shareable:
             if policy == "private" and file.tracked:
                 advice = f"Run `pi-memlint unshare {workspace.argument(file.path)}`."
@@ -41,19 +40,17 @@ def unreviewed_share(workspace: Workspace) -> Iterator[Problem]:
 @rule
 def overwritten_memory(workspace: Workspace) -> Iterator[Problem]:
     for loss in losses(workspace):
-        local = loss.file.layout.local
         yield Problem(
-            loss.file.path,
+            loss.path,
             "git replaced your private copy of this file, "
             f"and {plural(len(loss.missing), 'note')} of yours with it",
-            f"Run `pi-memlint fix` to put what is missing into {local}/.",
+            f"Run `pi-memlint fix` to put what is missing into {loss.layout.local}/.",
             fix=Fix(True, partial(_recovery, workspace, loss)),
         )
 
 
 def _is_shareable(file: MemoryFile) -> bool:
-    is_housekeeping = paths.name_of(file.place) in (".gitkeep", ".gitignore", ".gitattributes")
-    return not (is_housekeeping or file.layout.never_shared(file.place))
+    return not (file.is_for_git or file.layout.never_shared(file.place))
 
 
 def _is_private_by_default(file: MemoryFile) -> bool:
@@ -61,7 +58,7 @@ def _is_private_by_default(file: MemoryFile) -> bool:
     return file.layout.is_piagent and is_named and file.role != "index"
 
 
-def _added_by_commit(workspace: Workspace, content: StoreContent) -> set[str]:
+def _added_by_commit(workspace: Workspace, record: Record, content: StoreContent) -> set[str]:
     """The files of this store whose first commit is a decision to share."""
     view, repository = workspace.view, workspace.view.repository
     if view.moment != "staged" or repository is None:
@@ -70,16 +67,11 @@ def _added_by_commit(workspace: Workspace, content: StoreContent) -> set[str]:
     added = {change.path for change in repository.staged if change.status == "A"} & own
     for parent in repository.parents_to_be() if added else ():
         tree = repository.tree(parent)
-        earlier = [
-            path
-            for root in content.store.roots
-            for path in (root, *tree.below(root))
-            if path in tree
-        ]
+        earlier = tree.under(content.store.roots)
         if not content.layout.is_piagent and any(map(paths.is_markdown, earlier)):
             return set()
-        # A file that only moves within the store is published already.
-        published = {tree.object_id(path) for path in earlier}
+        # A file that only moves is published already; but a record does not move with its file.
+        published = {tree.object_id(path) for path in earlier if path not in record}
         added = {
             path
             for path in added
@@ -112,15 +104,11 @@ def _advice(workspace: Workspace, file: MemoryFile) -> str:
 
 
 def _recovery(workspace: Workspace, loss: Loss, _unsafe: bool) -> list[Change]:
-    layout, view = loss.file.layout, workspace.view
-    stem = f"{layout.local}/recovered-{paths.stem_of(loss.file.name).lower()}"
-    names = (f"{stem}{f'-{number}' * (number > 1)}.md" for number in count(1))
+    layout, view, name = loss.layout, workspace.view, paths.name_of(loss.path)
+    names = paths.numbered(f"{layout.local}/recovered-{paths.stem_of(name).lower()}")
     target = workspace.real_path(next(name for name in names if not view.has(name)))
     if target is None:
         return []
-    text = "\n\n".join([f"# Recovered from {loss.file.name}", *loss.missing]) + "\n"
-    return [
-        *keep_local_ignored(view, layout, target),
-        Edit(target, (0, 0), text),
-        Discard(loss.copy),
-    ]
+    text = "\n\n".join([f"# Recovered from {name}", *loss.missing]) + "\n"
+    spent = (Discard(paths.from_native(path)) for path in loss.held_in)
+    return [*keep_local_ignored(view, layout, target), Edit(target, (0, 0), text), *spent]

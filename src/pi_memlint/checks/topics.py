@@ -18,7 +18,7 @@ from pi_memlint.memory.layout import RESERVED_NAMES
 from pi_memlint.memory.topic_conflicts import conflicts
 from pi_memlint.memory.workspace import StoreContent, Workspace
 from pi_memlint.model import REDACTED, Change, Edit, Fix, Problem
-from pi_memlint.text import line_end
+from pi_memlint.text import ends_paragraph, line_end
 
 MAX_TOPIC_FILES = 40
 MANY_TOPIC_FILES = 25
@@ -93,6 +93,7 @@ def too_many_files(workspace: Workspace) -> Iterator[Problem]:
                 index,
                 f"the store has {count} topic files; their writer stops at {MAX_TOPIC_FILES}",
                 "Merge related topics, and archive those that are finished.",
+                identity="over the limit" if is_over else "",
                 severity=None if is_over else "warning",
             )
 
@@ -131,7 +132,8 @@ def _name_problems(
 def _better_name(file: MemoryFile) -> str:
     hint = file.document.keywords or file.document.title
     name = mended_name(
-        file.name.replace(REDACTED, ""), file.quote(hint).replace(REDACTED, "") if hint else ""
+        file.untraceable_name.replace(REDACTED, ""),
+        file.quote(hint).replace(REDACTED, "") if hint else "",
     )
     return str(name._replace(keywords=name.keywords[:MAX_KEYWORDS]))
 
@@ -152,7 +154,7 @@ def _header(file: MemoryFile, name: TopicName, _unsafe: bool) -> list[Change]:
     if document.title:
         end = line_end(file.text, document.title[1])
         end = line_end(file.text, end + 1) if file.text.startswith("=", end + 1) else end
-        gap = "\n" * (file.text[end : end + 2] not in ("", "\n", "\n\n"))
+        gap = "" if ends_paragraph(file.text, end) else "\n"
         return [Edit(file.path, (end, end), f"\n\n{keywords}{gap}")]
     start = document.body_start
     header = "".join(f"{line}\n\n" for line in (f"# {name.topic}", keywords) if line)

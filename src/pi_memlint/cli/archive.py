@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from pi_memlint.cli.options import add_common, open_session
 from pi_memlint.cli.targets import entry_on_line, named_file, split_place
-from pi_memlint.cli.writing import commit_draft
+from pi_memlint.cli.writing import commit_draft, staging_advice
 from pi_memlint.repair.archiving import archive
 from pi_memlint.repair.draft import Draft
 
@@ -23,7 +23,6 @@ def execute(options: Namespace) -> int:
     with open_session(options, [path]) as session:
         draft = Draft(session, session.working_tree())
         file = named_file(session, draft.base)
-        commit_draft(
-            session, draft, "archive", archive(draft, file, entry_on_line(draft.base, file, line))
-        )
+        said = archive(draft, file, entry_on_line(draft.base, file, line))
+        commit_draft(session, draft, "archive", said, *staging_advice(draft))
     return 0

@@ -1,11 +1,13 @@
 """`pi-memlint baseline`."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 
 from pi_memlint import paths
 from pi_memlint.cli.options import add_common, open_session
 from pi_memlint.cli.writing import commit_draft, staging_advice
 from pi_memlint.engine.baseline import BASELINE, NEVER_ACCEPTED, Baseline, baseline_bytes
+from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.engine.run import Selection, evaluate
 from pi_memlint.repair.draft import Draft
 from pi_memlint.text import plural
@@ -29,28 +31,33 @@ def execute(options: Namespace) -> int:
         public = {baseline.item(outcome) for outcome in outcomes} - private
         if public or draft.base.view.has(BASELINE):
             draft.put(BASELINE, baseline_bytes(public))
-        draft.put(
-            paths.from_native(baseline.private_path),
-            baseline_bytes(private) if private else None,
-            0o600,
-        )
-        said = [f"Accepted {plural(len(public), 'finding')} in {BASELINE}."] * bool(public)
-        said += [
-            f"Accepted {plural(len(private), 'finding')} in private files, on this machine only."
-        ] * bool(private)
-        if dropped := len((baseline.committed - public) | (baseline.private - private)):
-            said.append(
-                f"Dropped {plural(dropped, 'finding')} that no longer occur{'s' * (dropped == 1)}."
-            )
-        if secrets := sum(outcome.rule == "secret" for outcome in outcomes):
-            said.append(
-                f"That includes {plural(secrets, 'secret')}, which you should still rotate."
-            )
-        commit_draft(
-            session,
-            draft,
-            "baseline",
-            *(said or ["There is nothing to accept."]),
-            *staging_advice(draft),
-        )
+        private_file = paths.from_native(baseline.private_path)
+        draft.put(private_file, baseline_bytes(private) if private else None, 0o600)
+        dropped = (baseline.committed - public) | (baseline.private - private)
+        said = [*_counts(len(public), len(private), len(dropped)), *_cautions(outcomes)]
+        commit_draft(session, draft, "baseline", *said, *staging_advice(draft))
     return 0
+
+
+def _counts(public: int, private: int, dropped: int) -> list[str]:
+    sentences = (
+        (public, f"Accepted {{}} in {BASELINE}."),
+        (private, "Accepted {} in private files, on this machine only."),
+        (dropped, "Dropped {}, now fixed."),
+    )
+    said = [sentence.format(plural(count, "finding")) for count, sentence in sentences if count]
+    return said or ["There is nothing to accept."]
+
+
+def _cautions(outcomes: list[Outcome]) -> Iterator[str]:
+    """Accepting these lets text be published, which is not what a baseline is for."""
+    secrets = [outcome for outcome in outcomes if outcome.rule == "secret"]
+    if secrets:
+        yield f"That includes {plural(len(secrets), 'secret')}, which you should still rotate."
+    if tracked := sum(bool(outcome.file and outcome.file.tracked) for outcome in secrets):
+        yield (
+            f"Warning: the hooks will now let {plural(tracked, 'secret')} be committed and pushed. "
+            "If it is not public yet, run `pi-memlint undo`, then `pi-memlint fix --unsafe`."
+        )
+    if unread := {o.problem.path for o in outcomes if o.rule == "unreviewed-share"}:
+        yield f"Warning: this waives the review of {plural(len(unread), 'tracked file')}."

@@ -2,23 +2,18 @@
 
 from __future__ import annotations
 
-import os
-import sys
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, cast
 
-from pi_memlint import paths, report
-from pi_memlint.cli import console
+from pi_memlint import report
 from pi_memlint.cli.options import add_common, add_scope, add_selection, open_session, selection
+from pi_memlint.cli.reporting import build_report, print_report
 from pi_memlint.engine.commit import as_on_commit
-from pi_memlint.engine.masking import Masker
-from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.engine.run import evaluate
 from pi_memlint.engine.session import Session
 from pi_memlint.errors import UserError
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Report
-from pi_memlint.report.terminal import Style
 from pi_memlint.sharing.safekeeping import keep_copies
 from pi_memlint.views import view as views
 
@@ -79,58 +74,9 @@ def execute(options: Namespace) -> int:
             workspace, result = check_history(session, options)
         else:
             workspace, result = _check_tree(session, options)
-        publish(result, options.format, options.output, is_hook=options.staged or options.pre_push)
+        is_hook = options.staged or options.pre_push
+        print_report(result, options.format, options.output, is_hook=is_hook)
         return int(result.fails(options.fail_on or workspace.settings.fail_on))
-
-
-def build_report(session: Session, workspace: Workspace, outcomes: list[Outcome]) -> Report:
-    """The report on the paths that the user named."""
-    covers = session.location.covers
-    files = [file for file in workspace.files.values() if covers(file.path) or covers(file.place)]
-    kept = [o for o in outcomes if covers(o.problem.path) or (o.file and covers(o.file.place))]
-    masker = Masker(workspace)
-    notes = [masker.mask(note) for note in session.notes]
-    if (repository := workspace.view.repository) and repository.gaps:
-        unknown = ", or ".join(sorted(repository.gaps))
-        notes.append(f"this partial clone lacks the history that tells {unknown}.")
-    if session.location.is_home:
-        notes += [] if files else ["no memory found in ~/.pi/agent or $PI_MEMORY_DIR."]
-    elif session.location.scope:
-        empty = (
-            p
-            for p in session.location.scope
-            if not any(
-                paths.is_within(paths.nfc(path), paths.nfc(p))
-                for f in files
-                for path in (f.path, f.place)
-            )
-        )
-        notes += [f"no memory found at {masker.path(path)}." for path in empty]
-    elif not workspace.stores:
-        checked = "; only context files were checked" * bool(files)
-        notes.append(
-            f"no memory found{checked}. If it is not in .pi/memory or .claude, "
-            "name its folder under `stores` in .pi-memlint.toml."
-        )
-    return Report(masker.findings(kept), len(files), notes)
-
-
-def publish(
-    result: Report, format_name: str = "text", output: str | None = None, *, is_hook: bool = False
-) -> None:
-    style = Style(is_hook=is_hook) if output else console.style_for(sys.stdout, is_hook=is_hook)
-    rendered = report.render(format_name, result, style)
-    if output:
-        _write_report(output, rendered)
-    else:
-        console.show(rendered)
-    console.tell(
-        *(
-            f"pi-memlint: {note}"
-            for note in result.notes
-            if not (is_hook and note.startswith("no memory"))
-        )
-    )
 
 
 def _check_tree(session: Session, options: Namespace) -> tuple[Workspace, Report]:
@@ -151,13 +97,4 @@ def _check_tree(session: Session, options: Namespace) -> tuple[Workspace, Report
         outcomes = as_on_commit(
             session, workspace, session.repository("--staged"), outcomes, fail_on
         )
-    return workspace, build_report(session, workspace, outcomes)
-
-
-def _write_report(path: str, rendered: str) -> None:
-    try:
-        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-        with open(path, "wb") as file:
-            file.write(rendered.encode(errors="backslashreplace"))
-    except OSError as error:
-        raise UserError(f"cannot write the report to {path}: {error.strerror}.") from None
+    return workspace, build_report(session, workspace, outcomes, is_hook=options.staged)

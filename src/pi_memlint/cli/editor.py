@@ -20,7 +20,10 @@ def edit_text(text: str, state_folder: str) -> str | None:
     write_private(path, f"{text}\n".encode())
     try:
         try:
-            done = subprocess.run([*shlex.split(editor, posix=not is_windows), path], check=False)
+            # Outside POSIX mode backslashes survive, but so do the quotes around a path.
+            words = shlex.split(editor, posix=not is_windows)
+            command = [word.strip('"') for word in words] if is_windows else words
+            done = subprocess.run([*command, path], check=False)
         except (OSError, ValueError):
             raise UserError(
                 f"cannot start the editor `{editor}`; set EDITOR to one that exists."

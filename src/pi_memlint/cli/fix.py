@@ -4,8 +4,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from pi_memlint.cli import console
-from pi_memlint.cli.check import build_report, publish
 from pi_memlint.cli.options import add_common, add_scope, add_selection, open_session, selection
+from pi_memlint.cli.reporting import build_report, print_report
 from pi_memlint.cli.writing import commit_draft, project_files, staging_advice
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.engine.run import evaluate
@@ -54,12 +54,13 @@ def execute(options: Namespace) -> int:
             result = build_report(session, draft.base, find(draft.base))
         else:
             commit_draft(
-                session, fixed.draft, "fix", _summary(fixed, "Fixed"), *_after_renames(fixed.draft)
+                session, fixed.draft, "fix", _summary(fixed, "Fixed"), *_if_tracked(fixed.draft)
             )
             remaining = [_as_it_stands(outcome, options) for outcome in fixed.remaining]
             result = build_report(session, fixed.draft.workspace, remaining)
-            console.tell(*[""] * bool(result.findings))
-            publish(result)
+            if result.findings:
+                console.tell("")
+            print_report(result)
         return int(result.fails(options.fail_on or draft.base.settings.fail_on))
 
 
@@ -77,12 +78,10 @@ def _summary(fixed: Fixed, verb: str) -> str:
     return f"{verb} {plural(fixed.counts.total(), 'finding')} ({rules}) in {where}."
 
 
-def _after_renames(draft: Draft) -> list[str]:
-    return (
-        staging_advice(draft)
-        if any(old in draft.base.view.tracked for old in draft.moved_from.values())
-        else []
-    )
+def _if_tracked(draft: Draft) -> list[str]:
+    """Until they are staged again, a commit would still have the old text."""
+    is_tracked = any(path in draft.base.view.tracked for path in draft.changed())
+    return staging_advice(draft) if is_tracked else []
 
 
 def _as_it_stands(outcome: Outcome, options: Namespace) -> Outcome:

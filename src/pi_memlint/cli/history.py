@@ -8,10 +8,11 @@ from collections.abc import Iterable, Sequence
 from pi_memlint import paths
 from pi_memlint.cli import console
 from pi_memlint.cli.options import selection
-from pi_memlint.engine.history import HistoryScan
+from pi_memlint.engine.history import HISTORY_RULES, HistoryScan
 from pi_memlint.engine.masking import Masker
 from pi_memlint.engine.run import without_accepted
 from pi_memlint.engine.session import Session
+from pi_memlint.errors import UserError
 from pi_memlint.git import revisions
 from pi_memlint.git.history import Commit
 from pi_memlint.git.repository import Repository
@@ -28,6 +29,8 @@ _SHALLOW = (
 
 def check_history(session: Session, options: Namespace) -> tuple[Workspace, Report]:
     chosen, repository = selection(options), session.repository("checking history")
+    if chosen.select and set(chosen.select).isdisjoint(HISTORY_RULES):
+        raise UserError(f"history is checked only for {' and '.join(HISTORY_RULES)}; select one.")
     wanted = _revisions(repository, options)
     if repository.bare:
         # HEAD of a bare repository may name a branch that nobody has pushed.
@@ -36,15 +39,18 @@ def check_history(session: Session, options: Namespace) -> tuple[Workspace, Repo
         workspace = session.open(views.committed(repository, newest))
     else:
         workspace = session.working_tree()
+    covers = session.location.covers
     scan = HistoryScan(workspace, repository, chosen.rules(workspace.settings))
-    outcomes = [
-        o for o in scan.run(wanted, _with_progress) if session.location.covers(o.problem.path)
-    ]
+    outcomes = [o for o in scan.run(wanted, _with_progress) if covers(o.problem.path)]
     masker = Masker(workspace, {outcome.file for outcome in outcomes if outcome.file})
+    files, notes = sum(map(covers, scan.paths)), []
+    if repository.shallow and not options.pre_push:
+        notes.append(_SHALLOW)
+    if not (files or outcomes or options.pre_push):
+        there = " at the paths named" if session.location.scope else ""
+        notes.append(f"no memory was added or changed{there} in these commits.")
     outcomes = without_accepted(workspace, outcomes) if chosen.use_baseline else outcomes
-    notes = [_SHALLOW] * (repository.shallow and not options.pre_push)
-    notes += [] if scan.paths or outcomes else ["no memory was added or changed in these commits."]
-    return workspace, Report(masker.findings(outcomes), len(scan.paths), notes)
+    return workspace, Report(masker.findings(outcomes), files, notes)
 
 
 def _revisions(repository: Repository, options: Namespace) -> list[str]:

@@ -2,14 +2,18 @@
 
 import shutil
 from argparse import ArgumentParser, Namespace
+from functools import partial
 
 from pi_memlint.cli.options import add_common, open_session
 from pi_memlint.cli.writing import mention_backup, staging_advice, tell_masked
+from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.engine.run import Selection, evaluate, run_rules
+from pi_memlint.engine.session import Session
 from pi_memlint.errors import UserError
 from pi_memlint.hooks import git_hooks
 from pi_memlint.hooks.pre_commit_config import CONFIG, Pin, add_hooks
 from pi_memlint.hooks.pre_commit_tool import install_stages
+from pi_memlint.memory.workspace import Workspace
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.fixing import Fixed, fix_all
 from pi_memlint.repair.writer import Writer
@@ -37,13 +41,10 @@ def execute(options: Namespace) -> int:
     pin = _pin(options)
     with open_session(options) as session:
         repository, workspace = session.repository("`init`"), session.working_tree()
-        fixed = fix_all(
-            Draft(session, workspace), lambda w: run_rules(w, ["ignore-missing"]), unsafe=False
-        )
+        fixed = fix_all(Draft(session, workspace), partial(_missing_rules, session), unsafe=False)
         draft, said = fixed.draft, [_ignore_rules(fixed)]
-        uses_pre_commit = workspace.view.has(CONFIG) and not repository.output(
-            "config", "core.hooksPath"
-        )
+        has_own_hooks = bool(repository.output("config", "core.hooksPath"))
+        uses_pre_commit = workspace.view.has(CONFIG) and not has_own_hooks
         hook = options.hook or ("pre-commit" if pin or uses_pre_commit else "git")
         if hook == "git":
             said += git_hooks.install(draft, repository)
@@ -66,6 +67,14 @@ def _pin(options: Namespace) -> Pin | None:
     if options.repo and options.hook in ("git", "none"):
         raise UserError("--repo and --rev are for --hook pre-commit.")
     return (options.repo, options.rev) if options.repo else None
+
+
+def _missing_rules(session: Session, workspace: Workspace) -> list[Outcome]:
+    """A handbook that an early `git add -A` has staged still needs its rule."""
+    staged = session.repository("`init`").staged
+    view = workspace.view.with_changes({})
+    view.tracked = view.tracked.without(change.path for change in staged if change.status == "A")
+    return run_rules(session.reopen(workspace, view), ["ignore-missing"])
 
 
 def _ignore_rules(fixed: Fixed) -> str:

@@ -158,12 +158,7 @@ class _Review:
         screen, masker = screens.screen(), Masker(self._first)
         finding = masker.findings([item.outcome])[0]
         screen.print()
-        screen.rule(
-            screens.plain(f"{position}: {finding.path}", "bold"),
-            align="left",
-            characters="-",
-            style="dim",
-        )
+        screens.heading(screen, f"{position}: {finding.path}")
         screen.print(screens.finding_line(finding), "\n")
         screen.print(screens.listing(item.file, masker, [item.entry.span], _LINES_SHOWN), "")
 

@@ -34,6 +34,10 @@ def plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
+def heading(screen: Console, text: str) -> None:
+    screen.rule(plain(text, "bold"), align="left", characters="-", style="dim")
+
+
 def listing(
     file: MemoryFile, masker: Masker, spans: Iterable[Span], max_lines: int | None = None
 ) -> Table:

@@ -91,15 +91,13 @@ class _Status:
 
     def _file(self, file: MemoryFile) -> dict[str, Any]:
         view, is_reviewed = self._workspace.view, file.path in self._record
-        is_hidden = view.repository is None or view.is_hidden_from_git(file.path)
+        visibility = "shared" if file.tracked or is_reviewed else "untracked"
+        if view.repository is None or view.is_hidden_from_git(file.path):
+            visibility = "private"
         return {
             "path": self._masker.path(file.path),
             "role": file.role,
-            "visibility": "private"
-            if is_hidden
-            else "shared"
-            if file.tracked or is_reviewed
-            else "untracked",
+            "visibility": visibility,
             "entries": len(file.entries),
             "unreviewed": len(self._record.unreviewed(file)) if is_reviewed else None,
         }

@@ -144,7 +144,7 @@ class _Store:
             colour = "red" if share > 1 else "yellow" if share > 0.8 else "green"
             bar = Text.assemble((full * filled, colour), (empty * (_BUDGET_BAR - filled), "dim"))
             amount = f"{budget['used']:,} of {plural(budget['limit'], budget['unit'])}"
-            amount += ": over" * (share > 1)
+            amount = f"{amount}: over" if share > 1 else amount
             grid.add_row(self._name(budget["path"], 20), bar, plain(amount))
         return grid if grid.row_count else None
 

@@ -1,14 +1,17 @@
 """What the commands that write have in common."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from pi_memlint import paths
 from pi_memlint.cli import console
 from pi_memlint.engine.masking import Masker
 from pi_memlint.engine.session import Session
+from pi_memlint.memory.files import MemoryFile
+from pi_memlint.memory.workspace import Workspace
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.writer import Writer
+from pi_memlint.text import plural
 
 
 def commit_draft(session: Session, draft: Draft, command: str, *said: str) -> Writer:
@@ -29,6 +32,10 @@ def mention_backup(writer: Writer) -> None:
     if writer.has_written:
         place = writer.journal.path.removeprefix(os.path.join(os.getcwd(), ""))
         console.tell(f"`pi-memlint undo` takes this back, from an unmasked backup in {place}.")
+
+
+def name_or_count(workspace: Workspace, files: Sequence[MemoryFile]) -> str:
+    return workspace.shown(files[0].path) if len(files) == 1 else plural(len(files), "file")
 
 
 def project_files(draft: Draft) -> list[str]:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from functools import cached_property
 
+from pi_memlint.engine.masking import Masker
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.errors import UserError
 from pi_memlint.memory.workspace import Workspace
@@ -17,6 +18,7 @@ NEVER_ACCEPTED = ("overwritten-memory",)
 class Baseline:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self._masker = Masker(workspace)
         self.private_path = os.path.join(workspace.state_folder, "baseline")
 
     @cached_property
@@ -37,14 +39,20 @@ class Baseline:
         return outcome.commit is None and self._workspace.view.is_private(outcome.problem.path)
 
     def item(self, outcome: Outcome) -> Item:
-        path = self._workspace.analyser.mask_name(outcome.problem.path)
+        path = self._masker.mask(self._workspace.analyser.mask_name(outcome.problem.path))
         return f"{path_label(path) or '.'} {outcome.rule}", outcome.fingerprint
 
     def accepts(self, outcome: Outcome) -> bool:
         if outcome.rule in NEVER_ACCEPTED or not (self.committed or self.private):
             return False
-        item = self.item(outcome)
-        return item in self.committed or (item in self.private and self.is_private(outcome))
+        committed, private = self._fingerprints
+        known_as = outcome.fingerprint
+        return known_as in committed or (known_as in private and self.is_private(outcome))
+
+    @cached_property
+    def _fingerprints(self) -> tuple[set[str], set[str]]:
+        """The labels are only for people to read."""
+        return {known for _, known in self.committed}, {known for _, known in self.private}
 
 
 def baseline_bytes(items: Iterable[Item]) -> bytes:

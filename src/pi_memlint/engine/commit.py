@@ -7,7 +7,7 @@ from pi_memlint.config.settings import CONFIG_FILE, PYPROJECT
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.engine.run import run_rules
 from pi_memlint.engine.session import Session
-from pi_memlint.errors import UserError
+from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.git.repository import Repository, StagedChange
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import RANK
@@ -41,8 +41,20 @@ def as_on_commit(
                 RANK[severity] >= min(RANK[fail_on], RANK["error"]) or outcome.rule in _ALWAYS_SHOWN
             )
             outcome = outcome._replace(severity=severity, folded=not is_shown)
-        judged.append(outcome)
+        judged.append(outcome if outcome.folded else _with_staging_hint(workspace, outcome))
     return judged
+
+
+def _with_staging_hint(workspace: Workspace, outcome: Outcome) -> Outcome:
+    """Someone who has just mended the file would otherwise see the same finding again."""
+    file, problem = outcome.file, outcome.problem
+    with suppress(UnreadableError):
+        if file and file.tracked and file.source and outcome.severity == "error":
+            on_disk = workspace.view.disk.read(file.path)
+            if on_disk.replace(b"\r", b"") != file.data.replace(b"\r", b""):
+                hint = "This is the staged copy; if the file on disk is mended, `git add` it."
+                return outcome._replace(problem=problem._replace(help=f"{hint} {problem.help}"))
+    return outcome
 
 
 def _inherited(
@@ -74,7 +86,7 @@ def _parent(
 
 
 def _is_switched_on(past: Workspace, present: Workspace, rule: str) -> bool:
-    return past.settings.rules.get(rule) == "off" != present.settings.rules.get(rule)
+    return past.settings.rules.get(rule) == "off" and present.settings.rules.get(rule) != "off"
 
 
 def _may_matter(workspace: Workspace, change: StagedChange) -> bool:

@@ -1,7 +1,6 @@
 """Looks through commits for secrets and private files, each at the commit that brought it in."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
 from functools import cache, cached_property, partial
 
 from pi_memlint import paths
@@ -9,21 +8,17 @@ from pi_memlint.cache import Cache
 from pi_memlint.checks.ignore_rules import tracking_problem
 from pi_memlint.checks.reading import unreadable_problem
 from pi_memlint.checks.secrets import SecretFinder
+from pi_memlint.engine.former_layouts import FormerLayouts
 from pi_memlint.engine.outcomes import Outcome, outcomes_of
-from pi_memlint.errors import UnreadableError
 from pi_memlint.git.history import Commit, FileChange, commits
-from pi_memlint.git.repository import Repository, literal
-from pi_memlint.git.revisions import tips_of
+from pi_memlint.git.repository import Repository
 from pi_memlint.git.tree import GITLINK_MODE, LINK_MODE
 from pi_memlint.memory.analysis import Analyser
-from pi_memlint.memory.discovery import parse_json
 from pi_memlint.memory.files import MemoryFile
-from pi_memlint.memory.layout import PROFILE, Layout
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Problem
 from pi_memlint.sharing.record import Record
 from pi_memlint.views.layers import read_blob
-from pi_memlint.views.search import MARKERS, marked_folders
 
 Progress = Callable[[Sequence[Commit]], Iterable[Commit]]
 
@@ -37,6 +32,7 @@ _ADVICE = {
         "it with `git rebase -i`; deleting it in a later commit leaves it in history."
     ),
 }
+HISTORY_RULES = tuple(_ADVICE)
 _LOG_OPTIONS = ("-c", "--no-renames", "--full-history", "--date-order", "--reverse")
 
 
@@ -48,7 +44,7 @@ class HistoryScan:
         self._workspace = workspace
         self._repository = repository
         self._rules = rules
-        self._layouts = list(workspace.all_layouts)
+        self._former = FormerLayouts(workspace, repository)
         self._finder = SecretFinder(workspace)
         # Old blobs would only crowd today's files out of the stored cache.
         self._analyser = Analyser(Cache(), workspace.settings.secret_patterns, None)
@@ -64,49 +60,13 @@ class HistoryScan:
         return [outcome for commit in progress(history) for outcome in self._brought_in(commit)]
 
     def _history(self, revisions: Sequence[str]) -> list[Commit]:
-        """Read again if an old profile turns out to have kept memory somewhere else."""
-        searched = self._pathspecs()
-        history = list(commits(self._repository, [*_LOG_OPTIONS, *revisions], searched))
-        self._add_layouts([change for commit in history for change in commit.changes], revisions)
-        if (wider := self._pathspecs()) != searched:
-            history = list(commits(self._repository, [*_LOG_OPTIONS, *revisions], wider))
+        """Read again if memory turns out to have been kept somewhere else."""
+        arguments, searched = [*_LOG_OPTIONS, *revisions], self._former.pathspecs()
+        history = list(commits(self._repository, arguments, searched))
+        self._former.learn([change for commit in history for change in commit.changes], revisions)
+        if (wider := self._former.pathspecs()) != searched:
+            history = list(commits(self._repository, arguments, wider))
         return history
-
-    def _pathspecs(self) -> list[str]:
-        roots = {
-            root for layout in self._layouts for store in layout.stores for root in store.roots
-        }
-        roots |= {path for layout in self._layouts for path in layout.context}
-        linked = {file.path for file in self._workspace.files.values() if file.path != file.place}
-        elsewhere = sorted({root or "." for root in roots if not marked_folders([root])} | linked)
-        return [*(f":(glob)**/{marker}/**" for marker in MARKERS), *map(literal, elsewhere)]
-
-    def _add_layouts(self, changes: list[FileChange], revisions: Sequence[str]) -> None:
-        changed = {change.path for change in changes}
-        folders = marked_folders(changed)
-        self._layouts += map(Layout, sorted(folders - {layout.folder for layout in self._layouts}))
-        profiles = {layout.at(PROFILE): layout.folder for layout in self._layouts}
-        # Every version that these commits make, replace or leave as it was.
-        versions = [
-            (change.path, blob)
-            for change in changes
-            if change.path in profiles
-            for blob in (change.object_id, *change.earlier)
-        ]
-        tips = tips_of(self._repository, revisions)
-        versions += [(p, f"{tip}:{p}") for tip in tips for p in profiles if "\n" not in p]
-        for path, blob in dict.fromkeys(versions):
-            with suppress(UnreadableError):
-                layout = Layout(
-                    profiles[path], parse_json(read_blob(self._repository, blob)), is_piagent=True
-                )
-                if not any(
-                    (o.stores[0], o.context) == (layout.stores[0], layout.context)
-                    for o in self._layouts
-                ):
-                    self._layouts.append(layout)
-        for layout in self._layouts:
-            layout.add_subagent_stores(changed)
 
     def _brought_in(self, commit: Commit) -> Iterator[Outcome]:
         moved = cache(partial(self._taken_out, commit))
@@ -122,7 +82,7 @@ class HistoryScan:
                 }
             for (kind, value), outcome in found.items():
                 # One unreadable version of a file is enough to hear of.
-                seen = change.path, kind, value * (outcome.rule != "unreadable-file")
+                seen = change.path, kind, "" if outcome.rule == "unreadable-file" else value
                 if outcome.rule in self._rules and seen not in self._reported:
                     self._reported.add(seen)
                     advice = _ADVICE.get(outcome.rule, outcome.problem.help)
@@ -147,14 +107,14 @@ class HistoryScan:
             return []
         problems = (
             tracking_problem(self._workspace, layout, change.path, change.mode, change.object_id)
-            for layout in self._layouts
+            for layout in self._former.layouts
             if paths.is_within(change.path, layout.folder)
         )
         problem = next(filter(None, problems), None) or self._daily_log(change.path)
         return outcomes_of(self._workspace, "private-file-tracked", [problem] if problem else [])
 
     def _daily_log(self, path: str) -> Problem | None:
-        stores = ((layout, layout.store_of(path)) for layout in self._layouts)
+        stores = ((layout, layout.store_of(path)) for layout in self._former.layouts)
         is_log = any(store and layout.role_of(path, store) == "log" for layout, store in stores)
         if not is_log or path in self._record:
             return None
@@ -195,7 +155,7 @@ class HistoryScan:
         """None for a path that is neither memory nor context."""
         today = self._workspace.files.get(path)
         place = today.place if today else path
-        for layout in self._layouts:
+        for layout in self._former.layouts:
             store = layout.store_of(place)
             context = (
                 role for root, role in layout.context.items() if paths.is_within(place, root)

@@ -45,10 +45,14 @@ def locate(
         return home._replace(scope=[_relative(path, home.root) for path in named])
     if named and not (here.repository and _belongs_to(here, named[0])):
         there = _locate_folder(_folder_of(named[0]))
-        is_inside = not there.repository and not here.repository and _is_below(named[0], here.root)
+        is_inside = (
+            not there.repository
+            and not here.repository
+            and paths.is_native_within(named[0], here.root)
+        )
         here = here if is_inside else there
     for argument, path in zip(arguments, named, strict=True):
-        if not _is_below(path, here.root):
+        if not paths.is_native_within(path, here.root):
             raise UserError(
                 f"{argument} is not in the same project as {arguments[0]}; run once for each."
             )
@@ -89,7 +93,8 @@ def _home() -> Location:
 
 def _is_global_memory(home: Location, path: str) -> bool:
     return any(
-        _is_below(path, os.path.join(home.root, store)) for store in (".pi", *home.extra_stores)
+        paths.is_native_within(path, os.path.join(home.root, store))
+        for store in (".pi", *home.extra_stores)
     )
 
 
@@ -104,12 +109,16 @@ def _existing(argument: str, here: Location, must_exist: bool) -> str:
     path = os.path.abspath(found or candidates[0])
     real = os.path.realpath(path)
     # A link out of the project is named as the link, which is what gets reported.
-    return path if _is_below(path, here.root) and not _is_below(real, here.root) else real
+    return (
+        path
+        if paths.is_native_within(path, here.root) and not paths.is_native_within(real, here.root)
+        else real
+    )
 
 
 def _belongs_to(location: Location, path: str) -> bool:
     """Whether it is below the root, and in no other repository on the way."""
-    if not _is_below(path, location.root):
+    if not paths.is_native_within(path, location.root):
         return False
     inside = _relative(path, location.root)
     steps = (
@@ -125,15 +134,10 @@ def _folder_of(path: str) -> str:
     return path if os.path.isdir(path) else _folder_of(os.path.dirname(path))
 
 
-def _is_below(path: str, folder: str) -> bool:
-    path, folder = os.path.normcase(path), os.path.normcase(os.path.normpath(folder))
-    return path == folder or path.startswith(os.path.join(folder, ""))
-
-
 def _relative(path: str, folder: str, *, outside: bool = False) -> str:
     """Absolute for a path that is not below the folder, unless `outside` allows `..`."""
     same_drive = os.path.splitdrive(path)[0].lower() == os.path.splitdrive(folder)[0].lower()
-    if not (_is_below(path, folder) or (outside and same_drive)):
+    if not (paths.is_native_within(path, folder) or (outside and same_drive)):
         return paths.from_native(path)
     relative = paths.from_native(os.path.relpath(path, folder))
     return "" if relative == "." and not outside else relative

@@ -33,51 +33,55 @@ class Masker:
 
     def _finding(self, outcome: Outcome) -> Finding:
         problem, file = outcome.problem, outcome.file
-        fix: Literal["safe", "unsafe"] | None = problem.fix and (
-            "safe" if problem.fix.safe else "unsafe"
-        )
+        region, excerpt = Region(), None
+        if file and problem.span:
+            region = file.lines.region(problem.span)
+            excerpt = None if outcome.folded else self._excerpt(file, problem.span)
+        fix: Literal["safe", "unsafe"] | None = None
+        if problem.fix:
+            fix = "safe" if problem.fix.safe else "unsafe"
         return Finding(
             outcome.rule,
             outcome.severity,
             self.path(problem.path),
-            file.lines.region(problem.span) if file and problem.span else Region(),
+            region,
             self.mask(problem.message),
             self.mask(problem.help),
             outcome.fingerprint,
             fix,
-            self._excerpt(file, problem.span)
-            if file and problem.span and not outcome.folded
-            else None,
+            excerpt,
             outcome.commit,
             outcome.folded,
         )
 
     def _excerpt(self, file: MemoryFile, span: Span) -> Excerpt:
         line_start, line_end = file.lines.around(span[0])
-        start, end = max(line_start, span[0] - _BEFORE), min(span[1], line_end, span[0] + _MARKED)
-        stop = min(line_end, max(end, min(span[1], line_end)) + _AFTER if end >= span[1] else end)
-        # Look past both edges, for a value that the window would cut in two.
-        wide = max(0, start - LONGEST_TRACED)
-        traces = self._tracer.find(file.text[wide : stop + LONGEST_TRACED])
-        hidden = merged(
-            [
-                *overlapping(file.secret_spans, start, stop),
-                *((s + wide, e + wide) for s, e in traces),
-            ]
+        mark_start, mark_end = span[0], min(span[1], line_end, span[0] + _MARKED)
+        start = max(line_start, mark_start - _BEFORE)
+        stop = mark_end if mark_end < span[1] else min(line_end, mark_end + _AFTER)
+        hidden = self._hidden_between(file, start, stop)
+        # A secret that the mark touches goes under it whole, so that it is masked once.
+        if touched := overlapping(hidden, mark_start, max(mark_end, mark_start + 1)):
+            mark_start = max(start, min(mark_start, touched[0][0]))
+            mark_end = min(stop, max(mark_end, touched[-1][1]))
+
+        def masked(first: int, last: int) -> str:
+            secrets = overlapping(hidden, first, last) if first < last else ()
+            return replace_spans(file.text, secrets, REDACTED, (first, last))
+
+        before, after = masked(start, mark_start), masked(mark_end, stop)
+        return Excerpt(
+            f"…{before}" if start > line_start else before,
+            masked(mark_start, mark_end),
+            f"{after}…" if stop < line_end else after,
         )
-        mark_start, mark_end = span[0], end
-        for secret in overlapping(hidden, span[0], max(end, span[0] + 1)):
-            mark_start, mark_end = (
-                max(start, min(mark_start, secret[0])),
-                min(stop, max(mark_end, secret[1])),
-            )
-        before, marked, after = (
-            replace_spans(file.text, overlapping(hidden, *part), REDACTED, part)
-            if part[0] < part[1]
-            else ""
-            for part in ((start, mark_start), (mark_start, mark_end), (mark_end, stop))
-        )
-        return Excerpt("…" * (start > line_start) + before, marked, after + "…" * (stop < line_end))
+
+    def _hidden_between(self, file: MemoryFile, start: int, stop: int) -> list[Span]:
+        """It looks past both edges, for a value that they would cut in two."""
+        shift = max(0, start - LONGEST_TRACED)
+        traces = self._tracer.find(file.text[shift : stop + LONGEST_TRACED])
+        shifted = ((first + shift, last + shift) for first, last in traces)
+        return merged([*overlapping(file.secret_spans, start, stop), *shifted])
 
     @cached_property
     def _tracer(self) -> Tracer:

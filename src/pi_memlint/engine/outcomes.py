@@ -49,8 +49,9 @@ def outcomes_of(
 def _severity(workspace: Workspace, rule: str, problem: Problem) -> Severity:
     """The configuration sets a rule's level, but never raises a case that the rule lowered."""
     default = catalog.page(rule).severity
-    configured = workspace.settings.rules.get(rule, "off")
-    if configured == "off":
+    configured = workspace.settings.rules.get(rule)
+    # A rule that is off runs only when it is selected, and then at its own level.
+    if configured in (None, "off"):
         return problem.severity or default
     level = cast("Severity", configured)
     if problem.severity and RANK[problem.severity] < min(RANK[default], RANK[level]):

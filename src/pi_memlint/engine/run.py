@@ -18,9 +18,11 @@ class Selection(NamedTuple):
     use_baseline: bool = True
 
     def rules(self, settings: Settings) -> list[str]:
-        """`--select` can name a rule that the configuration has switched off."""
-        enabled = (rule for rule in catalog.rule_ids() if settings.rules.get(rule) != "off")
-        return [rule for rule in dict.fromkeys(self.select or enabled) if rule not in self.ignore]
+        """`--select` can name a rule that is switched off, but cannot hide an unread file."""
+        enabled = [rule for rule in catalog.rule_ids() if settings.rules.get(rule) != "off"]
+        unread = [rule for rule in enabled if rule == "unreadable-file"]
+        chosen = [*self.select, *unread] if self.select else enabled
+        return [rule for rule in dict.fromkeys(chosen) if rule not in self.ignore]
 
 
 def evaluate(workspace: Workspace, selection: Selection) -> list[Outcome]:

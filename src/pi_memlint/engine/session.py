@@ -71,8 +71,8 @@ class Session:
         """The same projects and settings in another view."""
         layouts = earlier.all_layouts
         if not same_layouts:
-            stores = [*earlier.settings.stores, *_stores_of_pi_folder(view)]
-            layouts = project_layouts(view, (layout.folder for layout in layouts), stores)
+            folders = (layout.folder for layout in layouts)
+            layouts = project_layouts(view, folders, earlier.settings.stores)
         return self._workspace(view, layouts, earlier.settings, earlier.analyser)
 
     def _workspace(
@@ -103,20 +103,12 @@ class Session:
                 for store in stores
                 if not view.has(store)
             )
-        stores += _stores_of_pi_folder(view)
         layouts = project_layouts(view, folders, stores)
         unknown = [path for path in scope if _is_unknown_store(view, layouts, path)]
         return project_layouts(view, folders, stores + unknown) if unknown else layouts
 
     def _note(self, notes: Iterable[str]) -> None:
         self.notes += [note for note in notes if note not in self.notes]
-
-
-def _stores_of_pi_folder(view: View) -> list[str]:
-    """Some keep `~/.pi` or `~/.pi/agent` itself in git, so that no path in it says `.pi`."""
-    if not paths.from_native(view.root).endswith(("/.pi", "/.pi/agent")):
-        return []
-    return [store for store in ("memory", "agent/memory") if view.has(store)]
 
 
 def _is_unknown_store(view: View, layouts: list[Layout], path: str) -> bool:

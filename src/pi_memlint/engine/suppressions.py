@@ -19,6 +19,8 @@ UNSUPPRESSIBLE = (
     "unreviewed-share",
     "secret",
 )
+_STACKED = 4
+"""So many comments for one rule can be in use at one place; more are reported as unused."""
 
 _COMMENT = pattern(
     r"(?s)<!--\s*+pi-memlint\s*+[:：]\s*+(\S*+)(.*?)(?:(?<!\S)(?:--|—|–)(?!>)(.*?))?-->"
@@ -81,7 +83,8 @@ class Suppressions:
             return False
         offset = (outcome.problem.span or (0, 0))[0]
         last = bisect_right(reaches, offset, key=lambda reach: reach[0][0])
-        nearby = [*reaches[: min(last, 4)], *reaches[max(0, last - 4) : last]]
+        # Reaches sort by their start: those of the whole file come first, the nearest last.
+        nearby = [*reaches[: min(last, _STACKED)], *reaches[max(0, last - _STACKED) : last]]
         covering = [comment for (_, end), comment in nearby if offset <= end]
         for comment in covering:
             comment.used.add(outcome.rule)

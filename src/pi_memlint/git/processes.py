@@ -39,6 +39,7 @@ DIFF_INDEX = ("diff-index", "--cached", "-z", "--no-renames", "--ignore-submodul
 LIST_STAGED = (*DIFF_INDEX, "--name-status", "--ita-invisible-in-index", "HEAD", "--")
 READ_OBJECTS = ("cat-file", "--batch")
 CHECK_IGNORE = ("check-ignore", "--no-index", "--stdin", "-z", "-v", "-n")
+_COPROCESSES = (READ_OBJECTS, CHECK_IGNORE)
 
 
 class HeadStart:
@@ -137,7 +138,7 @@ def stop(process: Process) -> None:
 
 def _spawn(arguments: Sequence[str], folder: str, environment: dict[str, str]) -> Process:
     # Nobody reads a coprocess's warnings, and a full pipe would stall it.
-    is_coprocess = READ_OBJECTS[1] in arguments or CHECK_IGNORE[0] in arguments
+    is_coprocess = any(tuple(arguments[-len(known) :]) == known for known in _COPROCESSES)
     try:
         return subprocess.Popen(
             ["git", *arguments],

@@ -49,6 +49,7 @@ class Repository:
         self.gaps: set[str] = set()
         """The questions that a partial clone could not answer."""
         self._objects: Coprocess | None = None
+        self._trees: dict[str, Tree] = {}
         self._read_ahead: dict[str, bytes | None] = {}
 
     def run(self, *arguments: str, stdin: bytes = b"", accept: Sequence[int] = (0,)) -> bytes:
@@ -79,8 +80,8 @@ class Repository:
     def require_commit(self, revision: str) -> str:
         if commit := self.commit_id(revision):
             return commit
-        hint = " This clone is shallow; `git fetch --unshallow` gets the rest." * self.shallow
-        raise UserError(f"git knows no commit `{revision}`.{hint}")
+        hint = " This clone is shallow; `git fetch --unshallow` gets the rest."
+        raise UserError(f"git knows no commit `{revision}`.{hint if self.shallow else ''}")
 
     def parents_to_be(self) -> list[str]:
         """The parents of the commit being made: HEAD, and whatever is being merged."""
@@ -102,7 +103,9 @@ class Repository:
         return tree.without(set(apparent).difference(split_paths(real)))
 
     def tree(self, commit: str) -> Tree:
-        return Tree.parse(self.run("ls-tree", "-z", "-r", "--full-tree", commit))
+        if commit not in self._trees:
+            self._trees[commit] = Tree.parse(self.run("ls-tree", "-z", "-r", "--full-tree", commit))
+        return self._trees[commit]
 
     @cached_property
     def staged(self) -> list[StagedChange]:

@@ -65,6 +65,11 @@ class Tree:
     def below(self, folder: str) -> list[str]:
         return self._sorted[slice(*self._bounds(folder))] if folder else self._sorted
 
+    def under(self, roots: Iterable[str]) -> list[str]:
+        """The files that are one of `roots` or lie in one, each once."""
+        found = (path for root in roots for path in (root, *self.below(root)) if path in self)
+        return list(dict.fromkeys(found))
+
     def has(self, path: str) -> bool:
         """Whether it is a tracked file, or a folder with one in it."""
         if path in self._records or not path:

@@ -99,7 +99,7 @@ def _add(
     is_shell = _SHELL.match(script) or not (script.startswith("#!") or "\0" in script)
     if is_shell and (is_husky or os.access(draft.native(path), os.X_OK)):
         # Ours goes first: the script may end in `exit` or `exec`.
-        script += "\n" * ("\n" not in script and bool(script))
+        script = f"{script}\n" if script and "\n" not in script else script
         opening = _OPENING.match(script)
         at = opening.end() if opening else 0
         draft.put(path, paths.to_bytes(f"{script[:at]}{block}\n{script[at:]}"))

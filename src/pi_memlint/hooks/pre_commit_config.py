@@ -40,8 +40,10 @@ def add_hooks(text: str, pin: Pin | None) -> Edit | None:
         source = {"repo": pin[0], "rev": pin[1]} if pin else {"repo": "local"}
         repo = source | {"hooks": [_hook(hook, is_local=not pin) for hook in missing]}
         edit = _append(text, repos, repo) if repos else _start(text, root, repo)
+    # The result has to parse too. The writer ends an unfinished last line, so this does.
+    start, end = edit.span
     _compose(
-        text[: edit.span[0]] + "\n" * (edit.span[0] == len(text)) + edit.text + text[edit.span[1] :]
+        f"{text}\n{edit.text}" if start == len(text) else text[:start] + edit.text + text[end:]
     )
     return edit
 
@@ -91,9 +93,8 @@ def _items(node: Any) -> list[Any]:
 
 
 def _start(text: str, root: Any, repo: dict[str, Any]) -> Edit:
-    return Edit(
-        CONFIG, (len(text), len(text)), _NEW_FILE * (root is None) + f"repos:\n{_block(repo, 2)}\n"
-    )
+    opening = _NEW_FILE if root is None else ""
+    return Edit(CONFIG, (len(text), len(text)), f"{opening}repos:\n{_block(repo, 2)}\n")
 
 
 def _append(text: str, sequence: Any, item: dict[str, Any]) -> Edit:

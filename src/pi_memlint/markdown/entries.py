@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from pi_memlint.accents import any_form
 from pi_memlint.lazy import pattern
 from pi_memlint.markdown.document import Entry, Field
 from pi_memlint.markdown.page import Extent, Page
 from pi_memlint.markdown.values import read_value
 from pi_memlint.model import Span
 from pi_memlint.text import containing, line_end, trimmed
-from pi_memlint.timing.dates import WrittenDate, any_form
+from pi_memlint.timing.dates import WrittenDate
 
 KEYWORDS_LINE = pattern(
     rf"^[-*+> \t\xa0\u3000_`]*+{any_form('keywords|keyword|关键词|关键字|關鍵詞|từ khóa|từ khoá')}"

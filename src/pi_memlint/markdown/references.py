@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from pi_memlint.accents import any_form, both_forms
 from pi_memlint.lazy import pattern
 from pi_memlint.markdown.document import Entry, PointerKind
 from pi_memlint.markdown.outline import Outline
 from pi_memlint.model import Span
-from pi_memlint.text import containing, merged
-from pi_memlint.timing.dates import any_form, spellings
+from pi_memlint.text import containing, line_end, merged
 
 _ITEM = r"^[ \t]*+(?:[-*+]|\d{1,4}[.)])[^\S\n]++"
 # The topic writer does not escape its links, so CommonMark misses those with a space.
@@ -27,7 +27,7 @@ _PATH_IN_PROSE = pattern(
     r"(?a)(?<![\w/:.@~\\`-])(?<!\]\()(?:\./)?([\w.-]{1,80}+(?:/[\w.@-]{1,80}+){1,16}+/?)"
 )
 _FILE_NAME = pattern(r".+\.[A-Za-z]\w{0,9}|\.[a-z]{3,}|[A-Z][a-z]+file")
-_SUPERSEDED_WORDS = spellings(
+_SUPERSEDED_WORDS = both_forms(
     "superseded|deprecated|obsolete|outdated|"
     "废弃|弃用|过时|作废|被取代|已取代|lỗi thời|đã thay thế|đã bị thay"
 )
@@ -84,7 +84,7 @@ def _paths_in_prose(outline: Outline) -> Iterator[Span]:
     text, end = outline.text, 0
     while (slash := text.find("/", end)) >= 0:
         start = max(end, text.rfind("\n", end, slash) + 1)
-        end = text.find("\n", slash) % (len(text) + 1)
+        end = line_end(text, slash)
         for match in _PATH_IN_PROSE.finditer(text, start, end):
             path = match[1].rstrip(".")
             if _FILE_NAME.fullmatch(path.rpartition("/")[2]) and not outline.in_code(match.start()):

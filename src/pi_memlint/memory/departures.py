@@ -11,6 +11,8 @@ from pi_memlint.git.repository import Repository, split_paths
 from pi_memlint.memory.workspace import Workspace
 
 _MAX_RENAMES_IN_A_ROW = 5
+_MAX_COMMITS_NAMED = 500
+"""What a command line holds. Past it, a renamed file is reported as deleted."""
 _STAGED = ""
 
 
@@ -26,6 +28,7 @@ class Departures:
         self._today = workspace.today
         self._repository = repository
         self.gone = gone
+        self._folders: set[str] = set()
 
     @cached_property
     def _events(self) -> dict[str, list[Event]]:
@@ -41,7 +44,8 @@ class Departures:
         earlier = [event for event in events if event.day <= day]
         if not earlier:
             return False
-        is_folder = sum(event.is_removal for event in events) > 1
+        # A folder loses its files one by one, and is there until the last has gone.
+        is_folder = paths.nfc(path) in self._folders
         return removed_later and (is_folder or not earlier[0].is_removal)
 
     def existed_in(self, pairs: Iterable[tuple[str, str]]) -> set[tuple[str, str]]:
@@ -90,6 +94,7 @@ class Departures:
                 ]
         events: dict[str, list[Event]] = {path: [] for path in wanted}
         for path, event in changes:
+            self._folders.update(map(paths.nfc, paths.ancestors(path)))
             for step in (path, *paths.ancestors(path)):
                 if step in spelled and event not in (timeline := events[spelled[step]])[-1:]:
                     timeline.append(event)
@@ -116,7 +121,7 @@ class Departures:
                 renames[_STAGED] = dict(
                     zip(map(paths.nfc, fields[1::3]), fields[2::3], strict=True)
                 )
-        if committed := sorted(wanted - {_STAGED})[:500]:
+        if committed := sorted(wanted - {_STAGED})[:_MAX_COMMITS_NAMED]:
             options = ("--no-walk", "-M", "--diff-filter=R", *committed)
             with self._repository.unless_unfetched("which deleted files were renamed"):
                 for commit in commits(self._repository, options):

@@ -25,6 +25,10 @@ class Found(NamedTuple):
 def project_layouts(view: View, folders: Iterable[str], stores: Iterable[str]) -> list[Layout]:
     """One layout for each project folder. Each of `stores` joins the nearest one above it."""
     layouts = {folder: _layout(view, folder) for folder in sorted(folders)}
+    # Some keep `~/.pi` or `~/.pi/agent` itself in git, so that no path in it says `.pi`.
+    for top in (".pi", ".pi/agent"):
+        if view.repository and paths.from_native(view.root).endswith(f"/{top}"):
+            layouts[""] = Layout("", rooted_at=top)
     for store in stores:
         folder = next((step for step in paths.ancestors(store) if step in layouts), "")
         layouts.setdefault(folder, Layout(folder)).add_store(store)

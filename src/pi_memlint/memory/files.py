@@ -10,7 +10,7 @@ from pi_memlint.decoding import Source, decode, is_binary
 from pi_memlint.errors import UnreadableError
 from pi_memlint.markdown.document import Document, Entry
 from pi_memlint.memory.analysis import Analyser, Hazard, Secret
-from pi_memlint.memory.layout import AGEING, DATABASE, Layout, Role, Store
+from pi_memlint.memory.layout import AGEING, DATABASE, GIT_HOUSEKEEPING, Layout, Role, Store
 from pi_memlint.memory.traces import Tracer
 from pi_memlint.model import REDACTED, Span
 from pi_memlint.schemas.json_text import JsonError, Positions, parse
@@ -82,6 +82,16 @@ class MemoryFile:
     def name(self) -> str:
         """The last part of its path, with any secret masked."""
         return paths.name_of(self._analyser.mask_name(self.place))
+
+    @property
+    def untraceable_name(self) -> str:
+        """`name`, with the secrets that other files state masked too. For making new names."""
+        repeats = self._tracer().find(self.name) if self._tracer else []
+        return replace_spans(self.name, repeats, REDACTED)
+
+    @property
+    def is_for_git(self) -> bool:
+        return paths.name_of(self.place) in GIT_HOUSEKEEPING
 
     @property
     def is_at_top(self) -> bool:
@@ -164,7 +174,8 @@ class MemoryFile:
         text = " ".join(self.masked((span[0], min(span[1], span[0] + 8 * longest))).split())
         if len(text) <= longest:
             return text
-        return text[:longest].rsplit(" ", text.count(" ", longest // 2, longest) > 0)[0] + "…"
+        last_space = text.rfind(" ", longest // 2, longest)
+        return text[: longest if last_space < 0 else last_space] + "…"
 
     @cached_property
     def json(self) -> Any:

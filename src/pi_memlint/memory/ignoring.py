@@ -22,7 +22,7 @@ def rule_for(ignore_file: str, path: str) -> str:
     """The line that matches exactly `path`. A folder's path ends in a slash."""
     relative = paths.relative_to(path, paths.parent(ignore_file))
     anchor = "" if "/" in relative else "/"
-    return anchor + _SPECIAL.sub(r"\\\1", relative) + "/" * path.endswith("/")
+    return paths.like(path, anchor + _SPECIAL.sub(r"\\\1", relative))
 
 
 def ignore_text(view: View, ignore_file: str) -> str:

@@ -1,6 +1,7 @@
 """Edits that keep an index true as files come, go and change their names."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from pi_memlint import paths
@@ -48,7 +49,9 @@ def add_row(content: StoreContent, index: MemoryFile, place: str, title: str) ->
 def drop_row(content: StoreContent, index: MemoryFile, link: Link) -> list[Edit]:
     """Nothing if the line lists another file too."""
     line = index.lines.around(link.span[0])
-    on_line = (other for other in content.linker.links(index) if line[0] <= other.span[0] < line[1])
+    links = content.linker.links(index)
+    first, last = (bisect_left(links, at, key=lambda other: other.span[0]) for at in line)
+    on_line = links[first:last]
     if any(other.path != link.path and not other.is_missing for other in on_line):
         return []
     rows = [line, *_rows_for(content, index, link)]
@@ -82,8 +85,8 @@ def _respelled(source: MemoryFile, link: Link, place: str) -> str:
     if link.kind == "wiki":
         by_stem = paths.nfc(source.raw(link.span)) == paths.nfc(paths.stem_of(link.path))
         return paths.stem_of(place) if by_stem else source.raw(link.span)
-    _, mark, fragment = source.raw(link.span).partition(".md#")
-    return link_target(source.place, place) + "#" * bool(mark) + fragment
+    target, fragment = link_target(source.place, place), source.raw(link.span).partition(".md#")[2]
+    return f"{target}#{fragment}" if fragment else target
 
 
 def _table_row(topic: TopicName) -> str:

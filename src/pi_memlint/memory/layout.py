@@ -1,6 +1,7 @@
 """Where a project keeps its memory, and what each path there is for. No file is read here."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from pi_memlint import paths
@@ -49,6 +50,9 @@ PATH_SETTINGS = {
     ("techStack", "manifest"): ".pi/tech-stack.json",
     ("orchestration", "fieldGuide", "path"): f"{STORE}/MEMORY.md",
 }
+GIT_HOUSEKEEPING = (".gitkeep", ".gitignore", ".gitattributes")
+"""Names in a store that are there for git, and hold no memory."""
+CREDENTIALS = "Pi's credentials"
 _PI_STATE = ("auth.json", "sessions", "piagent-state")
 DATABASE = pattern(r"(?i)(\.(?:sqlite3?|db3?|duckdb))(?:[-.](?:wal|shm|journal))?$")
 
@@ -83,8 +87,12 @@ def amount(document: Any, *keys: str, default: int) -> int:
 
 
 class Layout:
-    def __init__(self, folder: str, profile: Any = None, *, is_piagent: bool = False) -> None:
+    def __init__(
+        self, folder: str, profile: Any = None, *, is_piagent: bool = False, rooted_at: str = ""
+    ) -> None:
+        """`rooted_at` is `.pi` or `.pi/agent` where that folder itself is the repository."""
         self.folder = folder
+        self._rooted_at = rooted_at
         self.profile = profile
         self.is_piagent = is_piagent
         self.is_home = False
@@ -122,7 +130,18 @@ class Layout:
         return layout
 
     def at(self, relative: str) -> str:
+        if self._rooted_at and paths.is_within(relative, self._rooted_at):
+            return relative[len(self._rooted_at) + 1 :]
         return paths.join(self.folder, relative)
+
+    def roots(self) -> list[str]:
+        """The files and folders that hold its memory, its context and Pi's own state."""
+        stores = (root for store in self.stores for root in store.roots)
+        return list(dict.fromkeys([*self._state_paths, *self.context, *stores]))
+
+    @cached_property
+    def _state_paths(self) -> list[str]:
+        return [self.at(f"{top}/{name}") for top in (".pi", ".pi/agent") for name in _PI_STATE]
 
     def setting(self, *keys: str) -> str:
         """The path that the profile gives, or the default where it gives no usable one."""
@@ -173,9 +192,8 @@ class Layout:
 
     def never_shared(self, path: str) -> str | None:
         """What the path is, if it is something that git must never track."""
-        for top in (".pi", ".pi/agent"):
-            if any(paths.is_within(path, self.at(f"{top}/{name}")) for name in _PI_STATE):
-                return "Pi's credentials" if path.endswith("/auth.json") else "Pi's private state"
+        if any(paths.is_within(path, state) for state in self._state_paths):
+            return CREDENTIALS if paths.name_of(path) == "auth.json" else "Pi's private state"
         store = self.store_of(path)
         if store is None or path in (self.handbook, self.summary):
             return None

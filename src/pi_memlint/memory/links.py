@@ -64,6 +64,9 @@ class Linker:
         if not rows:
             return other_lines <= 2 and has_index_title
         notes = [entry for entry in document.entries if entry.dialect in ("section", "bullet")]
+        # Rows neither expire nor open with a date; notes that happen to start with a link do.
+        if any(map(_has_lifetime, notes)) or (notes and all(entry.marked for entry in notes)):
+            return False
         notes = [entry for entry in notes if not overlapping(rows, *entry.span)]
         if sum(_is_dated(entry) for entry in notes) >= len(rows):
             return False
@@ -131,6 +134,10 @@ def _readings(written: str) -> list[str]:
 
 def _has_markers(file: MemoryFile) -> bool:
     return any(e.dialect in ("piagent", "stamped", "section-signs") for e in file.document.entries)
+
+
+def _has_lifetime(entry: Entry) -> bool:
+    return any(field.own and field.kind not in ("written", "category") for field in entry.fields)
 
 
 def _is_dated(entry: Entry) -> bool:

@@ -8,7 +8,7 @@ from pi_memlint.markdown.document import Entry
 from pi_memlint.markdown.topic_name import TopicName
 from pi_memlint.memory.files import MemoryFile
 from pi_memlint.model import Edit
-from pi_memlint.text import count_lines, line_start, trimmed
+from pi_memlint.text import count_lines, ends_paragraph, line_start, trimmed
 
 Meaning = Literal["recorded", "verified", "lifetime"]
 Language = Literal["en", "zh", "vi"]
@@ -61,9 +61,10 @@ def add_field(
         line = bullet[0] + field
     else:
         is_first = anchor <= entry.title[1] or not any(f.span[1] <= anchor for f in entry.fields)
-        line = "\n" * is_first + "- " * (entry.style == "list") + field
-        # Without a blank line, the text below would join the field's paragraph.
-        line += "\n" * (is_first and text[anchor : anchor + 2] not in ("", "\n", "\n\n"))
+        line = f"- {field}" if entry.style == "list" else field
+        if is_first:
+            # Without blank lines, the field would join the heading or the text below.
+            line = f"\n{line}" if ends_paragraph(text, anchor) else f"\n{line}\n"
     return Edit(file.path, (anchor, anchor), "\n" + line)
 
 

@@ -84,6 +84,9 @@ class Workspace:
             if file.role in roles and file.source and is_memory_on(file.layout, file.store)
         ]
 
+    def store_with(self, file: MemoryFile) -> StoreContent:
+        return next(content for content in self.stores if content.store is file.store)
+
     def ageing_entries(self) -> Iterator[tuple[MemoryFile, Entry]]:
         return ((file, entry) for file in self.with_role(*AGEING) for entry in file.entries)
 
@@ -100,12 +103,12 @@ class Workspace:
         shown = self.shown(path) + (f":{line}" if line else "")
         is_plain = all(character.isalnum() or character in "_./:,@+=~-" for character in shown)
         quoted = shown if is_plain else "'" + shown.replace("'", "'\\''") + "'"
-        return "./" * shown.startswith("-") + quoted
+        return f"./{quoted}" if shown.startswith("-") else quoted
 
     def real_path(self, place: str) -> str | None:
         """`place` with its links resolved, or None if one leaves the project."""
         with suppress(UnreadableError):
-            return self.view.follow(place.rstrip("/")) + "/" * place.endswith("/")
+            return paths.like(place, self.view.follow(place.rstrip("/")))
         return None
 
     def read_record(self, name: str) -> bytes | None:

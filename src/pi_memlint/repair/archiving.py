@@ -51,7 +51,7 @@ def archive(draft: Draft, file: MemoryFile, entry: Entry) -> str:
 
 
 def _index_rows(draft: Draft, file: MemoryFile) -> list[Edit]:
-    content = next(content for content in draft.workspace.stores if file in content.files)
+    content = draft.workspace.store_with(file)
     links = (
         (index, link)
         for index in content.with_role("index")

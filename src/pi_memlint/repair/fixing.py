@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from pi_memlint.engine.outcomes import Outcome
+from pi_memlint.engine.suppressions import UNUSED_SUPPRESSION
 from pi_memlint.memory.index_edits import renumber
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Change, Edit, Rename, Span
@@ -35,10 +36,10 @@ def fix_all(draft: Draft, find: Callable[[Workspace], list[Outcome]], *, unsafe:
             for subject, fix in fixes
             if fix and (fix.safe or unsafe) and subject not in futile
         ]
-        # Renames get a pass of their own, or another fix might write a link to the old name.
-        batch = _Batch(draft.workspace, [plan for plan in plans if _renames(plan[1])])
-        batch = batch if batch.changes else _Batch(draft.workspace, plans)
-        if not batch.changes:
+        stages = ([plan for plan in plans if _stage(*plan) == stage] for stage in range(3))
+        batches = (_Batch(draft.workspace, stage) for stage in stages)
+        batch = next((batch for batch in batches if batch.changes), None)
+        if batch is None:
             break
         trial = draft.fork()
         trial.apply(batch.changes)
@@ -60,8 +61,12 @@ def tidy_indexes(draft: Draft) -> None:
         draft.apply(edits)
 
 
-def _renames(changes: Sequence[Change]) -> bool:
-    return any(isinstance(change, Rename) for change in changes)
+def _stage(subject: Subject, changes: Sequence[Change]) -> int:
+    """Renames go first, or another fix might link to an old name. Unused comments go last:
+    dating an entry can put its `ignore stale-entry` to use."""
+    if any(isinstance(change, Rename) for change in changes):
+        return 0
+    return 2 if subject[0] == UNUSED_SUPPRESSION else 1
 
 
 def _fixable(outcomes: list[Outcome]) -> Counter[Subject]:

@@ -17,8 +17,8 @@ def is_free(draft: Draft, path: str) -> bool:
 
 def free_path(draft: Draft, folder: str, stem: str, first: int = 1) -> str:
     """`stem.md`, or else `stem-2.md` and so on, counting from `first`."""
-    names = (f"{stem}{f'-{number}' * (number > 1)}.md" for number in count(first))
-    return next(path for name in names if is_free(draft, path := paths.join(folder, name)))
+    candidates = (paths.join(folder, name) for name in paths.numbered(stem, first))
+    return next(path for path in candidates if is_free(draft, path))
 
 
 def topic_part(original: TopicName, heading: str, taken: list[TopicName]) -> TopicName:

@@ -3,30 +3,32 @@
 from collections.abc import Collection, Sequence
 
 from pi_memlint import paths
-from pi_memlint.engine.outcomes import Outcome
+from pi_memlint.engine.outcomes import Outcome, outcomes_of
 from pi_memlint.engine.run import Selection, run_rules, without_accepted
 from pi_memlint.memory.files import MemoryFile
 from pi_memlint.memory.ignoring import append_rules, ignore_text
+from pi_memlint.memory.traces import Tracer
 from pi_memlint.memory.workspace import Workspace
+from pi_memlint.model import REDACTED, Edit, Problem, unsafe_fix
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.fixing import fix_all
 from pi_memlint.repair.visibility import expose, hide
 from pi_memlint.sharing.parts import parts_of
 from pi_memlint.sharing.record import RECORD, Record
 from pi_memlint.sharing.safekeeping import copy_path
+from pi_memlint.text import overlapping
 
 ATTRIBUTES = ".gitattributes"
 _UNION_MERGE = f"{RECORD} merge=union"
 """Two branches that each add lines to the record then merge without a conflict."""
-_BLOCKING = ("secret", "hidden-characters", "unreadable-file")
+_BLOCKING = ("secret", "hidden-characters", "merge-conflict", "unreadable-file")
 _SETTLED_BY_SHARING = ("unreviewed-share", "private-file-tracked", "ignore-missing")
 
 
 def findings_in(workspace: Workspace, files: Collection[str]) -> list[Outcome]:
     """What a reviewer should see. The blocking rules run whatever the configuration says."""
     rules = {*Selection(ignore=_SETTLED_BY_SHARING).rules(workspace.settings), *_BLOCKING}
-    found = [outcome for outcome in run_rules(workspace, rules) if outcome.problem.path in files]
-    return without_accepted(workspace, found)
+    return without_accepted(workspace, _found_in(workspace, files, rules))
 
 
 def is_blocking(outcome: Outcome) -> bool:
@@ -37,12 +39,34 @@ def is_blocking(outcome: Outcome) -> bool:
 
 def redacted(draft: Draft, files: Collection[str]) -> Draft:
     def find(workspace: Workspace) -> list[Outcome]:
-        found = run_rules(workspace, ("secret", "personal-data"))
-        return [
-            outcome for outcome in found if outcome.problem.path in files and outcome.problem.span
-        ]
+        found = _found_in(workspace, files, ("secret", "personal-data"))
+        return [outcome for outcome in found if outcome.problem.span]
 
     return fix_all(draft, find, unsafe=True).draft
+
+
+def _found_in(
+    workspace: Workspace, files: Collection[str], rules: Collection[str]
+) -> list[Outcome]:
+    """With a password that another note states: repeated bare, no rule would know it."""
+    found = run_rules(workspace, rules)
+    stated = (o for o in found if o.rule == "secret" and o.problem.severity is None)
+    tracer = Tracer(o.file.raw(o.problem.span) for o in stated if o.file and o.problem.span)
+    repeats = [
+        Problem(
+            path,
+            "a secret that is stated elsewhere in memory is repeated here",
+            "Rotate it if it is real, and take it out.",
+            span,
+            identity="repeated",
+            fix=unsafe_fix(Edit(path, span, REDACTED)),
+        )
+        for path in files
+        for span in tracer.find(workspace.files[path].text)
+        if not overlapping(workspace.files[path].secret_spans, *span)
+    ]
+    own = [outcome for outcome in found if outcome.problem.path in files]
+    return own + outcomes_of(workspace, "secret", repeats)
 
 
 def publish(draft: Draft, files: Sequence[MemoryFile]) -> None:

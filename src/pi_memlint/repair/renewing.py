@@ -2,6 +2,8 @@
 
 from datetime import date
 
+from pi_memlint.accents import any_form
+from pi_memlint.checks.ages import ended_bindings
 from pi_memlint.errors import UserError
 from pi_memlint.lazy import pattern
 from pi_memlint.markdown.document import Entry, Field
@@ -11,7 +13,6 @@ from pi_memlint.memory.stamping import add_field, lacks_room
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Edit
 from pi_memlint.repair.draft import Draft
-from pi_memlint.timing.dates import any_form
 from pi_memlint.timing.lifetimes import NEVER, Lifetime, LifetimeError, parse_lifetime
 
 _VERIFIED = pattern(rf"(?i)verified|更新|{any_form('cập nhật')}")
@@ -38,12 +39,14 @@ def renew(draft: Draft, file: MemoryFile, entry: Entry, ttl: str | None) -> str:
     now = renewed.entry_at(entry.span[0])
     end = deadline(renewed, now, workspace.settings, workspace.today) if now else None
     done = f'Marked "{file.title(entry)}" as verified on {workspace.today}'
-    if end is None or end.last_day == date.max:
-        return f"{done}."
-    if end.last_day < workspace.today:
+    if end and end.last_day < workspace.today:
         return (
             f"{done}, but its expiry date, {end.last_day}, has passed. Give a new one with --ttl."
         )
+    if now and any(ended_bindings(draft.workspace, renewed, now)):
+        return f"{done}, but the branch or version in its `Applies-To` is over. Edit that field."
+    if end is None or end.last_day == date.max:
+        return f"{done}."
     return f"{done}; it holds through {end.last_day}."
 
 

@@ -123,7 +123,10 @@ def _rescue_appends(watched: list[tuple[Write, BinaryIO]]) -> None:
     for write, old in watched:
         if appended := old.read():
             with open(write.path, "ab") as file:
-                file.write((write.before or b"") * (write.after is None) + appended)
+                # A file that was removed comes back whole.
+                file.write(
+                    appended if write.after is not None else (write.before or b"") + appended
+                )
 
 
 def _require_unchanged(write: Write, found: bytes | None) -> None:

@@ -114,7 +114,7 @@ class _Split:
         if kept[0]:
             return [preamble, _gap(file.text, preamble[1]), pointer, "\n", kept]
         at = min(first, kept[1])
-        return [(0, at), _gap(file.text, at), pointer, "\n" * (at < kept[1]), (at, kept[1])]
+        return [(0, at), _gap(file.text, at), pointer, "\n" if at < kept[1] else "", (at, kept[1])]
 
     def _target(self, chunk: Span) -> str:
         file, draft = self._file, self._draft
@@ -158,7 +158,7 @@ class _Split:
             name_end = document.name[1] if document.name else 0
             pieces += [
                 (0, name_end),
-                f"-{number}" * bool(name_end),
+                f"-{number}" if name_end else "",
                 (name_end, document.body_start),
                 "\n",
             ]
@@ -167,8 +167,10 @@ class _Split:
             pieces.append(f"{keywords_line(topic, file.text)}\n\n")
         entry = file.entry_at(chunk[0])
         dialects = {e.dialect for e in file.entries if chunk[0] <= e.span[0] < chunk[1]}
-        pieces += ["## Entries\n\n"] * ("piagent" in dialects and document.has_entries_heading)
-        pieces += ["§\n"] * ("section-signs" in dialects)
+        if "piagent" in dialects and document.has_entries_heading:
+            pieces.append("## Entries\n\n")
+        if "section-signs" in dialects:
+            pieces.append("§\n")
         heading = self._cutter.heading_over(chunk[0])
         is_cut = entry is not None and entry.span[0] < chunk[0] < entry.span[1]
         is_single = len(file.entries) <= 1 and (topic or document.is_front_matter_note)
@@ -183,7 +185,7 @@ class _Split:
         pieces: list[Piece] = [f"{field_text(file, entry, 'recorded', str(day))}\n"] if day else []
         for field in lifetime_fields(entry):
             if field.own and field.span[0] >= file.document.body_start:
-                pieces += ["**" * ("**" in file.raw(field.span)), field.span, "\n"]
+                pieces += ["**" if "**" in file.raw(field.span) else "", field.span, "\n"]
         return [*pieces, "\n"] if pieces else []
 
     def _date_of(self, entry: Entry) -> date | None:
@@ -213,9 +215,7 @@ class _Split:
 
     def _list_in_index(self, parts: Sequence[str]) -> None:
         draft = self._draft
-        content = next(
-            content for content in draft.workspace.stores if content.store is self._store
-        )
+        content = draft.workspace.store_with(self._file)
         is_hidden = draft.workspace.view.is_hidden_from_git
         edits = [
             edit

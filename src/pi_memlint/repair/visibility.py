@@ -80,7 +80,8 @@ def _unignore(draft: Draft, layout: Layout, path: str, *, keep_rule: bool = Fals
         str.strip, ignore_text(view, ignore_file).split("\n")
     )
     if lacks_rule or view.is_ignored(path):
-        draft.apply([append_rules(view, ignore_file, *[rule] * lacks_rule, f"!{rule}")])
+        lines = (rule, f"!{rule}") if lacks_rule else (f"!{rule}",)
+        draft.apply([append_rules(view, ignore_file, *lines)])
     if draft.workspace.view.is_ignored(path):
         raise UserError(f"git would still ignore {path}; `git check-ignore -v` shows why.")
     return opened

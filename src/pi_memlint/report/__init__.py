@@ -6,7 +6,6 @@ from pi_memlint.model import Report
 from pi_memlint.report.terminal import Style
 
 FORMATS = ("text", "concise", "json", "sarif", "github", "gitlab", "junit")
-TEXT_FORMATS = ("text", "concise")
 
 
 def render(name: str, report: Report, style: Style) -> str:

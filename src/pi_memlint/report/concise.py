@@ -2,7 +2,7 @@
 
 from pi_memlint.model import Finding, Report
 from pi_memlint.report.summary import closing_lines
-from pi_memlint.report.terminal import Style, printable
+from pi_memlint.report.terminal import Style, inert, printable
 
 
 def render(report: Report, style: Style) -> str:
@@ -18,9 +18,7 @@ def line_for(finding: Finding, style: Style) -> str:
 
 
 def place_of(finding: Finding) -> str:
-    # A line that starts with `::` would be a command to GitHub Actions.
-    path = "./" * finding.path.lstrip().startswith("::") + finding.path
-    return f"{printable(path)}:{finding.region.line}:{finding.region.column}"
+    return f"{inert(printable(finding.path))}:{finding.region.line}:{finding.region.column}"
 
 
 def message_of(finding: Finding) -> str:

@@ -37,6 +37,6 @@ def _fixes(findings: Sequence[Finding]) -> list[str]:
     safe, unsafe = counts["safe"], counts["unsafe"]
     if safe and unsafe:
         return [f"`pi-memlint fix` can fix {safe:,}, and {unsafe:,} more with `--unsafe`."]
-    if safe or unsafe:
-        return [f"`pi-memlint fix{' --unsafe' * bool(unsafe)}` can fix {safe or unsafe:,}."]
-    return []
+    if unsafe:
+        return [f"`pi-memlint fix --unsafe` can fix {unsafe:,}."]
+    return [f"`pi-memlint fix` can fix {safe:,}."] if safe else []

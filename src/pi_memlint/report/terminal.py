@@ -42,6 +42,11 @@ def printable(text: str) -> str:
     )
 
 
+def inert(line: str) -> str:
+    """A line that starts with `::` would be a command to GitHub Actions."""
+    return f"./{line}" if line.lstrip().startswith("::") else line
+
+
 def spelled_out(character: str) -> str:
     code = ord(character)
     if 0xDC80 <= code <= 0xDCFF:

@@ -7,7 +7,7 @@ from pi_memlint import catalog
 from pi_memlint.model import Excerpt, Finding, Report
 from pi_memlint.report.concise import message_of, place_of
 from pi_memlint.report.summary import closing_lines
-from pi_memlint.report.terminal import Style, display_width, printable, spelled_out, wrap
+from pi_memlint.report.terminal import Style, display_width, inert, printable, spelled_out, wrap
 from pi_memlint.text import plural
 
 _FILES_IN_FULL = {"error": 3, "warning": 1, "info": 1}
@@ -58,13 +58,13 @@ def _block(findings: list[Finding], style: Style, *, with_reason: bool) -> Itera
             wrap(printable(text), style.width - len(lead)) if name != "also" else [printable(text)]
         )
         yield f"{style.paint(f'{margin} =', 'frame')} {style.paint(f'{name}:', 'bold')} {first}"
-        yield from (" " * len(lead) + "./" * line.startswith("::") + line for line in rest)
+        yield from (" " * len(lead) + inert(line) for line in rest)
 
 
 def _marked_line(excerpt: Excerpt, *, spell_out: bool) -> tuple[str, str]:
     marked = printable(excerpt.marked)
     if spell_out and not excerpt.marked.isascii():
-        marked = "".join(map(spelled_out, excerpt.marked[:6])) + "…" * (len(excerpt.marked) > 6)
+        marked = "".join(map(spelled_out, excerpt.marked[:6])) + ("…" if excerpt.marked[6:] else "")
     before = printable(excerpt.before)
     carets = " " * display_width(before) + "^" * max(1, display_width(marked.rstrip()))
     return f"{before}{marked}{printable(excerpt.after)}".rstrip(), carets

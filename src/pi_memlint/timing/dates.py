@@ -1,11 +1,11 @@
 """Finds dates in English, Chinese and Vietnamese text."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
+from pi_memlint.accents import any_form
 from pi_memlint.lazy import pattern
 from pi_memlint.timing.lifetimes import month_end
 
@@ -19,17 +19,6 @@ class WrittenDate(NamedTuple):
     last: int
     fault: str = ""
     """"impossible" or "ambiguous"; the ordinals then mean nothing."""
-
-
-def spellings(words: str) -> list[str]:
-    """Each of the `|`-separated words, with its accents composed and decomposed."""
-    forms = (unicodedata.normalize(form, words) for form in ("NFC", "NFD"))
-    return list(dict.fromkeys(word for form in forms for word in form.split("|")))
-
-
-def any_form(words: str) -> str:
-    """A pattern for all their spellings."""
-    return f"(?:{'|'.join(spellings(words))})"
 
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

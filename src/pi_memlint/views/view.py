@@ -80,7 +80,7 @@ class View:
         """The files and links under a folder, in no order."""
         seen: set[str] = set()
         for layer in self._layers:
-            for path in layer.below(folder):
+            for path in map(self._as_git_spells, layer.below(folder)):
                 if path not in seen and self._locate(path):
                     seen.add(path)
                     yield path
@@ -133,6 +133,15 @@ class View:
         if ignores := self.__dict__.get("ignores"):
             ignores.close()
 
+    def _as_git_spells(self, path: str) -> str:
+        """macOS may list a name decomposed that git has composed, and opens it either way."""
+        composed = paths.nfc(path)
+        if composed != path and composed in self.tracked and path not in self.tracked:
+            with suppress(OSError):
+                if os.path.samefile(self.disk.native(path), self.disk.native(composed)):
+                    return composed
+        return path
+
     def _locate(self, path: str) -> tuple[Layer, Kind] | None:
         if path not in self._located:
             kinds = ((layer, layer.kind(path)) for layer in self._layers)
@@ -146,9 +155,9 @@ class View:
         if target is None and self.sees_private_files:
             real = os.path.realpath(self.disk.native(link))
             base = os.path.realpath(self.root)
-            if _is_under(real, base):
+            if paths.is_native_within(real, base):
                 target = paths.resolve("", paths.from_native(os.path.relpath(real, base)))
-            elif any(_is_under(real, folder) for folder in self.trusted):
+            elif any(paths.is_native_within(real, folder) for folder in self.trusted):
                 target = paths.from_native(real)
         if target is None:
             raise UnreadableError(
@@ -183,10 +192,6 @@ class View:
             on_disk = self.disk.read(path) if self.disk.kind(path) == "file" else None
             return self._ignore_file(path) == on_disk
         return False
-
-
-def _is_under(native: str, folder: str) -> bool:
-    return native == folder or native.startswith(os.path.join(folder, ""))
 
 
 def working_tree(root: str, repository: Repository | None) -> View:

@@ -1,0 +1,69 @@
+"""Draws what `share` would publish."""
+
+from rich.console import Console
+
+from pi_memlint.cli import screens
+from pi_memlint.engine.masking import Masker
+from pi_memlint.engine.outcomes import Outcome
+from pi_memlint.memory.files import MemoryFile
+from pi_memlint.model import Finding
+from pi_memlint.repair.draft import Draft
+from pi_memlint.sharing.parts import parts_of
+from pi_memlint.sharing.record import Record
+from pi_memlint.text import plural
+
+_FINDINGS_SHOWN = 20
+_SHOWN_FIRST = ("secret", "personal-data", "prompt-injection", "raw-transcript")
+
+
+def draw(draft: Draft, files: list[MemoryFile], outcomes: list[Outcome]) -> bool:
+    """Says whether there is anything to approve."""
+    screen, record = screens.screen(), Record(draft.base)
+    masker = Masker(draft.workspace, draft.base.files.values())
+    has_news = False
+    for file in files:
+        parts, is_first = record.unreviewed(file), file.path not in record
+        is_redacted = file.path in draft.files
+        if not (parts or is_first or is_redacted or draft.base.view.is_hidden_from_git(file.path)):
+            continue
+        has_news = True
+        screens.heading(screen, masker.path(file.path))
+        screen.print(screens.plain(_scope(file, len(parts), is_first=is_first)))
+        if is_redacted:
+            screen.print("Secrets and personal data are redacted.")
+        if parts:
+            screen.print("", screens.listing(file, masker, (part.span for part in parts)))
+        screen.print()
+        if private := _private_links(draft, file):
+            named = ", ".join(map(masker.path, private))
+            screen.print(screens.plain(f"It links to notes that stay private: {named}."))
+        _list_findings(screen, masker.findings(o for o in outcomes if o.problem.path == file.path))
+    return has_news
+
+
+def _scope(file: MemoryFile, unreviewed: int, *, is_first: bool) -> str:
+    if file.source is None:
+        return "This is not a text file, so its content cannot be shown or checked."
+    if is_first:
+        entries = f" ({plural(len(file.entries), 'entry', 'entries')})" if file.entries else ""
+        return f"First review: all of this will be published{entries}."
+    parts = plural(len(parts_of(file)), "part")
+    return f"New or changed since the last review: {unreviewed:,} of {parts}."
+
+
+def _private_links(draft: Draft, file: MemoryFile) -> list[str]:
+    links = draft.workspace.store_with(file).linker.links(file)
+    return sorted({link.file.path for link in links if link.file and not link.file.tracked})
+
+
+def _list_findings(screen: Console, findings: list[Finding]) -> None:
+    if not findings:
+        screen.print("The rules found nothing in it.\n")
+        return
+    screen.print(f"Found in it: {plural(len(findings), 'finding')}.")
+    findings.sort(key=lambda finding: finding.rule not in _SHOWN_FIRST)
+    for finding in findings[:_FINDINGS_SHOWN]:
+        screen.print(" ", screens.finding_line(finding))
+    if rest := findings[_FINDINGS_SHOWN:]:
+        screen.print(f"  and {len(rest):,} more; `pi-memlint check` shows them.")
+    screen.print()

@@ -1,0 +1,78 @@
+"""Where memory was kept in a range of commits, which need not be where it is kept today."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from pi_memlint import paths
+from pi_memlint.config.settings import CONFIG_FILE, PYPROJECT
+from pi_memlint.config.table import our_table
+from pi_memlint.errors import UnreadableError, UserError
+from pi_memlint.git.history import FileChange
+from pi_memlint.git.repository import Repository, literal
+from pi_memlint.git.revisions import tips_of
+from pi_memlint.memory.discovery import parse_json
+from pi_memlint.memory.layout import PROFILE, Layout, lookup
+from pi_memlint.memory.workspace import Workspace
+from pi_memlint.views.layers import read_blob
+from pi_memlint.views.search import MARKERS, marked_folders
+
+_CONFIGURATION = (CONFIG_FILE, PYPROJECT)
+
+
+class FormerLayouts:
+    def __init__(self, workspace: Workspace, repository: Repository) -> None:
+        self.layouts = list(workspace.all_layouts)
+        self._repository = repository
+        self._linked = {file.path for file in workspace.files.values() if file.path != file.place}
+
+    def pathspecs(self) -> list[str]:
+        """What `git log` has to look at, as far as is known yet."""
+        roots = {root for layout in self.layouts for root in layout.roots()}
+        elsewhere = {root or "." for root in roots if not marked_folders([root])}
+        named = sorted({*elsewhere, *self._linked, *_CONFIGURATION})
+        return [*(f":(glob)**/{marker}/**" for marker in MARKERS), *map(literal, named)]
+
+    def learn(self, changes: Sequence[FileChange], revisions: Sequence[str]) -> None:
+        changed = {change.path for change in changes}
+        new_folders = marked_folders(changed) - {layout.folder for layout in self.layouts}
+        self.layouts += map(Layout, sorted(new_folders))
+        profiles = {layout.at(PROFILE): layout.folder for layout in self.layouts}
+        for path, data in self._versions({*profiles, *_CONFIGURATION}, changes, revisions):
+            if path in profiles:
+                self._add(Layout(profiles[path], parse_json(data), is_piagent=True))
+            elif path == CONFIG_FILE or b"memlint" in data:
+                self._add_stores(path, data)
+        for layout in self.layouts:
+            layout.add_subagent_stores(changed)
+
+    def _versions(
+        self, wanted: set[str], changes: Sequence[FileChange], revisions: Sequence[str]
+    ) -> Iterator[tuple[str, bytes]]:
+        """Every version that these commits make, replace or leave as it was."""
+        names = [
+            (change.path, blob)
+            for change in changes
+            if change.path in wanted
+            for blob in (change.object_id, *change.earlier)
+        ]
+        tips = tips_of(self._repository, revisions)
+        names += [(p, f"{tip}:{p}") for tip in tips for p in sorted(wanted) if "\n" not in p]
+        for path, name in dict.fromkeys(names):
+            with suppress(UnreadableError):
+                yield path, read_blob(self._repository, name)
+
+    def _add(self, layout: Layout) -> None:
+        if not any(
+            set(layout.roots()) <= set(known.roots()) and layout.local == known.local
+            for known in self.layouts
+        ):
+            self.layouts.append(layout)
+
+    def _add_stores(self, name: str, data: bytes) -> None:
+        with suppress(UserError):
+            stores = lookup(our_table(name, data), "stores")
+            layout = Layout("")
+            for store in stores if isinstance(stores, list) else ():
+                if isinstance(store, str) and (path := paths.resolve("", store)):
+                    layout.add_store(path)
+            self._add(layout)
