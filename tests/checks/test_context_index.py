@@ -90,3 +90,17 @@ def test_an_index_falls_behind_cited_files_and_the_tech_stack(piagent):
     assert severities(piagent, STALE) == []
     piagent.write(".pi/tech-stack.json", json.dumps({"updatedAt": "2026-06-02T00:00:00Z"}))
     assert severities(piagent, STALE) == ["warning"]
+
+
+def test_a_change_is_seen_however_many_commits_pass_between_two_runs(piagent):
+    write_index(piagent)
+    original = piagent.read("README.md")
+    for day in ("2026-06-03", "2026-06-04"):
+        piagent.commit(day)
+        assert severities(piagent, STALE) == []
+    for text in ("Rewritten.\n", original):
+        piagent.write("README.md", text)
+        piagent.commit("2026-06-05")
+    for day in ("2026-06-06", "2026-06-07"):
+        assert severities(piagent, STALE) == ["info"]
+        piagent.commit(day)

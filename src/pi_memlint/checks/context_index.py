@@ -107,7 +107,10 @@ def _changed_since_cited(
     changed: dict[str, int] = {}
     with view.repository.unless_unfetched("when cited files last changed"):
         since = min(time for _, time in cited.values())
-        changed = last_changes(view.repository, view.commit, cited, since)
+        times = last_changes(
+            view.repository, view.commit, list(cited), since, workspace.analyser.cache
+        )
+        changed = dict(zip(cited, times, strict=True))
     for path, (citation, time) in cited.items():
         if changed.get(path, 0) > time:
             message = "a commit has changed {} since its node was written"

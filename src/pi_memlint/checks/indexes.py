@@ -7,7 +7,6 @@ from pi_memlint import paths
 from pi_memlint.checks.registry import rule
 from pi_memlint.lazy import pattern
 from pi_memlint.memory.files import MemoryFile
-from pi_memlint.memory.index_edits import add_row, drop_row
 from pi_memlint.memory.layout import CURRENT, RESERVED_NAMES
 from pi_memlint.memory.links import Link
 from pi_memlint.memory.workspace import StoreContent, Workspace
@@ -69,7 +68,7 @@ def _link_problem(
     workspace: Workspace, content: StoreContent, file: MemoryFile, link: Link
 ) -> Problem | None:
     is_row = file.role == "index" and link.is_to_memory
-    dropping = Fix(False, lambda _: drop_row(content, file, link))
+    dropping = Fix(False, partial(_dropping, content, file, link))
     if is_row and file.tracked and link.file and not link.file.tracked:
         return Problem(
             file.path,
@@ -114,9 +113,19 @@ def _indexes_by_folder(content: StoreContent, indexes: list[MemoryFile]) -> dict
     return by_folder
 
 
+def _dropping(
+    content: StoreContent, index: MemoryFile, link: Link, _unsafe: bool
+) -> Sequence[Change]:
+    from pi_memlint.memory.index_edits import drop_row
+
+    return drop_row(content, index, link)
+
+
 def _listing(
     content: StoreContent, index: MemoryFile, file: MemoryFile, _unsafe: bool
 ) -> Sequence[Change]:
+    from pi_memlint.memory.index_edits import add_row
+
     title = file.document.name or file.document.title
     return add_row(
         content, index, file.place, file.quote(title) if title else paths.stem_of(file.name)

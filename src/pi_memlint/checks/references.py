@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.checks.registry import rule
-from pi_memlint.git.removals import possibly_removed, with_folders
 from pi_memlint.memory.ages import entry_date
 from pi_memlint.memory.files import MemoryFile
 from pi_memlint.memory.layout import CURRENT
@@ -54,6 +53,8 @@ def departures_of(workspace: Workspace, candidates: set[str]) -> "Departures | N
     view, repository = workspace.view, workspace.view.repository
     if not (candidates and repository and view.commit):
         return None
+    from pi_memlint.git.removals import possibly_removed, with_folders
+
     gone: set[str] | None = None
     with repository.unless_unfetched("which files were deleted"):
         gone = possibly_removed(repository, view.commit, workspace.analyser.cache, candidates)

@@ -9,7 +9,6 @@ from pi_memlint.decoding import decode
 from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.memory.analysis import Secret
 from pi_memlint.memory.files import MemoryFile
-from pi_memlint.memory.index_edits import rename
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import REDACTED, Change, Edit, Fix, Problem
 from pi_memlint.secrets import accepted
@@ -96,6 +95,8 @@ class SecretFinder:
         return {(paths.nfc(name), digest) for name, digest in listed}
 
     def _rename(self, file: MemoryFile, _unsafe: bool) -> Sequence[Change]:
+        from pi_memlint.memory.index_edits import rename
+
         name = file.name.replace(REDACTED, "redacted")
         return rename(self._workspace.store_with(file), file, name) if file.store else ()
 

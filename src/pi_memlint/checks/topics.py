@@ -13,7 +13,6 @@ from pi_memlint.markdown.topic_name import (
     parse_topic_name,
 )
 from pi_memlint.memory.files import MemoryFile
-from pi_memlint.memory.index_edits import rename
 from pi_memlint.memory.layout import RESERVED_NAMES
 from pi_memlint.memory.topic_conflicts import conflicts
 from pi_memlint.memory.workspace import StoreContent, Workspace
@@ -139,6 +138,8 @@ def _better_name(file: MemoryFile) -> str:
 
 
 def _renaming(content: StoreContent, file: MemoryFile, _unsafe: bool) -> Sequence[Change]:
+    from pi_memlint.memory.index_edits import rename
+
     return rename(content, file, _better_name(file))
 
 

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from contextlib import suppress
 from typing import TextIO
 
 from pi_memlint.report.terminal import Style, printable
@@ -17,6 +18,12 @@ def prepare_streams() -> None:
             stream.reconfigure(
                 encoding=None if stream.isatty() else "utf-8", errors="backslashreplace"
             )
+
+
+def flush_streams() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
 
 
 def style_for(stream: TextIO, *, is_hook: bool = False) -> Style:

@@ -1,28 +1,13 @@
 """The entry point: turns whatever happens into an exit status."""
 
-import gc
-import os
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NoReturn
 
 from pi_memlint.cli import console
 from pi_memlint.errors import UserError
 from pi_memlint.git.processes import HeadStart
 
 _INTERRUPTED = 130
-
-
-def run() -> NoReturn:
-    # Collecting garbage, and tearing down at exit, would be a tenth of the hook's time.
-    gc.set_threshold(100_000, 20, 100)
-    console.prepare_streams()
-    status = main(sys.argv[1:])
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError):
-            stream.flush()
-    os._exit(status)
 
 
 def main(arguments: Sequence[str]) -> int:

@@ -1,5 +1,6 @@
 """Topic file names: `topic--keyword,keyword.md`."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from pi_memlint import paths
@@ -23,6 +24,7 @@ class TopicName(NamedTuple):
         return f"{self.topic}--{','.join(self.keywords)}.md"
 
 
+@lru_cache(maxsize=256)
 def parse_topic_name(name: str) -> TopicName | None:
     """As its writer reads it, faults and all. None if it has no topic or no keywords."""
     topic, _, listed = paths.nfc(paths.stem_of(name)).partition("--")

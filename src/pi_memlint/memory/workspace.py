@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cached_property, partial
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from pi_memlint import paths
 from pi_memlint.config.settings import Settings
 from pi_memlint.errors import UnreadableError, UserError
-from pi_memlint.git.refs import Refs
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.analysis import Analyser
 from pi_memlint.memory.discovery import Found, files_under
@@ -19,6 +18,9 @@ from pi_memlint.memory.links import Linker
 from pi_memlint.memory.traces import Tracer
 from pi_memlint.state import state_folder
 from pi_memlint.views.view import View
+
+if TYPE_CHECKING:
+    from pi_memlint.git.refs import Refs
 
 
 class StoreContent:
@@ -74,14 +76,18 @@ class Workspace:
     @cached_property
     def active_stores(self) -> list[StoreContent]:
         """Those whose project has not switched memory off."""
-        return [content for content in self.stores if is_memory_on(content.layout, content.store)]
+        return [content for content in self.stores if content.store not in self._switched_off]
+
+    @cached_property
+    def _switched_off(self) -> set[Store]:
+        return {c.store for c in self.stores if not _is_memory_on(c.layout, c.store)}
 
     def with_role(self, *roles: Role) -> list[MemoryFile]:
         """The readable files with one of these roles, in active stores and outside stores."""
         return [
             file
             for file in self.files.values()
-            if file.role in roles and file.source and is_memory_on(file.layout, file.store)
+            if file.role in roles and file.source and file.store not in self._switched_off
         ]
 
     def store_with(self, file: MemoryFile) -> StoreContent:
@@ -91,7 +97,9 @@ class Workspace:
         return ((file, entry) for file in self.with_role(*AGEING) for entry in file.entries)
 
     @cached_property
-    def refs(self) -> Refs | None:
+    def refs(self) -> "Refs | None":
+        from pi_memlint.git.refs import Refs
+
         return Refs(self.view.repository) if self.view.repository else None
 
     def shown(self, path: str) -> str:
@@ -156,10 +164,10 @@ class Workspace:
         return added
 
 
-def is_memory_on(layout: Layout, store: Store | None) -> bool:
+def _is_memory_on(layout: Layout, store: Store) -> bool:
     memory = lookup(layout.profile, "memory")
     is_off = lookup(memory, "mode") == "off" or lookup(memory, "enabled") is False
-    return not is_off or store is None or store.folder != layout.main_store.folder
+    return not is_off or store.folder != layout.main_store.folder
 
 
 def _raise(error: UnreadableError, _path: str) -> NoReturn:
