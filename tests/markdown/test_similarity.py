@@ -27,3 +27,12 @@ def test_pairs(one, other, same):
 
 def test_every_repeat_names_the_first():
     assert repeats([("Setup", ADVICE)] * 4000) == [(n, 0) for n in range(1, 4000)]
+
+
+def test_long_texts_are_compared_whole_though_one_end_differs():
+    lines = [sentence(number) for number in range(120)]
+    original, unrelated_middle = "\n".join(lines), [sentence(-n) for n in range(1, 100)]
+    new_opening = "\n".join([*unrelated_middle[:12], *lines[2:]])
+    same_ends = "\n".join([*lines[:12], *unrelated_middle, *lines[-12:]])
+    assert repeats([("", original), ("", new_opening)]) == [(1, 0)]
+    assert repeats([("", original), ("", same_ends)]) == []

@@ -15,10 +15,9 @@ from pi_memlint.text import digest, overlapping, replace_spans
 
 Located = tuple[MemoryFile, Entry]
 
-_NOT_SAID = pattern(
-    r"(?im)^[-*+ ]*(?:source|keywords|关键词)[*` ]*[:：].*"
-    r"|\d{4}[-/.年]\d\d?[-/.月]\d\d?日?(?:[T ]\d\d:[\d:.]+Z?)?"
-)
+# Two patterns, each opening with plain characters: one with alternatives is several times slower.
+_BOILERPLATE_LINE = pattern(r"\n[-*+ ]*+(?i:source|keywords|关键词)[*` ]*+[:：].*")
+_DATE = pattern(r"[12]\d{3}[-/.年]\d\d?[-/.月]\d\d?日?(?:[T ]\d\d:[\d:.]+Z?)?")
 
 
 @rule
@@ -48,7 +47,7 @@ def _title_and_body(file: MemoryFile, entry: Entry) -> tuple[str, str]:
     skipped = sorted([*fields, *overlapping(file.document.comments, start, end)])
     body = replace_spans(file.text, skipped, " ", (start, end))
     title = "" if entry.style == "front-matter" else file.raw(entry.title)
-    return _NOT_SAID.sub(" ", title), _NOT_SAID.sub(" ", body).strip()
+    return _DATE.sub(" ", title), _DATE.sub(" ", _BOILERPLATE_LINE.sub(" ", body)).strip()
 
 
 def _later_first(

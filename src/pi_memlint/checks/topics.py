@@ -60,6 +60,8 @@ def topic_conflict(workspace: Workspace) -> Iterator[Problem]:
         topics = _named(content.with_role("topic"))
         for conflict in conflicts([name for _, name in topics]):
             file, other = topics[conflict.later][0], topics[conflict.earlier][0]
+            # In `project--api.md` and `project--web.md`, the first part may be just a prefix.
+            is_prefix = not any("," in f.name or f.document.keywords for f in (file, other))
             shared = (
                 f"the keywords {', '.join(conflict.keywords)}" if conflict.keywords else "its topic"
             )
@@ -68,7 +70,7 @@ def topic_conflict(workspace: Workspace) -> Iterator[Problem]:
                 f"the file shares {shared} with {other.name}",
                 "Merge the two files, or give each a topic and keywords of its own.",
                 identity=paths.nfc(other.name),
-                severity=None if conflict.is_certain else "warning",
+                severity=None if conflict.is_certain and not is_prefix else "warning",
             )
         for handbook in content.with_role("handbook") if topics else ():
             if handbook.name == "MEMORY.md" and handbook.is_at_top and handbook.entries:

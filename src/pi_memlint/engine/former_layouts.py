@@ -8,13 +8,13 @@ from pi_memlint.config.settings import CONFIG_FILE, PYPROJECT
 from pi_memlint.config.table import our_table
 from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.git.history import FileChange
-from pi_memlint.git.repository import Repository, literal
+from pi_memlint.git.repository import Repository
 from pi_memlint.git.revisions import tips_of
 from pi_memlint.memory.discovery import parse_json
 from pi_memlint.memory.layout import PROFILE, Layout, lookup
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.views.layers import read_blob
-from pi_memlint.views.search import MARKERS, marked_folders
+from pi_memlint.views.search import marked_folders
 
 _CONFIGURATION = (CONFIG_FILE, PYPROJECT)
 
@@ -25,12 +25,11 @@ class FormerLayouts:
         self._repository = repository
         self._linked = {file.path for file in workspace.files.values() if file.path != file.place}
 
-    def pathspecs(self) -> list[str]:
-        """What `git log` has to look at, as far as is known yet."""
+    def unmarked_roots(self) -> tuple[str, ...]:
+        """What matters outside `.pi` and `.claude` folders, as far as is known yet."""
         roots = {root for layout in self.layouts for root in layout.roots()}
-        elsewhere = {root or "." for root in roots if not marked_folders([root])}
-        named = sorted({*elsewhere, *self._linked, *_CONFIGURATION})
-        return [*(f":(glob)**/{marker}/**" for marker in MARKERS), *map(literal, named)]
+        elsewhere = {root for root in roots if not marked_folders([root])}
+        return tuple(sorted({*elsewhere, *self._linked, *_CONFIGURATION}))
 
     def learn(self, changes: Sequence[FileChange], revisions: Sequence[str]) -> None:
         changed = {change.path for change in changes}

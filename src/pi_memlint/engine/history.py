@@ -19,6 +19,7 @@ from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Problem
 from pi_memlint.sharing.record import Record
 from pi_memlint.views.layers import read_blob
+from pi_memlint.views.search import MARKERS
 
 Progress = Callable[[Sequence[Commit]], Iterable[Commit]]
 
@@ -33,7 +34,7 @@ _ADVICE = {
     ),
 }
 HISTORY_RULES = tuple(_ADVICE)
-_LOG_OPTIONS = ("-c", "--no-renames", "--full-history", "--date-order", "--reverse")
+_LOG_OPTIONS = ("-c", "--no-renames", "--date-order", "--reverse")
 
 
 class HistoryScan:
@@ -61,12 +62,23 @@ class HistoryScan:
 
     def _history(self, revisions: Sequence[str]) -> list[Commit]:
         """Read again if memory turns out to have been kept somewhere else."""
-        arguments, searched = [*_LOG_OPTIONS, *revisions], self._former.pathspecs()
-        history = list(commits(self._repository, arguments, searched))
+        roots = self._former.unmarked_roots()
+        history = list(self._touching(revisions, roots))
         self._former.learn([change for commit in history for change in commit.changes], revisions)
-        if (wider := self._former.pathspecs()) != searched:
-            history = list(commits(self._repository, arguments, wider))
+        if (wider := self._former.unmarked_roots()) != roots:
+            history = list(self._touching(revisions, wider))
         return history
+
+    def _touching(self, revisions: Sequence[str], roots: tuple[str, ...]) -> Iterator[Commit]:
+        """Filtered here: under a `**` pathspec, git's own log takes several times as long."""
+        for commit in commits(self._repository, [*_LOG_OPTIONS, *revisions]):
+            changes = [
+                change
+                for change in commit.changes
+                if change.path.startswith(roots) or any(name in change.path for name in MARKERS)
+            ]
+            if changes:
+                yield commit._replace(changes=changes)
 
     def _brought_in(self, commit: Commit) -> Iterator[Outcome]:
         moved = cache(partial(self._taken_out, commit))

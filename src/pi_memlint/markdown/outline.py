@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from pi_memlint.lazy import pattern
@@ -39,18 +40,27 @@ class Outline:
         if self._fresh_starts:
             found = ranges(text, [self.body_start, *self._fresh_starts, len(text)])
         self._has_hash_headings = "\n## " in text
-        self.blocks = [self._block(*block) for block in found["blocks"]]
+        self._ranges = found["blocks"]
+        # A file that is one entry needs no other blocks, and those are most of the work.
+        underlined_or_not = (self._block(*block) for block in self._ranges if block[3])
+        self.headings = [block for block in underlined_or_not if block.level]
         self.code_blocks: list[Span] = found["CodeBlock"]
         self.code_spans: list[Span] = found["Code"]
         self.struck = _outermost(found["Strikethrough"])
         self.link_targets = sorted(_targets(text, found["Link"], found["Definition"]))
         self.comments = list(self._comments())
 
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return [self._block(*block) for block in self._ranges]
+
     def in_code(self, offset: int) -> bool:
         return bool(containing(self.code_blocks, offset) or containing(self.code_spans, offset))
 
     def between(self, start: int, end: int) -> list[Block]:
         """The blocks that begin in this range, cut off at its end."""
+        if start >= end:
+            return []
         first, last = (bisect_left(self.blocks, at, key=lambda b: b.start) for at in (start, end))
         return [b if b.end <= end else b._replace(end=end) for b in self.blocks[first:last]]
 
@@ -58,10 +68,10 @@ class Outline:
         first_line = self.text[heading.start : heading.end].partition("\n")[0]
         return trimmed(self.text, heading.start, heading.start + len(first_line), "# \t\xa0\u3000")
 
-    @property
+    @cached_property
     def title(self) -> Block | None:
-        first = next((block for block in self.blocks if block.kind not in ("html", "rule")), None)
-        return first if first and first.level == 1 else None
+        first = next((block for block in self._ranges if block[2] not in ("html", "rule")), None)
+        return self._block(*first) if first and first[3] == 1 else None
 
     def _block(self, first: int, end: int, kind: BlockKind, level: int) -> Block:
         text = self.text

@@ -29,6 +29,9 @@ def parse_topic_name(name: str) -> TopicName | None:
     """As its writer reads it, faults and all. None if it has no topic or no keywords."""
     topic, _, listed = paths.nfc(paths.stem_of(name)).partition("--")
     keywords = tuple(filter(None, (keyword.strip() for keyword in listed.split(","))))
+    # `2026-05-01--retro.md` is a dated note, and one day may have several.
+    if len(keywords) == 1 and topic[:4].isdecimal() and topic.replace("-", "").isdecimal():
+        return None
     return TopicName(topic, keywords) if topic and keywords and paths.is_markdown(name) else None
 
 

@@ -26,6 +26,7 @@ from pi_memlint.secrets.unknown import UnknownTokens
 
 _DECOMPOSED = pattern(r"[A-Za-zÀ-ɏ][\u0300-\u036f]{1,3}")
 _EXTENSION = pattern(r"(?:\.[a-z]{2,5}){1,2}$")
+_PLAIN_NAME = pattern(r"[a-z\d. ]*")
 _NAME_JOINT = pattern(r"--|,")
 _MOST_RESCANS = 3
 
@@ -77,10 +78,16 @@ class Scanner:
         offset = 0
         # A folder called `secrets` says nothing about the names in it.
         for part in keywords.split("\n"):
-            for start, end, kind, doubtful in self._scan_part(part):
+            for start, end, kind, doubtful in (
+                self._scan_part(part) if self._may_be_labelled(part) else ()
+            ):
                 if self._shapes.of(part[start:end]) in ("strong", "random"):
                     yield offset + start, offset + end, kind, doubtful
             offset += len(part) + 1
+
+    def _may_be_labelled(self, part: str) -> bool:
+        """Most names have neither a cue nor syntax, and a store has thousands."""
+        return not _PLAIN_NAME.fullmatch(part) or bool(self._cues.find(part))
 
     def _scan_once(self, text: str) -> list[Hit]:
         if unicodedata.is_normalized("NFC", text):

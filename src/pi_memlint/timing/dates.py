@@ -57,7 +57,8 @@ _DATE = pattern(
     r"(?<!\d)(?:" + "|".join(_numbered(*form) for form in enumerate(_FORMS)) + r")(?!\d)", re.I
 )
 # Trying every form at every place is slow, so only the text around a run of years is searched.
-_YEARS = pattern(r"\d\d\d\d(?:[^\n]{0,80}?\d{4})*+[^\n]{0,32}+\d*+")
+# Opening with a plain set lets the search skip ahead, several times faster than `\d` does.
+_YEARS = pattern(r"[0-9０-９]\d\d\d(?:[^\n]{0,80}?\d{4})*+[^\n]{0,32}+\d*+")
 _COMPACT = pattern(r"((?:19|20)\d\d)(\d\d)(\d\d)(?!\d)")
 _NAME_BEFORE = pattern(
     r"(?:[A-Za-z0-9@/]|[A-Za-z0-9][-._]|==|[Vv]ersion[\"']?(?::? |=)[`\"']?|版本[ ：:]?)\Z"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from pi_memlint.lazy import pattern
 from pi_memlint.markdown.outline import Block
@@ -15,7 +16,7 @@ _KEY = pattern(r"^[-*+\s_]*+(recorded|category|source)[*_ ]*+[:：]", re.IGNOREC
 
 def entries_heading(page: Page, end: int) -> Block | None:
     """`## Entries`, if it stands before `end`. What precedes it is the handbook's preamble."""
-    for block in page.outline.between(0, end):
+    for block in takewhile(lambda heading: heading.start < end, page.outline.headings):
         if (
             block.level == 2
             and page.text[slice(*page.outline.heading_text(block))].lower() == "entries"
@@ -32,7 +33,7 @@ def begins_before(page: Page, offset: int) -> bool:
 def entries(page: Page) -> Iterator[Extent]:
     opening = entries_heading(page, len(page.text))
     begun = opening.end if opening else len(page.text)
-    for block in page.outline.blocks:
+    for block in page.outline.headings:
         if block.level != 3:
             continue
         is_complete = _has_fields(page.text, block)
