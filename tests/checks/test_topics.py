@@ -76,3 +76,13 @@ def test_the_number_of_topic_files(repo):
     assert paths_of(repo, "too-many-files") == [STORE]
     repo.write(HANDBOOK, index_of("t1--k1.md"))
     assert paths_of(repo, "too-many-files") == [HANDBOOK]
+
+
+def test_a_date_or_a_prefix_before_two_hyphens_is_no_error(repo):
+    for name in ("2026-06-01--retro", "2026-06-01--launch", "DECISIONS"):
+        repo.write(f"{STORE}/{name}.md", f"# {name}\n\n- 2026-06-01: About {name}.\n")
+    assert "error" not in repo.rules().values()
+    (repo.root / STORE / "DECISIONS.md").unlink()
+    for name in ("project--api", "project--web"):
+        repo.write(f"{STORE}/{name}.md", f"# {name}\n\n- 2026-06-01: About {name}.\n")
+    assert repo.rules()["topic-conflict"] == "warning"
