@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pi_memlint.cli import console
 from pi_memlint.cli.options import add_common, add_scope, add_selection, open_session, selection
 from pi_memlint.cli.reporting import build_report, print_report
-from pi_memlint.cli.writing import commit_draft, project_files, staging_advice
+from pi_memlint.cli.writing import commit_draft, staging_advice
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.engine.run import evaluate
 from pi_memlint.memory.workspace import Workspace
@@ -68,7 +68,7 @@ def _summary(fixed: Fixed, verb: str) -> str:
     draft = fixed.draft
     files = [
         draft.workspace.shown(path)
-        for path in project_files(draft)
+        for path in draft.changed_in_project()
         if draft.files[path] is not None
     ]
     if not files:

@@ -38,18 +38,12 @@ def name_or_count(workspace: Workspace, files: Sequence[MemoryFile]) -> str:
     return workspace.shown(files[0].path) if len(files) == 1 else plural(len(files), "file")
 
 
-def project_files(draft: Draft) -> list[str]:
-    """What the draft changes, leaving out pi-memlint's own state."""
-    state = paths.from_native(draft.base.state_folder)
-    return sorted(path for path in draft.changed() if not paths.is_within(path, state))
-
-
 def staging_advice(draft: Draft, also: Iterable[str] = ()) -> list[str]:
     """The `git add` that the user has to run: pi-memlint never stages."""
     view = draft.workspace.view
     visible = [
         path
-        for path in dict.fromkeys([*also, *project_files(draft)])
+        for path in dict.fromkeys([*also, *draft.changed_in_project()])
         if view.repository
         and not paths.is_absolute(path)
         and not view.is_hidden_from_git(path)

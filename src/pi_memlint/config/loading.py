@@ -1,7 +1,7 @@
 """Finds and reads the configuration. It is validated only when its bytes have changed."""
 
 from pi_memlint.cache import Cache
-from pi_memlint.config.settings import CONFIG_FILE, PYPROJECT, Settings
+from pi_memlint.config.settings import CONFIG_FILE, CONFIG_FILES, PYPROJECT, Settings
 from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.text import digest
 from pi_memlint.views.view import View
@@ -31,7 +31,7 @@ def load_settings(view: View, cache: Cache, explicit: str | None = None) -> Sett
 
 
 def _find(view: View) -> tuple[str, bytes | None]:
-    for name in (CONFIG_FILE, PYPROJECT):
+    for name in CONFIG_FILES:
         try:
             data = view.read_if_present(name)
         except UnreadableError as error:

@@ -7,6 +7,7 @@ from pi_memlint.timing.lifetimes import Lifetime, parse_lifetime
 
 CONFIG_FILE = ".pi-memlint.toml"
 PYPROJECT = "pyproject.toml"
+CONFIG_FILES = (CONFIG_FILE, PYPROJECT)
 DEFAULT_MAX_LINES = 200
 DEFAULT_TTL_DAYS = 90
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from pi_memlint import paths
-from pi_memlint.config.settings import CONFIG_FILE, PYPROJECT
+from pi_memlint.config.settings import CONFIG_FILES
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.engine.run import run_rules
 from pi_memlint.engine.session import Session
@@ -14,8 +14,7 @@ from pi_memlint.model import RANK
 from pi_memlint.views.view import before_staging
 
 _ALWAYS_SHOWN = ("overwritten-memory",)
-_CONFIGURATION = (CONFIG_FILE, PYPROJECT)
-_RELEVANT_NAMES = (".pi", ".claude", ".gitignore", ".gitmodules", "AGENTS.md", *_CONFIGURATION)
+_RELEVANT_NAMES = (".pi", ".claude", ".gitignore", ".gitmodules", "AGENTS.md", *CONFIG_FILES)
 
 
 def as_on_commit(
@@ -79,7 +78,7 @@ def _parent(
 ) -> Workspace:
     """Under its own configuration: a commit that tightens a limit causes the errors it brings."""
     view = before_staging(repository, parent)
-    if any(change.path in _CONFIGURATION for change in repository.staged):
+    if any(change.path in CONFIG_FILES for change in repository.staged):
         with suppress(UserError):
             return session.open(view)
     return session.reopen(workspace, view, same_layouts=False)

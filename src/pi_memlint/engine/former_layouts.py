@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from pi_memlint import paths
-from pi_memlint.config.settings import CONFIG_FILE, PYPROJECT
+from pi_memlint.config.settings import CONFIG_FILE, CONFIG_FILES
 from pi_memlint.config.table import our_table
 from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.git.history import FileChange
@@ -15,8 +15,6 @@ from pi_memlint.memory.layout import PROFILE, Layout, lookup
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.views.layers import read_blob
 from pi_memlint.views.search import marked_folders
-
-_CONFIGURATION = (CONFIG_FILE, PYPROJECT)
 
 
 class FormerLayouts:
@@ -29,14 +27,14 @@ class FormerLayouts:
         """What matters outside `.pi` and `.claude` folders, as far as is known yet."""
         roots = {root for layout in self.layouts for root in layout.roots()}
         elsewhere = {root for root in roots if not marked_folders([root])}
-        return tuple(sorted({*elsewhere, *self._linked, *_CONFIGURATION}))
+        return tuple(sorted({*elsewhere, *self._linked, *CONFIG_FILES}))
 
     def learn(self, changes: Sequence[FileChange], revisions: Sequence[str]) -> None:
         changed = {change.path for change in changes}
         new_folders = marked_folders(changed) - {layout.folder for layout in self.layouts}
         self.layouts += map(Layout, sorted(new_folders))
         profiles = {layout.at(PROFILE): layout.folder for layout in self.layouts}
-        for path, data in self._versions({*profiles, *_CONFIGURATION}, changes, revisions):
+        for path, data in self._versions({*profiles, *CONFIG_FILES}, changes, revisions):
             if path in profiles:
                 self._add(Layout(profiles[path], parse_json(data), is_piagent=True))
             elif path == CONFIG_FILE or b"memlint" in data:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from difflib import unified_diff
 
-from pi_memlint import paths
 from pi_memlint.decoding import decode
 from pi_memlint.engine.masking import Masker
 from pi_memlint.memory.workspace import Workspace
@@ -21,14 +20,10 @@ _COLOURS = {"+": "good", "-": "bad", "@": "frame"}
 def render_diff(draft: Draft, style: Style) -> str:
     masker = Masker(draft.base, draft.workspace.files.values())
     moved = set(draft.moved_from.values())
-    changed = (p for p in sorted(draft.changed()) if p not in moved and not _is_state(draft, p))
+    changed = (path for path in draft.changed_in_project() if path not in moved)
     return "".join(
         f"{line}\n" for path in changed for line in _file_diff(draft, masker, path, style)
     )
-
-
-def _is_state(draft: Draft, path: str) -> bool:
-    return paths.is_within(path, paths.from_native(draft.base.state_folder))
 
 
 def _file_diff(draft: Draft, masker: Masker, path: str, style: Style) -> Iterator[str]:

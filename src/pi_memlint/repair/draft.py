@@ -140,6 +140,11 @@ class Draft:
     def changed(self) -> list[str]:
         return [path for path, data in self.files.items() if data != self._originals[path]]
 
+    def changed_in_project(self) -> list[str]:
+        """Sorted, and without pi-memlint's own state."""
+        state = paths.from_native(self.base.state_folder)
+        return sorted(path for path in self.changed() if not paths.is_within(path, state))
+
     def writes(self) -> list[Write]:
         """In an order in which a crash loses no text and reveals none."""
         return [

@@ -8,8 +8,6 @@ from collections.abc import Iterable
 # Start, end, kind, and whether it is doubtful.
 Hit = tuple[int, int, str, bool]
 
-REDACTED = "[REDACTED_SECRET]"
-
 
 def merged(hits: Iterable[Hit]) -> list[Hit]:
     """Sorts the hits and joins those that overlap. The one given first names the result."""

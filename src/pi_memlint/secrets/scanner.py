@@ -9,10 +9,11 @@ from functools import lru_cache
 import re2
 
 from pi_memlint.lazy import pattern
+from pi_memlint.model import REDACTED
 from pi_memlint.secrets.cues import Cue, Cues
 from pi_memlint.secrets.escapes import decode
 from pi_memlint.secrets.formats import Formats, ascii_view
-from pi_memlint.secrets.hits import REDACTED, Hit, merged, outside
+from pi_memlint.secrets.hits import Hit, merged, outside
 from pi_memlint.secrets.judge import Judge
 from pi_memlint.secrets.keyblocks import find_key_blocks
 from pi_memlint.secrets.lexicon import Lexicon
