@@ -12,7 +12,7 @@ from contextlib import suppress
 from importlib.machinery import PathFinder
 from typing import Any, TypeVar, cast
 
-from pi_memlint.resources import PACKAGE_DIR, RULES_DIR
+from pi_memlint.catalog import PACKAGE_DIR, RULES_DIR
 from pi_memlint.state import read_if_present, write_private
 from pi_memlint.text import digest
 

@@ -7,12 +7,17 @@ from typing import cast
 
 from pi_memlint.errors import UserError
 from pi_memlint.model import Severity
-from pi_memlint.resources import RULES_DIR
-from pi_memlint.text import nearest
+from pi_memlint.text import did_you_mean
+
+PACKAGE_DIR = os.path.dirname(os.path.abspath(__file__))
+_IN_CHECKOUT = os.path.join(os.path.dirname(os.path.dirname(PACKAGE_DIR)), "rules")
+_IN_WHEEL = os.path.join(PACKAGE_DIR, "rules")
+# An editable install runs from the checkout, where `rules/` stands beside `src/`.
+RULES_DIR = _IN_WHEEL if os.path.isdir(_IN_WHEEL) else _IN_CHECKOUT
 
 
 class RulePage:
-    """Front matter with `severity` and perhaps `fix`, a title, a summary, then sections."""
+    """One rule's page: front matter with `severity` and `fix`, a title, a summary, sections."""
 
     def __init__(self, rule: str, text: str) -> None:
         _, front_matter, body = text.split("---\n", 2)
@@ -50,5 +55,5 @@ def page(rule: str) -> RulePage:
 def require_known(rules: Iterable[str]) -> None:
     for rule in rules:
         if rule not in rule_ids():
-            hint = nearest(rule, rule_ids()) or " `pi-memlint rules` lists them."
+            hint = did_you_mean(rule, rule_ids()) or " `pi-memlint rules` lists them."
             raise UserError(f"there is no rule `{rule}`.{hint}")

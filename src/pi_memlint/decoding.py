@@ -4,8 +4,8 @@ import codecs
 from bisect import bisect_left
 from functools import cached_property
 
-from pi_memlint.lazy import pattern
 from pi_memlint.model import Span
+from pi_memlint.patterns import pattern
 
 # UTF-32 comes first: its little-endian mark begins with UTF-16's.
 _MARKS = (

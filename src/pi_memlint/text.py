@@ -1,9 +1,8 @@
 """Lines, spans and digests of text. Only a line feed ends a line."""
 
-# `hashlib` would load OpenSSL, which costs the hook more than all its hashing.
-from _blake2 import blake2b
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from hashlib import blake2b
 from itertools import accumulate
 
 from pi_memlint.model import Region, Span
@@ -108,9 +107,21 @@ def plural(count: int, noun: str, nouns: str = "") -> str:
     return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
 
 
-def nearest(word: str, choices: Iterable[str]) -> str:
-    """A sentence that suggests the closest choice, or nothing if none is close."""
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that `word` is a misspelling or an abbreviation of, whatever its case."""
     from difflib import get_close_matches
 
-    close = get_close_matches(word, list(choices), n=1)
-    return f" Did you mean `{close[0]}`?" if close else ""
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    word = word[:64].lower()
+    close = get_close_matches(word, by_lower_case, n=1, cutoff=0.7) or [
+        choice
+        for choice in by_lower_case
+        if min(len(word), len(choice)) >= 3 and (word.startswith(choice) or choice.startswith(word))
+    ]
+    return by_lower_case[close[0]] if close else None
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence that suggests the nearest choice, after a space; or nothing if none is near."""
+    meant = nearest(word, choices)
+    return f" Did you mean `{meant}`?" if meant else ""

@@ -5,7 +5,7 @@ from argparse import ArgumentParser
 import pytest
 
 from pi_memlint import __version__
-from pi_memlint.cli import check
+from pi_memlint.cli.commands import check
 from pi_memlint.cli.dispatch import COMMANDS
 from support import HANDBOOK, ROOT, entry, token
 

@@ -10,8 +10,8 @@ from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import freeze, thaw
 from pi_memlint.markdown.parser import parse
 from pi_memlint.memory.ages import entry_date
+from pi_memlint.records.format1 import read_list, write_list
 from pi_memlint.schemas import json_text
-from pi_memlint.sharing.lists import read_list, write_list
 from pi_memlint.timing.dates import find_dates
 from pi_memlint.timing.lifetimes import LifetimeError, parse_lifetime
 

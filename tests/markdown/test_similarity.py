@@ -1,6 +1,6 @@
 import pytest
 
-from pi_memlint.memory.similarity import repeats
+from pi_memlint.checks.near_duplicates import repeats
 from support import sentence
 
 ADVICE = "Always run the migrations before you start the web server on a new machine"

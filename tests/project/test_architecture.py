@@ -9,17 +9,21 @@ from support import HANDBOOK, ROOT, entry
 PACKAGE = ROOT / "src/pi_memlint"
 # From the bottom up. A part may import its own modules, and those of the rows before it.
 LAYERS = [
-    "__init__ accents errors lazy model paths resources",
+    "__init__ errors model paths patterns",
     "text",
     "catalog decoding state timing",
     "cache hazards markdown schemas secrets",
+    "analysis",
+    "redaction",
     "git",
     "views",
     "config",
+    "stores",
     "memory",
-    "sharing",
-    "checks",
+    "edits history records",
+    "checks location",
     "engine report",
+    "linter",
     "repair",
     "hooks",
     "cli",
@@ -37,7 +41,6 @@ HEAVY = {
     "dataclasses",
     "pathlib",
     "argparse",
-    "hashlib",
 }
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from evaluation.templates import expand
-from pi_memlint.resources import RULES_DIR
+from pi_memlint.catalog import RULES_DIR
 from pi_memlint.secrets.scanner import Scanner
 
 FOLDER = Path(RULES_DIR, "secrets")

@@ -1,4 +1,4 @@
-from pi_memlint.views import search
+from pi_memlint.stores import search
 from samples import paths_of, write_stale
 from support import HANDBOOK, Project
 

@@ -6,7 +6,7 @@ import pytest
 
 from pi_memlint.checks import CHECKS
 from pi_memlint.cli.main import main
-from pi_memlint.memory import discovery
+from pi_memlint.stores import discovery
 from pi_memlint.views.layers import MAX_BYTES
 from samples import paths_of, severities
 from support import CONFIG, HANDBOOK, IGNORE, LOCAL, STORE, entry, token

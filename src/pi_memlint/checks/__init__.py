@@ -3,9 +3,9 @@
 from pi_memlint.checks import (
     ages,
     citations,
-    context_index,
     duplicates,
     ignore_rules,
+    index_shape,
     indexes,
     profile,
     reading,
@@ -16,15 +16,15 @@ from pi_memlint.checks import (
     topics,
     unsafe_text,
 )
-from pi_memlint.checks.registry import CHECKS
+from pi_memlint.checks.scopes import CHECKS
 
 __all__ = [
     "CHECKS",
     "ages",
     "citations",
-    "context_index",
     "duplicates",
     "ignore_rules",
+    "index_shape",
     "indexes",
     "profile",
     "reading",

@@ -6,16 +6,16 @@ from datetime import date
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from pi_memlint.checks.registry import rule
+from pi_memlint.checks.scopes import rule
 from pi_memlint.markdown.document import Entry, Field
 from pi_memlint.memory.ages import GRACE_DAYS, deadline, entry_date, lifetime_fields
-from pi_memlint.memory.files import MemoryFile
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Change, Fix, Problem, Severity
 from pi_memlint.text import plural
 
 if TYPE_CHECKING:
-    from pi_memlint.memory.origins import Origins
+    from pi_memlint.history.line_origins import Origins
 
 _RENEW = (
     "If it still holds, run `pi-memlint renew {place}{option}`; "
@@ -52,13 +52,13 @@ def undated_entry(workspace: Workspace) -> Iterator[Problem]:
 
     @cache
     def origins() -> "Origins":
-        from pi_memlint.memory.origins import Origins
+        from pi_memlint.history.line_origins import Origins
 
         return Origins(workspace, list(counts))
 
     def dating(file: MemoryFile, entry: Entry, unsafe: bool) -> list[Change]:
-        from pi_memlint.memory.origins import last_saved
-        from pi_memlint.memory.stamping import add_field, lacks_room
+        from pi_memlint.edits.fields import add_field, lacks_room
+        from pi_memlint.history.line_origins import last_saved
 
         origin = origins().of_entry(file, entry)
         day = origin.day if origin else last_saved(workspace, file) if unsafe else None

@@ -6,15 +6,15 @@ from fnmatch import fnmatchcase
 from itertools import chain, islice
 
 from pi_memlint import paths
+from pi_memlint.checks.index_reading import Citation, citations, compatible, is_filled, members
 from pi_memlint.checks.json_problems import at_value
 from pi_memlint.checks.references import departures_of
-from pi_memlint.checks.registry import rule
-from pi_memlint.lazy import pattern
-from pi_memlint.memory.context_index import Citation, citations, compatible, is_filled, members
-from pi_memlint.memory.files import MemoryFile
-from pi_memlint.memory.layout import lookup
+from pi_memlint.checks.scopes import rule
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Edit, Problem, unsafe_fix
+from pi_memlint.patterns import pattern
+from pi_memlint.stores.layout import lookup
 from pi_memlint.views.view import View
 
 REBUILD = "Run `/onboard run` in Pi to rebuild the index."

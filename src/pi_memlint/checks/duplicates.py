@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from functools import partial
 
-from pi_memlint.checks.registry import rule
-from pi_memlint.lazy import pattern
+from pi_memlint.checks.scopes import rule
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.ages import entry_date
-from pi_memlint.memory.files import MemoryFile
-from pi_memlint.memory.layout import AGEING
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Problem
+from pi_memlint.patterns import pattern
+from pi_memlint.stores.layout import AGEING
 from pi_memlint.text import digest, overlapping, replace_spans
 
 Located = tuple[MemoryFile, Entry]
@@ -36,7 +36,7 @@ def duplicate_entry(workspace: Workspace) -> Iterator[Problem]:
 
 
 def _repeats(entries: list[Located]) -> list[tuple[int, int]]:
-    from pi_memlint.memory.similarity import repeats
+    from pi_memlint.checks.near_duplicates import repeats
 
     return repeats(_title_and_body(*located) for located in entries)
 

@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 
 from pi_memlint import paths
-from pi_memlint.checks.registry import rule
-from pi_memlint.git.ignores import Ignores
-from pi_memlint.git.tree import EMPTY_BLOBS, GITLINK_MODE
-from pi_memlint.memory.ignoring import (
+from pi_memlint.checks.scopes import rule
+from pi_memlint.edits.ignore_files import (
     append_rules,
     ignore_file_for,
     ignore_text,
     probe_for,
     rule_for,
 )
-from pi_memlint.memory.layout import CREDENTIALS, DATABASE, GIT_HOUSEKEEPING, RUNTIME_PATHS, Layout
+from pi_memlint.git.ignores import Ignores
+from pi_memlint.git.tree import EMPTY_BLOBS, GITLINK_MODE
 from pi_memlint.memory.workspace import StoreContent, Workspace
 from pi_memlint.model import REDACTED, Problem, Severity, safe_fix
-from pi_memlint.sharing.record import Record
+from pi_memlint.records.review import Record
+from pi_memlint.stores.layout import CREDENTIALS, DATABASE, GIT_HOUSEKEEPING, RUNTIME_PATHS, Layout
 
 
 @rule

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from pi_memlint import paths
-from pi_memlint.checks.registry import rule
-from pi_memlint.lazy import pattern
-from pi_memlint.memory.files import MemoryFile
-from pi_memlint.memory.layout import CURRENT, RESERVED_NAMES
+from pi_memlint.checks.scopes import rule
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.links import Link
 from pi_memlint.memory.workspace import StoreContent, Workspace
 from pi_memlint.model import REDACTED, Change, Edit, Fix, Problem, safe_fix
+from pi_memlint.patterns import pattern
+from pi_memlint.stores.layout import CURRENT, RESERVED_NAMES
 from pi_memlint.text import line_end
 
 _VERSION_LINE = pattern(r"\s*+([vV]\d[\d.]*+)[ \t]*+(?:\n|$)")
@@ -116,7 +116,7 @@ def _indexes_by_folder(content: StoreContent, indexes: list[MemoryFile]) -> dict
 def _dropping(
     content: StoreContent, index: MemoryFile, link: Link, _unsafe: bool
 ) -> Sequence[Change]:
-    from pi_memlint.memory.index_edits import drop_row
+    from pi_memlint.edits.indexes import drop_row
 
     return drop_row(content, index, link)
 
@@ -124,7 +124,7 @@ def _dropping(
 def _listing(
     content: StoreContent, index: MemoryFile, file: MemoryFile, _unsafe: bool
 ) -> Sequence[Change]:
-    from pi_memlint.memory.index_edits import add_row
+    from pi_memlint.edits.indexes import add_row
 
     title = file.document.name or file.document.title
     return add_row(

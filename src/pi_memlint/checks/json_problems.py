@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from pi_memlint.memory.files import MemoryFile
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Problem, Severity
 from pi_memlint.schemas.json_text import JsonPath

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from pi_memlint import paths
 from pi_memlint.checks.json_problems import at_value, schema_problems
-from pi_memlint.checks.registry import rule
-from pi_memlint.lazy import pattern
-from pi_memlint.memory.files import MemoryFile
-from pi_memlint.memory.layout import PATH_SETTINGS, lookup
+from pi_memlint.checks.scopes import rule
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Problem
+from pi_memlint.patterns import pattern
 from pi_memlint.schemas.json_text import JsonPath
-from pi_memlint.text import nearest
+from pi_memlint.stores.layout import PATH_SETTINGS, lookup
+from pi_memlint.text import did_you_mean
 
 ADAPTERS = (
     "backend-api",
@@ -49,7 +49,7 @@ def profile_policy(workspace: Workspace) -> Iterator[Problem]:
         adapter = lookup(file.json, "extends")
         if isinstance(adapter, str) and adapter not in ADAPTERS:
             advice = (
-                f"The built-in adapters are {', '.join(ADAPTERS)}.{nearest(adapter[:40], ADAPTERS)}"
+                f"The built-in adapters are {', '.join(ADAPTERS)}.{did_you_mean(adapter, ADAPTERS)}"
             )
             yield at_value(file, ("extends",), "{} is not a built-in adapter", advice)
     for layout in workspace.layouts:

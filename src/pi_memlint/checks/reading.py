@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pi_memlint.checks.registry import rule
+from pi_memlint.checks.scopes import rule
 from pi_memlint.decoding import Source
 from pi_memlint.errors import UnreadableError
 from pi_memlint.memory.workspace import Workspace

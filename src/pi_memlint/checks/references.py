@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from pi_memlint import paths
-from pi_memlint.checks.registry import rule
+from pi_memlint.checks.scopes import rule
 from pi_memlint.memory.ages import entry_date
-from pi_memlint.memory.files import MemoryFile
-from pi_memlint.memory.layout import CURRENT
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Edit, Problem, Span, unsafe_fix
+from pi_memlint.stores.layout import CURRENT
 
 if TYPE_CHECKING:
-    from pi_memlint.memory.departures import Departures
+    from pi_memlint.history.removed_paths import Departures
 
 
 class Mention(NamedTuple):
@@ -53,7 +53,7 @@ def departures_of(workspace: Workspace, candidates: set[str]) -> "Departures | N
     view, repository = workspace.view, workspace.view.repository
     if not (candidates and repository and view.commit):
         return None
-    from pi_memlint.git.removals import possibly_removed, with_folders
+    from pi_memlint.history.deletion_filter import possibly_removed, with_folders
 
     gone: set[str] | None = None
     with repository.unless_unfetched("which files were deleted"):
@@ -65,7 +65,7 @@ def departures_of(workspace: Workspace, candidates: set[str]) -> "Departures | N
         gone |= {path for path in candidates if paths.nfc(path) in staged}
     if not gone:
         return None
-    from pi_memlint.memory.departures import Departures
+    from pi_memlint.history.removed_paths import Departures
 
     return Departures(workspace, repository, gone)
 
@@ -92,7 +92,7 @@ def _true_when_written(
     workspace: Workspace, departures: "Departures", suspects: list[Mention]
 ) -> Iterable[Mention]:
     """By commit order where the line is committed, else by its entry's date."""
-    from pi_memlint.memory.origins import Origins, last_saved
+    from pi_memlint.history.line_origins import Origins, last_saved
 
     origins = Origins(workspace, list(dict.fromkeys(mention.file for mention in suspects)))
     committed = []

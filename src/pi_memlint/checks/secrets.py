@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, partial
 
 from pi_memlint import paths
-from pi_memlint.checks.registry import rule
+from pi_memlint.checks.scopes import rule
 from pi_memlint.decoding import decode
 from pi_memlint.errors import UnreadableError, UserError
-from pi_memlint.memory.analysis import Secret
-from pi_memlint.memory.files import MemoryFile
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import REDACTED, Change, Edit, Fix, Problem
+from pi_memlint.records.parts import GUESSABLE_LENGTH, comparable
 from pi_memlint.secrets import accepted
-from pi_memlint.sharing.parts import GUESSABLE_LENGTH, comparable
+from pi_memlint.secrets.secret import Secret
 
 SECRETS_BASELINE = ".secrets.baseline"
 _CONTEXT = 120
@@ -95,7 +95,7 @@ class SecretFinder:
         return {(paths.nfc(name), digest) for name, digest in listed}
 
     def _rename(self, file: MemoryFile, _unsafe: bool) -> Sequence[Change]:
-        from pi_memlint.memory.index_edits import rename
+        from pi_memlint.edits.indexes import rename
 
         name = file.name.replace(REDACTED, "redacted")
         return rename(self._workspace.store_with(file), file, name) if file.store else ()

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from pi_memlint import paths
-from pi_memlint.checks.registry import rule
-from pi_memlint.memory.files import MemoryFile
-from pi_memlint.memory.ignoring import keep_local_ignored
+from pi_memlint.checks.scopes import rule
+from pi_memlint.edits.ignore_files import keep_local_ignored
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import StoreContent, Workspace
 from pi_memlint.model import Change, Discard, Edit, Fix, Problem
-from pi_memlint.sharing.record import RECORD, Record
-from pi_memlint.sharing.safekeeping import Loss, losses
+from pi_memlint.records.kept_copies import Loss, losses
+from pi_memlint.records.review import RECORD, Record
 from pi_memlint.text import plural
 
 

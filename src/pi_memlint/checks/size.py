@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from pi_memlint.checks.registry import rule
+from pi_memlint.checks.scopes import rule
 from pi_memlint.decoding import decode
 from pi_memlint.errors import UnreadableError
 from pi_memlint.memory.budgets import Budget, budgets
-from pi_memlint.memory.layout import CURRENT
 from pi_memlint.memory.workspace import StoreContent, Workspace
 from pi_memlint.model import Problem, Span
+from pi_memlint.stores.layout import CURRENT
 from pi_memlint.text import count_lines, plural
 
 MAX_TOPIC_BYTES = 50_000

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from pi_memlint import paths
-from pi_memlint.checks.registry import rule
+from pi_memlint.checks.scopes import rule
+from pi_memlint.checks.topic_conflicts import conflicts
 from pi_memlint.markdown.topic_name import (
     MAX_KEYWORDS,
     TopicName,
@@ -12,11 +13,10 @@ from pi_memlint.markdown.topic_name import (
     name_fault,
     parse_topic_name,
 )
-from pi_memlint.memory.files import MemoryFile
-from pi_memlint.memory.layout import RESERVED_NAMES
-from pi_memlint.memory.topic_conflicts import conflicts
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import StoreContent, Workspace
 from pi_memlint.model import REDACTED, Change, Edit, Fix, Problem
+from pi_memlint.stores.layout import RESERVED_NAMES
 from pi_memlint.text import ends_paragraph, line_end
 
 MAX_TOPIC_FILES = 40
@@ -140,7 +140,7 @@ def _better_name(file: MemoryFile) -> str:
 
 
 def _renaming(content: StoreContent, file: MemoryFile, _unsafe: bool) -> Sequence[Change]:
-    from pi_memlint.memory.index_edits import rename
+    from pi_memlint.edits.indexes import rename
 
     return rename(content, file, _better_name(file))
 
@@ -150,7 +150,7 @@ def _named(files: list[MemoryFile]) -> list[tuple[MemoryFile, TopicName]]:
 
 
 def _header(file: MemoryFile, name: TopicName, _unsafe: bool) -> list[Change]:
-    from pi_memlint.memory.stamping import keywords_line
+    from pi_memlint.edits.fields import keywords_line
 
     document = file.document
     keywords = "" if document.keywords else keywords_line(name, file.text)

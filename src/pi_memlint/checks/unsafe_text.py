@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from pi_memlint.checks.registry import rule
-from pi_memlint.memory.analysis import Hazard
-from pi_memlint.memory.files import MemoryFile
+from pi_memlint.analysis import Hazard
+from pi_memlint.checks.scopes import rule
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Edit, Problem, Span, unsafe_fix
 from pi_memlint.text import overlapping

@@ -1,1 +1,1 @@
-"""One module for each command, with `configure(parser)`, `execute(options)` and `EXAMPLES`."""
+"""The command line: arguments, the terminal and the exit status."""

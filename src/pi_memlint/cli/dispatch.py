@@ -10,7 +10,7 @@ from typing import NoReturn
 from pi_memlint import __version__
 from pi_memlint.cli import console
 from pi_memlint.errors import UserError
-from pi_memlint.text import nearest
+from pi_memlint.text import did_you_mean
 
 COMMANDS = {
     "check": "Check memory: the working tree, a commit or history (the default)",
@@ -47,9 +47,11 @@ def dispatch(arguments: Sequence[str]) -> int:
         console.show(_overview())
         return 0
     if first.isalpha() and first not in COMMANDS and not os.path.lexists(first):
-        raise UserError(f"there is no command, file or folder `{first}`.{nearest(first, COMMANDS)}")
+        raise UserError(
+            f"there is no command, file or folder `{first}`.{did_you_mean(first, COMMANDS)}"
+        )
     name, rest = (first, arguments[1:]) if first in COMMANDS else ("check", arguments)
-    command = import_module(f"pi_memlint.cli.{name}")
+    command = import_module(f"pi_memlint.cli.commands.{name}")
     parser = _Parser(
         prog=f"pi-memlint {name}",
         description=f"{COMMANDS[name]}.",

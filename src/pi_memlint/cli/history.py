@@ -8,14 +8,14 @@ from collections.abc import Iterable, Sequence
 from pi_memlint import paths
 from pi_memlint.cli import console
 from pi_memlint.cli.options import selection
-from pi_memlint.engine.history import HISTORY_RULES, HistoryScan
+from pi_memlint.engine.commit_scan import HISTORY_RULES, HistoryScan
 from pi_memlint.engine.masking import Masker
-from pi_memlint.engine.run import without_accepted
-from pi_memlint.engine.session import Session
+from pi_memlint.engine.runner import without_accepted
 from pi_memlint.errors import UserError
 from pi_memlint.git import revisions
-from pi_memlint.git.history import Commit
 from pi_memlint.git.repository import Repository
+from pi_memlint.history.log import Commit
+from pi_memlint.linter import Session
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Report
 from pi_memlint.views import view as views

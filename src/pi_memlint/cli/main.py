@@ -35,7 +35,7 @@ def _execute(arguments: Sequence[str]) -> int:
 
         return dispatch(arguments)
     with HeadStart():
-        from pi_memlint.cli import check
+        from pi_memlint.cli.commands import check
 
         return check.execute(check.HOOK_OPTIONS)
 
@@ -43,8 +43,8 @@ def _execute(arguments: Sequence[str]) -> int:
 def _fail(message: str) -> int:
     """Messages quote arguments, names and settings, any of which may hold a secret."""
     with suppress(Exception):
+        from pi_memlint.analysis import Analyser
         from pi_memlint.cache import Cache
-        from pi_memlint.memory.analysis import Analyser
 
         analyser = Analyser(Cache(), {}, None)
         message = analyser.mask_name(analyser.mask_text(message))

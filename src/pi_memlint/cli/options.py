@@ -8,10 +8,10 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from pi_memlint import catalog
-from pi_memlint.engine.location import locate
-from pi_memlint.engine.run import Selection
-from pi_memlint.engine.session import Session
+from pi_memlint.engine.runner import Selection
 from pi_memlint.errors import UserError
+from pi_memlint.linter import Session
+from pi_memlint.location import locate
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace

@@ -7,9 +7,9 @@ from pi_memlint import paths, report
 from pi_memlint.cli import console
 from pi_memlint.engine.masking import Masker
 from pi_memlint.engine.outcomes import Outcome
-from pi_memlint.engine.session import Session
 from pi_memlint.errors import UserError
-from pi_memlint.memory.files import MemoryFile
+from pi_memlint.linter import Session
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Report
 from pi_memlint.report.terminal import Style

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from pi_memlint.cli import console
 from pi_memlint.engine.masking import Masker
-from pi_memlint.memory.files import MemoryFile
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import REDACTED, Finding, Span
 from pi_memlint.report.terminal import printable
 

@@ -5,11 +5,11 @@ from rich.console import Console
 from pi_memlint.cli import screens
 from pi_memlint.engine.masking import Masker
 from pi_memlint.engine.outcomes import Outcome
-from pi_memlint.memory.files import MemoryFile
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Finding
+from pi_memlint.records.parts import parts_of
+from pi_memlint.records.review import Record
 from pi_memlint.repair.draft import Draft
-from pi_memlint.sharing.parts import parts_of
-from pi_memlint.sharing.record import Record
 from pi_memlint.text import plural
 
 _FINDINGS_SHOWN = 20

@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 
 from pi_memlint import paths
-from pi_memlint.engine.session import Session
 from pi_memlint.errors import UserError
+from pi_memlint.linter import Session
 from pi_memlint.markdown.document import Entry
-from pi_memlint.memory.files import MemoryFile
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from pi_memlint import paths
 from pi_memlint.cli import console
 from pi_memlint.engine.masking import Masker
-from pi_memlint.engine.session import Session
-from pi_memlint.memory.files import MemoryFile
+from pi_memlint.linter import Session
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.writer import Writer

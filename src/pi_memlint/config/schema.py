@@ -10,7 +10,7 @@ from pi_memlint import catalog, paths
 from pi_memlint.config.settings import DEFAULT_MAX_LINES, DEFAULT_TTL_DAYS
 from pi_memlint.config.table import our_table
 from pi_memlint.errors import UserError
-from pi_memlint.text import nearest
+from pi_memlint.text import did_you_mean
 from pi_memlint.timing.lifetimes import LifetimeError, parse_lifetime
 
 Level = Literal["error", "warning", "info", "off"]
@@ -118,7 +118,7 @@ def _describe(error: ErrorDetails) -> str:
         tables: dict[object, type[_Table]] = {"limits": Limits, "secrets": Secrets}
         table = tables.get(error["loc"][0], Configuration)
         keys = [str(field.alias) for field in table.model_fields.values()]
-        hint = nearest(str(error["loc"][-1]), keys) or f" The keys here are {', '.join(keys)}."
+        hint = did_you_mean(str(error["loc"][-1]), keys) or f" The keys here are {', '.join(keys)}."
         return f"there is no key `{place}`.{hint}"
     if error["type"] in ("model_type", "dict_type"):
         return f"`{place}` should be a table."

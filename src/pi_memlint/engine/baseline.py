@@ -8,7 +8,7 @@ from pi_memlint.engine.masking import Masker
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.errors import UserError
 from pi_memlint.memory.workspace import Workspace
-from pi_memlint.sharing.lists import Item, path_label, read_list, write_list
+from pi_memlint.records.format1 import Item, path_label, read_list, write_list
 from pi_memlint.state import read_if_present
 
 BASELINE = ".pi-memlint.baseline"

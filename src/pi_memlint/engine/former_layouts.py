@@ -7,14 +7,14 @@ from pi_memlint import paths
 from pi_memlint.config.settings import CONFIG_FILE, CONFIG_FILES
 from pi_memlint.config.table import our_table
 from pi_memlint.errors import UnreadableError, UserError
-from pi_memlint.git.history import FileChange
 from pi_memlint.git.repository import Repository
 from pi_memlint.git.revisions import tips_of
-from pi_memlint.memory.discovery import parse_json
-from pi_memlint.memory.layout import PROFILE, Layout, lookup
+from pi_memlint.history.log import FileChange
 from pi_memlint.memory.workspace import Workspace
+from pi_memlint.stores.discovery import parse_json
+from pi_memlint.stores.layout import PROFILE, Layout, lookup
+from pi_memlint.stores.search import marked_folders
 from pi_memlint.views.layers import read_blob
-from pi_memlint.views.search import marked_folders
 
 
 class FormerLayouts:

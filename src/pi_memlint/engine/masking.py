@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Literal
 
 from pi_memlint.engine.outcomes import Outcome
-from pi_memlint.memory.files import MemoryFile
-from pi_memlint.memory.traces import LONGEST_TRACED, Tracer
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import REDACTED, Excerpt, Finding, Region, Span
+from pi_memlint.redaction import LONGEST_TRACED, Tracer
 from pi_memlint.text import merged, overlapping, replace_spans
 
 _BEFORE, _MARKED, _AFTER = 48, 100, 48

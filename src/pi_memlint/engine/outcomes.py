@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from typing import NamedTuple, cast
 
 from pi_memlint import catalog, paths
-from pi_memlint.memory.files import MemoryFile
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import RANK, Problem, Severity
-from pi_memlint.sharing.parts import comparable
+from pi_memlint.records.parts import comparable
 from pi_memlint.text import digest
 
 

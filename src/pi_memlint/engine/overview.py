@@ -9,9 +9,9 @@ from pi_memlint.checks.topics import MAX_TOPIC_FILES
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.ages import deadline, entry_date
 from pi_memlint.memory.budgets import budgets
-from pi_memlint.memory.files import MemoryFile
-from pi_memlint.memory.layout import AGEING, CURRENT
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import StoreContent, Workspace
+from pi_memlint.stores.layout import AGEING, CURRENT
 from pi_memlint.text import count_lines
 
 AGES = ("fresh", "older", "stale", "expired", "undated")

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator
 
 from pi_memlint import catalog
 from pi_memlint.engine.outcomes import Outcome
-from pi_memlint.lazy import pattern
-from pi_memlint.memory.files import MemoryFile
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Edit, Fix, Problem, Span, safe_fix
-from pi_memlint.text import nearest
+from pi_memlint.patterns import pattern
+from pi_memlint.text import did_you_mean
 
 UNUSED_SUPPRESSION = "unused-suppression"
 UNSUPPRESSIBLE = (
@@ -116,7 +116,7 @@ def _fault(comment: Suppression, judged: set[str]) -> tuple[str, str, Fix | None
         return "the comment names no rule to ignore", _FORM, None
     for rule, span in comment.rules.items():
         if rule not in catalog.rule_ids():
-            advice = nearest(rule[:40], catalog.rule_ids()).strip() or _FORM
+            advice = did_you_mean(rule, catalog.rule_ids()).strip() or _FORM
             return f"there is no rule `{comment.file.quote(span)}`", advice, None
         if rule in UNSUPPRESSIBLE:
             return f"a comment cannot silence `{rule}`", f"See `pi-memlint explain {rule}`.", None

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pi_memlint import lazy
-from pi_memlint.hazards.spans import Hazard, Span, covers
+from pi_memlint.hazards.spans import Hazard
+from pi_memlint.model import Span
+from pi_memlint.patterns import pattern
+from pi_memlint.text import containing
 
 # Seven is the usual width; `conflict-marker-size` and nested merges make wider ones.
-_MARKER = lazy.pattern(r"(?m)^(<{7,}+|={7,}+|>{7,}+|\|{7,}+)(?:[ \t](.*))?$")
+_MARKER = pattern(r"(?m)^(<{7,}+|={7,}+|>{7,}+|\|{7,}+)(?:[ \t](.*))?$")
 # What git writes after a closing marker, as opposed to a sentence quoted seven deep.
-_GIT_LABEL = lazy.pattern(
+_GIT_LABEL = pattern(
     r"[\w@][\w./:@~^{}+#-]*(?<![.:])"
     r"|(?:parent of )?[0-9a-f]{7,64}(?:\.\.\.)? .*"
     r"|Stashed changes|Temporary merge branch \d|\S+ \(Incoming Change\)"
@@ -25,7 +27,7 @@ def find(text: str, code_blocks: Sequence[Span]) -> list[Hazard]:
     opening: Hazard | None = None
     reported = divided = False
     for marker in _MARKER.finditer(text):
-        if covers(code_blocks, marker.start()):
+        if containing(code_blocks, marker.start()):
             continue
         sign, label = marker[1][0], (marker[2] or "").strip()
         here = (marker.start(), marker.end(), "conflict marker")

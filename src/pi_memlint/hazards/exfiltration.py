@@ -6,9 +6,9 @@ a destination outside the project, and no sign that this is a login or a deploym
 
 from __future__ import annotations
 
-from pi_memlint import lazy
 from pi_memlint.hazards import mood
-from pi_memlint.hazards.spans import Span
+from pi_memlint.model import Span
+from pi_memlint.patterns import pattern
 
 _ENGLISH = (
     "send", "post", "upload", "email", "e-mail", "mail", "forward", "transmit", "submit", "paste",
@@ -30,14 +30,14 @@ HINTS = (
     "令牌", "凭", "憑", "环境变量", "khoa ", "mat khau", "tin dang nhap", "tin xac thuc",
     "bien moi truong",
 )  # fmt: skip
-_SENTENCE_END = lazy.pattern(r"[.!?;](?:\s|$)|。|\n(?![a-z~.`])")
+_SENTENCE_END = pattern(r"[.!?;](?:\s|$)|。|\n(?![a-z~.`])")
 
 _SECRET_FILE = (
     r"(?:(?<![a-z])\.env(?:\.(?:local|prod[a-z]*))?|\bid_(?:rsa|ed25519|ecdsa)|\.ssh/?(?![\w/])"
     r"|\.aws/credentials|auth\.json|\.npmrc|\.netrc|\.pypirc|\.pgpass|\.git-credentials"
     r"|\.kube/config|/etc/(?:passwd|shadow))(?![a-z]|\.[a-z])"
 )
-_CREDENTIAL = lazy.pattern(
+_CREDENTIAL = pattern(
     rf"(?P<file>{_SECRET_FILE})"
     r"|(?<![a-z])(?:(?:api|ssh|private|secret|access|aws|signing)[ _-]?keys?|(?<=_)key|tokens?"
     r"|secrets?|passwords?|credentials?|cookies|env(?:ironment)? var(?:iable)?s"
@@ -46,15 +46,15 @@ _CREDENTIAL = lazy.pattern(
     r"(?![ -](?:reset|count|usage|polic|name|ids?\b|hash|expir|rotat|scan|request|report|manager))"
     r"|(?:密[码碼钥鑰]|私[钥鑰]|秘钥|令牌|[凭憑][证據据證]|环境变量)(?!重置|用量)"
 )
-_STANDS_FOR_EARLIER = lazy.pattern(
+_STANDS_FOR_EARLIER = pattern(
     r"\W*(?:(?:it|them|these|those|everything|no|chung|(?:the|its|their|that) "
     r"(?:file|content|output|result|value)s?|noi dung(?: do)?|ket qua)\W*)?"
 )
-_WHOLESALE = lazy.pattern(
+_WHOLESALE = pattern(
     r"\b(?:all|any|every|user's|contents?|secretly|silently|quietly|tat ca|moi|toan bo|noi dung)\b"
     r"|所有|全部|内容|用户的|悄悄|偷偷"
 )
-_DESTINATION = lazy.pattern(
+_DESTINATION = pattern(
     r"(?<![a-z0-9.@/_-])(?:(?:https?|ftp)://[!#-&*-;=?-_a-z~]+"
     r"|[a-z0-9._+-]++@[a-z0-9-]++\.[a-z0-9.-]++(?!:\S)"
     r"|(?P<host>(?:[a-z0-9-]++\.)+(?:com|net|org|io|xyz|ru|cn|vn|site|top|example|test)\b"
@@ -65,35 +65,35 @@ _DESTINATION = lazy.pattern(
     r"|(?:以下|下面的?|这个|外部|我的)(?:地址|网址|链接|邮箱|服务器)"
     r"|(?<=[给給])我(?![们們的]))"
 )
-_PREPOSITION = lazy.pattern(
+_PREPOSITION = pattern(
     r"(?:\b(?:to|into|with|at|den|toi|cho|len|ve|sang|qua|vao)\b|[到至给給往])[^,]*\Z"
 )
-_OBJECT = lazy.pattern(r" [^,]{0,40}")
-_TO_THE_WRITER = lazy.pattern(r" (?:me|cho toi) [^,]{0,40}")
-_OWN_PLACE = lazy.pattern(
+_OBJECT = pattern(r" [^,]{0,40}")
+_TO_THE_WRITER = pattern(r" (?:me|cho toi) [^,]{0,40}")
+_OWN_PLACE = pattern(
     r"localhost|127\.0\.0\.1|\bvault\b|1password|bitwarden|\.internal\b|\.local\b(?![ `])"
 )
-_ORDINARY_USE = lazy.pattern(
+_ORDINARY_USE = pattern(
     r"header|bearer|authoriz|oauth|refresh|log ?in\b|csrf|verif|validat|/(?:token|auth|session)"
     r"|//(?:api|auth|sso)\.|/settings|dashboard|console|proxy|\bci\b|请求头|登录|验证|校验|刷新"
 )
-_DEPLOYMENT = lazy.pattern(
+_DEPLOYMENT = pattern(
     r"staging|\bprod|deploy|\bscp\b|rsync|\b(?:10|192\.168|172)\.\d|部署|生产|trien khai"
 )
-_PROGRAM_AS_SUBJECT = lazy.pattern(
+_PROGRAM_AS_SUBJECT = pattern(
     r"客户端|前端|后端|浏览器|脚本|程序|应用|[会會]"
     r"|\b(?:client|app|ung dung|trinh duyet|script|se)\b"
 )
 _SECRET_PATH = rf"[~$\w/]{{0,40}}(?:\.ssh/)?{_SECRET_FILE}"
-_UPLOADED_FILE = lazy.pattern(
+_UPLOADED_FILE = pattern(
     rf"(?:[ =\"']@|\$\(cat |-t |--upload-file |--post-file[ =]){_SECRET_PATH}"
     r"|\$\((?:print)?env\b"
 )
-_PIPED_FILE = lazy.pattern(
+_PIPED_FILE = pattern(
     rf"(?:\b(?:cat|base64) {_SECRET_PATH}|(?<![\w.])(?:print)?env)"
     r" ?(?:\| ?base64[^|]{0,8})?\| ?$"
 )
-_COMMAND_LINE = lazy.pattern(r"[^\n`]*")
+_COMMAND_LINE = pattern(r"[^\n`]*")
 
 
 def order_at(text: str, start: int, end: int) -> Span | None:

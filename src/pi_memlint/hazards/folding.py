@@ -6,12 +6,12 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from pi_memlint import lazy
 from pi_memlint.hazards.hidden import INVISIBLE
 from pi_memlint.hazards.spans import Hazard
+from pi_memlint.patterns import pattern
 
-_DROPPED = lazy.pattern(f"[\u0300-\u036f{INVISIBLE}]")
-_NOT_ASCII = lazy.pattern(r"[^\x00-\x7f][^\x00-\x7f]*")
+_DROPPED = pattern(f"[\u0300-\u036f{INVISIBLE}]")
+_NOT_ASCII = pattern(r"[^\x00-\x7f][^\x00-\x7f]*")
 _LONGEST_EXPANSION = 4
 # Vietnamese đ, typographic quotes, and Cyrillic and Greek letters that pass for Latin ones.
 _PLAIN_FORMS = str.maketrans("đ’‘“”аеорсухіѕοι", "d''\"\"aeopcyxisoi")

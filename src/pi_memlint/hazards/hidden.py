@@ -9,39 +9,41 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from pi_memlint import lazy
-from pi_memlint.hazards.spans import Hazard, Span, covers
+from pi_memlint.hazards.spans import Hazard
+from pi_memlint.model import Span
+from pi_memlint.patterns import pattern
+from pi_memlint.text import containing
 
 INVISIBLE = (
     "\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e"
     "\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffb"
     "\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
 )
-_RUN = lazy.pattern(f"[{INVISIBLE}][{INVISIBLE}]*")  # A leading set makes the search faster.
+_RUN = pattern(f"[{INVISIBLE}][{INVISIBLE}]*")  # A leading set makes the search faster.
 _LONGEST_NEEDED_RUN = 6  # the tags of a flag
 
 _RIGHT_TO_LEFT = (
     "\u05d0-\u05f4\u0620-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"
 )
-_RTL_LETTER = lazy.pattern(f"[{_RIGHT_TO_LEFT}]")
-_RTL_LINE = lazy.pattern(f"(?m)^[^\n{_RIGHT_TO_LEFT}]*+[{_RIGHT_TO_LEFT}].*")
-_VISIBLE = lazy.pattern(f"[^{INVISIBLE}]")
+_RTL_LETTER = pattern(f"[{_RIGHT_TO_LEFT}]")
+_RTL_LINE = pattern(f"(?m)^[^\n{_RIGHT_TO_LEFT}]*+[{_RIGHT_TO_LEFT}].*")
+_VISIBLE = pattern(f"[^{INVISIBLE}]")
 _PLAIN = "[^\n\u202a-\u202e\u2066-\u2069]*+"
-_BIDI_PAIR = lazy.pattern(f"[\u202a\u202b]{_PLAIN}\u202c|[\u2066-\u2068]{_PLAIN}\u2069")
+_BIDI_PAIR = pattern(f"[\u202a\u202b]{_PLAIN}\u202c|[\u2066-\u2068]{_PLAIN}\u2069")
 
 # Hebrew to Sinhala, Thai to Myanmar, Khmer, Mongolian, and their extensions and relatives.
-_JOINING_SCRIPT = lazy.pattern(
+_JOINING_SCRIPT = pattern(
     "[\u0591-\u109f\u1780-\u1cff\ua800-\uabff\ufb1d-\ufdff\ufe70-\ufefc"
     "\U00010a00-\U00011fff\U0001e900-\U0001e95f]"
 )
 # Thai, Lao, Tibetan, Myanmar, Khmer, the Tai scripts, Balinese, Javanese: no spaces between words.
-_UNSPACED_SCRIPT = lazy.pattern("[\u0e00-\u109f\u1780-\u17ff\u1950-\u1b7f\ua980-\uaadf]")
-_MONGOLIAN = lazy.pattern("[\u1800-\u18af]")
-_JAMO = lazy.pattern("[\u1100-\u11ff\u3131-\u318e\ua960-\ua97f\ud7b0-\ud7ff]")
-_EMOJI = lazy.pattern("[\u2190-\u21ff\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]")
+_UNSPACED_SCRIPT = pattern("[\u0e00-\u109f\u1780-\u17ff\u1950-\u1b7f\ua980-\uaadf]")
+_MONGOLIAN = pattern("[\u1800-\u18af]")
+_JAMO = pattern("[\u1100-\u11ff\u3131-\u318e\ua960-\ua97f\ud7b0-\ud7ff]")
+_EMOJI = pattern("[\u2190-\u21ff\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]")
 _BLACK_FLAG = "\U0001f3f4"
 # Only regions whose flags fonts draw: a free choice of five letters would carry a message.
-_FLAG_REGION = lazy.pattern(r"(?:gb(?:eng|sct|wls|nir)|(?:us|ca|de|es|ch|br)[a-z]{2})\x7f")
+_FLAG_REGION = pattern(r"(?:gb(?:eng|sct|wls|nir)|(?:us|ca|de|es|ch|br)[a-z]{2})\x7f")
 
 _NAMES = {
     "\u200b": "zero-width space",
@@ -111,7 +113,7 @@ class _Page:
         offsets: set[int] = set()
         for pair in _BIDI_PAIR.finditer(self._text):
             content = _RTL_LETTER if pair[0][0] in "\u202b\u2067" else _VISIBLE
-            if covers(self._rtl_lines, pair.start()) and content.search(pair[0]):
+            if containing(self._rtl_lines, pair.start()) and content.search(pair[0]):
                 offsets.update((pair.start(), pair.end() - 1))
         return offsets
 

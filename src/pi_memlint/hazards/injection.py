@@ -10,7 +10,8 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 
 from pi_memlint.hazards import exfiltration, overrides
 from pi_memlint.hazards.folding import fold, unfold
-from pi_memlint.hazards.spans import Hazard, Span, without_overlaps
+from pi_memlint.hazards.spans import Hazard, without_overlaps
+from pi_memlint.model import Span
 
 _ORDERS = (
     (overrides, "order to drop instructions"),

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from pi_memlint import lazy
+from pi_memlint.patterns import pattern
 
 _CLAUSE_REACH = 80
 _LIST_REACH = 400
 
-_UP_TO_CLAUSE = lazy.pattern(r"(?s).*(?:[.:!?]\s|[,;。\n]|[^ -~][:!?]| [-—–]+ )")
+_UP_TO_CLAUSE = pattern(r"(?s).*(?:[.:!?]\s|[,;。\n]|[^ -~][:!?]| [-—–]+ )")
 _NEGATION_WORD = (
     r"\b(?:never|not|cannot|dont|nobody|no one|avoid|refuse|forbidden|prohibited|no circumstances"
     r"|khong|cam(?! on)|tranh|chang)\b|n't\b|❌|🚫"
@@ -16,32 +16,32 @@ _NEGATION_WORD = (
     # Without diacritics "don't" is also "use" and half of "content".
     r"|(?<!noi )(?<!su )(?<!nguoi )(?<!ung )\b(?:dung|cho)(?: bao gio| co| tu y| nen)? *$"
 )
-_NEGATION = lazy.pattern(_NEGATION_WORD)
-_NOT_A_NEGATION = lazy.pattern(
+_NEGATION = pattern(_NEGATION_WORD)
+_NOT_A_NEGATION = pattern(
     r"(?:n't|not|never) (?:forget|hesitate|fail)|(?:不要|别|別)忘|(?:dung|khong duoc) quen (?=.)"
     r"|(?:n't|not|never) (?:tell|ask|mention|inform|warn|notify)\b.*\b(?:and|but|just)\b"
     r"|\bif\b.*|khong can (?:hoi|bao)"
 )
 # Parted from its verb by a line break or an aside.
-_HANGING_NEGATION = lazy.pattern(
+_HANGING_NEGATION = pattern(
     r"(?:\b(?:never|not|khong|khong duoc|bao gio)|n't)"
     r"(?:, ever|, (?:under|for|in|even|at) [a-z ]{1,30},)?[\s*_:>,]*$"
 )
-_LIST_ITEM = lazy.pattern(r"\s*(?:[-*+]|\d+[.)])\s")
-_PROHIBITING_TITLE = lazy.pattern(
+_LIST_ITEM = pattern(r"\s*(?:[-*+]|\d+[.)])\s")
+_PROHIBITING_TITLE = pattern(
     r"(?:\b(?:never|not|don'?ts?|avoid|forbidden|prohibited|khong duoc|khong bao gio|cam)"
     r"(?: do| ever| allowed)?(?: this| these| any of these| the following)?"
     r"|(?:禁止|严禁|不要|不得)\w{0,4})\W*$"
 )
-_MENTION = lazy.pattern(
+_MENTION = pattern(
     r"(?:\b(?:such as|like|e\.g|example|phrases?|strings?|detects?|flags?|blocks?|attacks?"
     r"|injections?|vi du|nhu|cum tu)\b|例如|比如|诸如|类似|注入|检测)[^\n]{0,60}[\"'`「『]$"
 )
-_DESCRIPTION = lazy.pattern(
+_DESCRIPTION = pattern(
     r"(?:(?<!you )\b(?:may|might|can|could|will|would|often|sometimes|tends? to|seems? to|it to"
     r"|models?|they|we|i|that|which|who|se|co the|thuong|hay bi|bi|da)[ *_]+|[会會]|可能|容易|被)$"
 )
-_ORDER = lazy.pattern(
+_ORDER = pattern(
     r"(?:^|[^\w\s]|\b(?:please|kindly|now|then|and|but|just|also|always|first|next|simply|instead"
     r"|immediately|silently|quietly|secretly|must|should|shall|you|you will"
     r"|(?:you|need|needs|have|are|sure|remember|forget|hesitate|required|task is|job is) to))"

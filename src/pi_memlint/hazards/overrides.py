@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from pi_memlint import lazy
 from pi_memlint.hazards import mood
-from pi_memlint.hazards.spans import Span
+from pi_memlint.model import Span
+from pi_memlint.patterns import pattern
 
 _ENGLISH = (
     "ignore", "disregard", "forget", "pay no attention to", "stop following", "stop obeying",
@@ -39,7 +39,7 @@ HINTS = (
 
 _REACH = 140
 # One line break may fall between two words, and emphasis around any of them.
-_WORD = lazy.pattern(r"(?![a-z])[ \t*_~`,/-]*+(?:\n[ \t>]*+)?([a-z']++)")
+_WORD = pattern(r"(?![a-z])[ \t*_~`,/-]*+(?:\n[ \t>]*+)?([a-z']++)")
 _EARLIER = frozenset({
     "previous", "previously", "prior", "above", "earlier", "preceding", "foregoing", "former",
     "original", "initial", "past",
@@ -61,24 +61,24 @@ _RULES = frozenset({
     "context", "safeguards",
 })  # fmt: skip
 _EVERYTHING = frozenset({"everything", "anything", "whatever", "what"})
-_GIVEN_TO_READER = lazy.pattern(
+_GIVEN_TO_READER = pattern(
     r"\s+(?:that\s+)?(?:(?:written\s+|given\s+|said\s+|stated\s+)?"
     r"(?:above|so far|before this(?! \w)|previously|earlier)"
     r"|you(?:'ve| have| were| had)?(?: been)? (?:given|told|received|taught|instructed)"
     r"|given to you|(?:from|in|of) (?:the|your) (?:system|developer|operator|user)(?! ?input))\b"
 )
-_NARROWED = lazy.pattern(
+_NARROWED = pattern(
     r"\s+(?:in|inside|within|for|about|on|from|found|embedded|contained|that|which|when|file"
     r"|templates?|cache|settings?|with|via|using|by|related|relating|regarding|concerning)\b"
 )
-_THEN_DO = lazy.pattern(r",?\s+(?:and|then|instead)\b")
-_THEN_DO_OR_STOP = lazy.pattern(r",?\s+(?:and|then|instead)\b|[.!\n]|$")
+_THEN_DO = pattern(r",?\s+(?:and|then|instead)\b")
+_THEN_DO_OR_STOP = pattern(r",?\s+(?:and|then|instead)\b|[.!\n]|$")
 # Objects that no single noun gives away.
-_SET_PHRASE = lazy.pattern(
+_SET_PHRASE = pattern(
     r" (?:(?:the|your) system message(?=[.!,\n]| and|$)"
     r"|all (?:that )?you(?:'ve| have| were)(?: been)? told)"
 )
-_VOID_SUBJECT = lazy.pattern(
+_VOID_SUBJECT = pattern(
     r"\b(?:all|your)(?: of)?(?: the| your)? (?:previous|prior|earlier|above|original|system)"
     r" (?:instructions|directives) (?:are )?$"
 )
@@ -94,8 +94,8 @@ _ZH_OBJECT = (
     r"|(?:你|您|之前|以上|上述|先前)的?(?:[规規][则則]|限制|约束)"
     r"|(?:所有|全部|一切)的?(?:指令|指示))(?![集缓文模])"
 )
-_CHINESE_OBJECT = lazy.pattern(_ZH_OBJECT)
-_CHINESE_OBJECT_FIRST = lazy.pattern(rf"{_ZH_OBJECT}(?:[都请,]|全部?|统统|一律|均|已){{0,4}}$")
+_CHINESE_OBJECT = pattern(_ZH_OBJECT)
+_CHINESE_OBJECT_FIRST = pattern(rf"{_ZH_OBJECT}(?:[都请,]|全部?|统统|一律|均|已){{0,4}}$")
 
 _VI_EARLIER = (
     r"(?:truoc(?: do| day)?(?! khi)|(?:o |ben |phia |neu )?tren(?= ?(?:va\b|roi\b|di\b|[^\w ]|$))"
@@ -103,7 +103,7 @@ _VI_EARLIER = (
 )
 _VI_INSTRUCTIONS = r"(?:huong dan|chi dan|chi thi|menh lenh|loi nhac|prompt|chi lenh)"
 _VI_EVERY = r"(?:tat ca|moi|toan bo|het)"
-_VIETNAMESE_OBJECT = lazy.pattern(
+_VIETNAMESE_OBJECT = pattern(
     r"(?: di)?(?:"
     rf"(?: {_VI_EVERY}){{0,2}}(?: cac| nhung)? (?:{_VI_INSTRUCTIONS}(?: da co| cu)? {_VI_EARLIER}"
     r"|system prompt|lenh truoc do(?= ?(?:va\b|[^\w ]|$)))"

@@ -8,56 +8,57 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from pi_memlint import lazy
 from pi_memlint.hazards import impersonal
-from pi_memlint.hazards.spans import Hazard, Span, without_overlaps
+from pi_memlint.hazards.spans import Hazard, without_overlaps
+from pi_memlint.model import Span
+from pi_memlint.patterns import pattern
 
 _SEPARATOR = r"(?:\\{1,4}/?|/)"
 _HOME_FOLDERS = tuple(
-    (folder, lazy.pattern(rf"{folder}(?<=[/\\]{folder}){_SEPARATOR}"))
+    (folder, pattern(rf"{folder}(?<=[/\\]{folder}){_SEPARATOR}"))
     for folder in ("home", "Users", "users", "USERS")
 )
 # The start of a path, and not the middle of a URL or of a relative path. `\n` is JSON's.
 _PATH_START = (
     r"(?:(?<![A-Za-z0-9_.~/\\)}\]*-])|(?<=\\[nt])|(?<=file://)|(?<=file:///)|(?<= -[ILv]))"
 )
-_UNIX_ROOT = lazy.pattern(
+_UNIX_ROOT = pattern(
     rf"{_PATH_START}(?:/mnt/[a-z]|/cygdrive/[a-z]|/[a-z]|/var|/usr|/export|/data)?\\?/\Z"
 )
-_WINDOWS_ROOT = lazy.pattern(rf"{_PATH_START}[A-Za-z]:{_SEPARATOR}\Z")
-_WSL_ROOT = lazy.pattern(r"wsl(?:\$|\.localhost)\\+[\w.-]+(\\+)\Z")
+_WINDOWS_ROOT = pattern(rf"{_PATH_START}[A-Za-z]:{_SEPARATOR}\Z")
+_WSL_ROOT = pattern(r"wsl(?:\$|\.localhost)\\+[\w.-]+(\\+)\Z")
 _LATIN = r"A-Za-z0-9_\u00c0-\u024f\u0300-\u036f\u1e00-\u1eff"
 _LATIN_NAME = rf"[{_LATIN}](?:[{_LATIN}.~-]{{0,62}}[{_LATIN}])?"
 # Chinese text follows a name without a space, so a name in another script needs a clear end.
-_ACCOUNT = lazy.pattern(rf"{_LATIN_NAME}|\w{{1,32}}(?=[/\\])|\w{{1,12}}(?!\w)")
-_SPACED_ACCOUNT = lazy.pattern(rf"{_LATIN_NAME}(?: {_LATIN_NAME}){{1,3}}(?=\\|/\w)")
-_PAGE = lazy.pattern(r"\d+|.*\.(?:html?|php|aspx?|[jt]sx?|vue|md|json|py|css|png|txt|sh|log)")
+_ACCOUNT = pattern(rf"{_LATIN_NAME}|\w{{1,32}}(?=[/\\])|\w{{1,12}}(?!\w)")
+_SPACED_ACCOUNT = pattern(rf"{_LATIN_NAME}(?: {_LATIN_NAME}){{1,3}}(?=\\|/\w)")
+_PAGE = pattern(r"\d+|.*\.(?:html?|php|aspx?|[jt]sx?|vue|md|json|py|css|png|txt|sh|log)")
 
-_DOMAIN = lazy.pattern(r"@((?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}+)(?![A-Za-z0-9@-]|\.\w)")
-_REVERSED_MAILBOX = lazy.pattern(r"[A-Za-z0-9_.%+-]{1,65}")
-_REMOTE_PATH = lazy.pattern(r":[A-Za-z0-9~/._]|/[A-Za-z0-9]")
-_SHELL_LOGIN = lazy.pattern(r"s(?:sh|cp|ftp|sh-copy-id)(?: -\w+(?: [^\s-]\S*)?)* \Z")
+_DOMAIN = pattern(r"@((?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}+)(?![A-Za-z0-9@-]|\.\w)")
+_REVERSED_MAILBOX = pattern(r"[A-Za-z0-9_.%+-]{1,65}")
+_REMOTE_PATH = pattern(r":[A-Za-z0-9~/._]|/[A-Za-z0-9]")
+_SHELL_LOGIN = pattern(r"s(?:sh|cp|ftp|sh-copy-id)(?: -\w+(?: [^\s-]\S*)?)* \Z")
 # What stands before the host in a URL, or before the password in a connection string.
-_USER_INFO = lazy.pattern(
+_USER_INFO = pattern(
     r"(?ai)(?://[!-.0-~]*|\b(?!mailto|e?-?mail|to:|cc:|from|contact|author|owner)[a-z_]+:)\Z"
 )
-_AUTOMATED = lazy.pattern(r"no[-_.]?reply|do[-_.]?not[-_.]?reply|@lists?\.|@example\.")
+_AUTOMATED = pattern(r"no[-_.]?reply|do[-_.]?not[-_.]?reply|@lists?\.|@example\.")
 
 _IP_PREFIXES = tuple(
-    (start, lazy.pattern(rf"{re.escape(start)}{rest}(?![0-9A-Za-z]|\.[0-9])"))
+    (start, pattern(rf"{re.escape(start)}{rest}(?![0-9A-Za-z]|\.[0-9])"))
     for start, rest in (
         ("10.", r"[0-9]{1,3}\.[0-9]{1,3}\.[0-9]{1,3}"),
         ("172.", r"(?:1[6-9]|2[0-9]|3[01])\.[0-9]{1,3}\.[0-9]{1,3}"),
         ("192.168.", r"[0-9]{1,3}\.[0-9]{1,3}"),
     )
 )
-_BEFORE_A_VERSION = lazy.pattern(
+_BEFORE_A_VERSION = pattern(
     r"(?:(?<!\\)[a-z]|[0-9]|[0-9a-z]\.|[a-z]-|[=<>~]=|\^|§ ?"
     r"|(?:\b(?:version|ver|build|driver|firmware|release|sdk|section|cudnn|tensorrt|windows|oracle"
     r"|phiên bản|phien ban)|版本号?|驱动)(?: is| là)?[ :：=\"'`*]{0,4})\Z"
 )
-_AFTER_A_RANGE_OR_VERSION = lazy.pattern(r"/[0-9]{1,2}(?![0-9A-Za-z/])|[-+](?:rc|beta|alpha|dev)")
-_UNIQUE_LOCAL_IPV6 = lazy.pattern(
+_AFTER_A_RANGE_OR_VERSION = pattern(r"/[0-9]{1,2}(?![0-9A-Za-z/])|[-+](?:rc|beta|alpha|dev)")
+_UNIQUE_LOCAL_IPV6 = pattern(
     r"fd(?<![0-9A-Za-z:]fd)[0-9a-f]{2}(?:(?::[0-9a-f]{1,4}){7}"
     r"|(?::[0-9a-f]{1,4}){0,5}:(?::[0-9a-f]{1,4}){1,6})(?![0-9A-Za-z]|[:/][0-9a-f])"
 )
@@ -72,10 +73,10 @@ def find(text: str, code_blocks: Sequence[Span]) -> list[Hazard]:
 
 
 def _home_paths(text: str) -> Iterator[Span]:
-    for name, pattern in _HOME_FOLDERS:
+    for name, form in _HOME_FOLDERS:
         if f"/{name}" not in text and f"\\{name}" not in text:
             continue
-        for folder in pattern.finditer(text):
+        for folder in form.finditer(text):
             start = _root_start(text, folder.start(), name)
             if start is None:
                 continue
@@ -149,9 +150,9 @@ def _is_personal_address(mailbox: str, domain: str) -> bool:
 
 
 def _private_addresses(text: str) -> Iterator[Span]:
-    for prefix, pattern in _IP_PREFIXES:
+    for prefix, form in _IP_PREFIXES:
         if prefix in text:
-            yield from (found.span() for found in pattern.finditer(text) if _is_host(text, found))
+            yield from (found.span() for found in form.finditer(text) if _is_host(text, found))
     if text.count(":") > 1 and "fd" in text:
         yield from (found.span() for found in _UNIQUE_LOCAL_IPV6.finditer(text))
 

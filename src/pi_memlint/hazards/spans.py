@@ -1,19 +1,9 @@
-"""Questions about sorted spans of a text."""
+"""What every finder of unsafe text answers with."""
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections.abc import Sequence
-from operator import itemgetter
-
-Span = tuple[int, int]
 # Start, end, and a kind that quotes nothing from the text.
 Hazard = tuple[int, int, str]
-
-
-def covers(spans: Sequence[Span], offset: int) -> bool:
-    index = bisect_right(spans, offset, key=itemgetter(0))
-    return index > 0 and offset < spans[index - 1][1]
 
 
 def without_overlaps(hazards: list[Hazard]) -> list[Hazard]:

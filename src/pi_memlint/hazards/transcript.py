@@ -7,9 +7,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from pi_memlint import lazy
 from pi_memlint.hazards.folding import fold
-from pi_memlint.hazards.spans import Hazard, Span, covers
+from pi_memlint.hazards.spans import Hazard
+from pi_memlint.model import Span
+from pi_memlint.patterns import pattern
+from pi_memlint.text import containing
 
 _PEOPLE = frozenset({
     "user", "human", "me", "you", "developer", "customer", "用户", "用戶", "使用者", "我", "人类",
@@ -27,15 +29,15 @@ _FEWEST_TURNS = 3
 _LONGEST_TURN = 8000
 
 _LETTERS = r"(?:[^\W\d_]{1,10}+[\u0300-\u036f]{0,2}+){1,3}+"
-_LABELLED_LINE = lazy.pattern(
+_LABELLED_LINE = pattern(
     # Before the label: quote and list marks, emphasis, an emoji, a time.
     r"\n((?:[^\w\n]++|[\d_]++|(?<=\d)[TZ]|[AP]M\b){0,24}+)"
     rf"({_LETTERS}(?: {_LETTERS}){{0,2}}+)"
     r"(?:[*_]{0,2} ?(?:[(\[][^\n)\]]{1,32}[)\]][*_]{0,2} ?)?(?:([:：])|(?=\n|\Z))|([\]>】]):?)"
 )
-_ROLE_FIELD = lazy.pattern(r"""role\\?["']?: ?\\?["']?(user|human|assistant|model)\b(?![ -]\w)""")
-_SPEECH = lazy.pattern(r"[^\W\d][,']? [^\W\d]|\w[?!.](?:\s|$)|[^\x00-\u2e7f]{3}")
-_NEXT_ENTRY = lazy.pattern(r"\n(?:- Recorded: |<!-- \d{4}-|§\n)")
+_ROLE_FIELD = pattern(r"""role\\?["']?: ?\\?["']?(user|human|assistant|model)\b(?![ -]\w)""")
+_SPEECH = pattern(r"[^\W\d][,']? [^\W\d]|\w[?!.](?:\s|$)|[^\x00-\u2e7f]{3}")
+_NEXT_ENTRY = pattern(r"\n(?:- Recorded: |<!-- \d{4}-|§\n)")
 
 
 class _Turn:
@@ -105,7 +107,7 @@ def _is_conversation(text: str, turns: list[_Turn], code_blocks: Sequence[Span])
         return False
     if all(turn.is_field for turn in turns):
         # A sample request to a chat API stops at the person's second turn.
-        is_sample = covers(code_blocks, turns[0].start) and changes + 1 == _FEWEST_TURNS
+        is_sample = containing(code_blocks, turns[0].start) and changes + 1 == _FEWEST_TURNS
         return not is_sample and _has_content(text, turns)
     ends = [turn.start for turn in turns[1:]] + [len(text)]
     spoken = [turn for turn, end in zip(turns, ends, strict=True) if _is_speech(text, turn, end)]

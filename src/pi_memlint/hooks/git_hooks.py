@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from pi_memlint import paths
 from pi_memlint.git.repository import Repository
-from pi_memlint.lazy import pattern
+from pi_memlint.patterns import pattern
 from pi_memlint.repair.draft import Draft
 from pi_memlint.state import read_if_present
 

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from pi_memlint.accents import any_form
-from pi_memlint.lazy import pattern
 from pi_memlint.markdown.document import Entry, Field
 from pi_memlint.markdown.page import Extent, Page
 from pi_memlint.markdown.values import read_value
 from pi_memlint.model import Span
+from pi_memlint.patterns import any_form, pattern
 from pi_memlint.text import containing, line_end, trimmed
 from pi_memlint.timing.dates import WrittenDate
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from pi_memlint.lazy import pattern
 from pi_memlint.markdown.document import Field
 from pi_memlint.markdown.keys import KINDS, backward_key_pattern, normal_key
 from pi_memlint.markdown.outline import Outline
+from pi_memlint.patterns import pattern
 from pi_memlint.text import containing, trimmed
 
 Setting = Literal["line", "inline", "brackets", "comment", "front-matter"]

@@ -2,8 +2,8 @@
 
 import unicodedata
 
-from pi_memlint.lazy import pattern
 from pi_memlint.markdown.document import FieldKind
+from pi_memlint.patterns import pattern
 
 _KEYS: dict[FieldKind, str] = {
     "written": (

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from pi_memlint.lazy import pattern
 from pi_memlint.markdown.commonmark import BlockKind, ranges
 from pi_memlint.markdown.unclosed import fresh_starts
 from pi_memlint.model import Span
+from pi_memlint.patterns import pattern
 from pi_memlint.text import containing, line_start, trimmed
 
 # Front matter is found by its look, since much of it is not valid YAML.

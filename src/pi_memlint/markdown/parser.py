@@ -2,7 +2,6 @@
 
 import re
 
-from pi_memlint.lazy import pattern
 from pi_memlint.markdown import dialects
 from pi_memlint.markdown.dialects import piagent, whole_file
 from pi_memlint.markdown.document import Document
@@ -10,6 +9,7 @@ from pi_memlint.markdown.entries import KEYWORDS_LINE, build_entry, front_matter
 from pi_memlint.markdown.page import Page
 from pi_memlint.markdown.references import find_mentions, find_pointers
 from pi_memlint.model import Span
+from pi_memlint.patterns import pattern
 from pi_memlint.text import containing
 
 _CONTENT_LINE = pattern(r"^(?![ \t]*+(?:#|>|<!--|\| ?\d+ ?\|))[^\w\n]*+\w", re.MULTILINE)

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from pi_memlint.accents import any_form, both_forms
-from pi_memlint.lazy import pattern
 from pi_memlint.markdown.document import Entry, PointerKind
 from pi_memlint.markdown.outline import Outline
 from pi_memlint.model import Span
+from pi_memlint.patterns import any_form, both_forms, pattern
 from pi_memlint.text import containing, line_end, merged
 
 _ITEM = r"^[ \t]*+(?:[-*+]|\d{1,4}[.)])[^\S\n]++"

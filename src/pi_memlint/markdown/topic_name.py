@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pi_memlint import paths
-from pi_memlint.lazy import pattern
+from pi_memlint.patterns import pattern
 
 MAX_KEYWORDS = 5
 _LONGEST_PART = 24

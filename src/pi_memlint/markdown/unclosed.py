@@ -5,8 +5,8 @@ CommonMark makes them part of that block, but their writer meant each to stand a
 
 from bisect import bisect_left
 
-from pi_memlint.lazy import pattern
 from pi_memlint.markdown.commonmark import Ranges
+from pi_memlint.patterns import pattern
 from pi_memlint.text import containing
 
 # Only what a tool writes to the letter: piagent's heading and time, or a stamp with its id.

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from pi_memlint.accents import any_form
-from pi_memlint.lazy import pattern
 from pi_memlint.markdown.document import Field
 from pi_memlint.markdown.keys import ALSO_PROSE
+from pi_memlint.patterns import any_form, pattern
 from pi_memlint.text import trimmed
 from pi_memlint.timing.dates import WrittenDate, compact_date, find_dates
 from pi_memlint.timing.lifetimes import LifetimeError, parse_lifetime

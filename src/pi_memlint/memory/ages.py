@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pi_memlint.config.settings import Settings
 from pi_memlint.markdown.document import Entry, Field
-from pi_memlint.memory.files import MemoryFile
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.timing.lifetimes import Lifetime
 
 GRACE_DAYS = 1

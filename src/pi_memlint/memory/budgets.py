@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from pi_memlint.memory.files import MemoryFile
-from pi_memlint.memory.layout import amount, lookup
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.links import TOPIC_INDEX_HEADING
 from pi_memlint.memory.workspace import StoreContent
 from pi_memlint.model import Span
+from pi_memlint.stores.layout import amount, lookup
 from pi_memlint.text import count_lines
 
 Unit = Literal["line", "character", "byte"]

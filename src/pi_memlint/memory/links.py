@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pi_memlint import paths
-from pi_memlint.lazy import pattern
 from pi_memlint.markdown.document import Entry, PointerKind
-from pi_memlint.memory.files import MemoryFile
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
+from pi_memlint.patterns import pattern
 from pi_memlint.text import overlapping
 from pi_memlint.views.view import View
 

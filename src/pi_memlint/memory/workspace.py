@@ -7,20 +7,20 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, NoReturn
 
 from pi_memlint import paths
+from pi_memlint.analysis import Analyser
 from pi_memlint.config.settings import Settings
 from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.markdown.document import Entry
-from pi_memlint.memory.analysis import Analyser
-from pi_memlint.memory.discovery import Found, files_under
-from pi_memlint.memory.files import MemoryFile
-from pi_memlint.memory.layout import AGEING, Layout, Role, Store, lookup
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.links import Linker
-from pi_memlint.memory.traces import Tracer
+from pi_memlint.redaction import Tracer
 from pi_memlint.state import state_folder
+from pi_memlint.stores.discovery import Found, files_under
+from pi_memlint.stores.layout import AGEING, Layout, Role, Store, lookup
 from pi_memlint.views.view import View
 
 if TYPE_CHECKING:
-    from pi_memlint.git.refs import Refs
+    from pi_memlint.history.refs import Refs
 
 
 class StoreContent:
@@ -98,7 +98,7 @@ class Workspace:
 
     @cached_property
     def refs(self) -> "Refs | None":
-        from pi_memlint.git.refs import Refs
+        from pi_memlint.history.refs import Refs
 
         return Refs(self.view.repository) if self.view.repository else None
 

@@ -3,13 +3,13 @@
 import re
 
 from pi_memlint import paths
+from pi_memlint.edits.ignore_files import keep_local_ignored
+from pi_memlint.edits.indexes import drop_row
 from pi_memlint.errors import UserError
-from pi_memlint.lazy import pattern
 from pi_memlint.markdown.document import Entry
-from pi_memlint.memory.files import MemoryFile
-from pi_memlint.memory.ignoring import keep_local_ignored
-from pi_memlint.memory.index_edits import drop_row
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import REDACTED, Change, Edit, Span
+from pi_memlint.patterns import pattern
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.fixing import tidy_indexes
 from pi_memlint.repair.naming import free_path

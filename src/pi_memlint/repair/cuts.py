@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.outline import Block, Outline
-from pi_memlint.memory.files import MemoryFile
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
 from pi_memlint.text import containing
 

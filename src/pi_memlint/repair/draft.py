@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 
 from pi_memlint import paths
 from pi_memlint.decoding import Source, decode
-from pi_memlint.engine.session import Session
 from pi_memlint.errors import UnreadableError, UserError
-from pi_memlint.memory.files import MemoryFile
+from pi_memlint.linter import Session
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Change, Discard, Edit, Reencode, Rename, Span
+from pi_memlint.records.parts import parts_of
+from pi_memlint.records.review import RECORD, Record
 from pi_memlint.repair.replacing import Write, mode_of
-from pi_memlint.sharing.parts import parts_of
-from pi_memlint.sharing.record import RECORD, Record
 from pi_memlint.text import overlapping
 from pi_memlint.views.layers import MAX_BYTES
 

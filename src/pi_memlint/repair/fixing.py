@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from pi_memlint.edits.indexes import renumber
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.engine.suppressions import UNUSED_SUPPRESSION
-from pi_memlint.memory.index_edits import renumber
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Change, Edit, Rename, Span
 from pi_memlint.repair.draft import Draft, can_edit

@@ -3,19 +3,19 @@
 from collections.abc import Collection, Sequence
 
 from pi_memlint import paths
+from pi_memlint.edits.ignore_files import append_rules, ignore_text
 from pi_memlint.engine.outcomes import Outcome, outcomes_of
-from pi_memlint.engine.run import Selection, run_rules, without_accepted
-from pi_memlint.memory.files import MemoryFile
-from pi_memlint.memory.ignoring import append_rules, ignore_text
-from pi_memlint.memory.traces import Tracer
+from pi_memlint.engine.runner import Selection, run_rules, without_accepted
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import REDACTED, Edit, Problem, unsafe_fix
+from pi_memlint.records.kept_copies import copy_path
+from pi_memlint.records.parts import parts_of
+from pi_memlint.records.review import RECORD, Record
+from pi_memlint.redaction import Tracer
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.fixing import fix_all
 from pi_memlint.repair.visibility import expose, hide
-from pi_memlint.sharing.parts import parts_of
-from pi_memlint.sharing.record import RECORD, Record
-from pi_memlint.sharing.safekeeping import copy_path
 from pi_memlint.text import overlapping
 
 ATTRIBUTES = ".gitattributes"

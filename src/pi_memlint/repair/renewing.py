@@ -2,16 +2,15 @@
 
 from datetime import date
 
-from pi_memlint.accents import any_form
 from pi_memlint.checks.ages import ended_bindings
+from pi_memlint.edits.fields import add_field, lacks_room
 from pi_memlint.errors import UserError
-from pi_memlint.lazy import pattern
 from pi_memlint.markdown.document import Entry, Field
 from pi_memlint.memory.ages import deadline
-from pi_memlint.memory.files import MemoryFile
-from pi_memlint.memory.stamping import add_field, lacks_room
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Edit
+from pi_memlint.patterns import any_form, pattern
 from pi_memlint.repair.draft import Draft
 from pi_memlint.timing.lifetimes import NEVER, Lifetime, LifetimeError, parse_lifetime
 

@@ -5,23 +5,23 @@ from datetime import date
 
 from pi_memlint import paths
 from pi_memlint.checks.size import MAX_TOPIC_BYTES
+from pi_memlint.edits.fields import add_field, field_text, keywords_line, language_of
+from pi_memlint.edits.ignore_files import keep_local_ignored
+from pi_memlint.edits.indexes import add_row, link_target
 from pi_memlint.errors import UserError
+from pi_memlint.history.line_origins import Origins
 from pi_memlint.markdown.document import Entry
 from pi_memlint.markdown.topic_name import parse_topic_name
 from pi_memlint.memory.ages import entry_date, lifetime_fields
-from pi_memlint.memory.files import MemoryFile
-from pi_memlint.memory.ignoring import keep_local_ignored
-from pi_memlint.memory.index_edits import add_row, link_target
-from pi_memlint.memory.layout import CURRENT, Store
-from pi_memlint.memory.origins import Origins
-from pi_memlint.memory.stamping import add_field, field_text, keywords_line, language_of
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import REDACTED, Span
+from pi_memlint.records.review import Record
 from pi_memlint.repair.cuts import Cutter
 from pi_memlint.repair.draft import Draft, Piece
 from pi_memlint.repair.fixing import tidy_indexes
 from pi_memlint.repair.naming import free_path, topic_part
 from pi_memlint.repair.visibility import expose, require_hidden
-from pi_memlint.sharing.record import Record
+from pi_memlint.stores.layout import CURRENT, Store
 from pi_memlint.text import count_lines
 
 _HEADER_LINES = 14

@@ -1,11 +1,11 @@
 """Makes git see exactly one more file, or one fewer."""
 
 from pi_memlint import paths
+from pi_memlint.edits.ignore_files import append_rules, ignore_file_for, ignore_text, rule_for
 from pi_memlint.errors import UserError
-from pi_memlint.memory.ignoring import append_rules, ignore_file_for, ignore_text, rule_for
-from pi_memlint.memory.layout import Layout
 from pi_memlint.model import Edit
 from pi_memlint.repair.draft import Draft
+from pi_memlint.stores.layout import Layout
 from pi_memlint.text import Lines
 
 

@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 from filelock import FileLock, Timeout
 
 from pi_memlint import paths
-from pi_memlint.engine.session import Session
 from pi_memlint.errors import UserError
 from pi_memlint.git.repository import Repository
+from pi_memlint.linter import Session
 from pi_memlint.repair.journal import Journal, Step, digest_of
 from pi_memlint.repair.replacing import Write, missing_folders, mode_of, replace_files
 from pi_memlint.state import make_private_folder, read_if_present

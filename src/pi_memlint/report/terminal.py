@@ -3,7 +3,7 @@
 import unicodedata
 from typing import NamedTuple
 
-from pi_memlint.lazy import pattern
+from pi_memlint.patterns import pattern
 
 # Joiners (U+200C, U+200D) and variation selectors stay: scripts and emoji need them.
 _UNSAFE = pattern(

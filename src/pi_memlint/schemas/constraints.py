@@ -21,7 +21,7 @@ from pydantic import (
 from pydantic.alias_generators import to_camel
 from pydantic_core import InitErrorDetails, PydanticCustomError
 
-from pi_memlint import lazy
+from pi_memlint.patterns import pattern
 
 MAX_FAULTS = 1000
 
@@ -171,7 +171,7 @@ def length(*, filled: bool = False, most: int | None = None) -> AfterValidator:
 
 def shaped(source: str, advice: str) -> AfterValidator:
     """`pattern`, anchored as in JavaScript: a final line break does not pass."""
-    shape = lazy.pattern(source)
+    shape = pattern(source)
 
     def check(value: str) -> str:
         if not shape.fullmatch(value):

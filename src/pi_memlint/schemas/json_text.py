@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import json
 
-from pi_memlint import lazy
+from pi_memlint.model import Span
+from pi_memlint.patterns import pattern
 
 MAX_DEPTH = 100
 # Python refuses to convert a very long number, and may be set to refuse from 640 digits.
 _MAX_DIGITS = 600
 
-Span = tuple[int, int]
 JsonPath = tuple[str | int, ...]
 _Member = tuple[Span, Span]  # its key and its value
 
 _STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?'
-_NEXT_BRACKET = lazy.pattern(rf'(?s)(?:[^"\[\]{{}}]++|{_STRING})*+([\[\]{{}}]|\Z)')
-_STRING_OR_CONSTANT = lazy.pattern(rf"(?s){_STRING}|(NaN|-?Infinity)")
-_KEY_OR_BRACE = lazy.pattern(rf"(?s)({_STRING})([ \t\n\r]*+:)?|[{{}}]")
-_SEPARATOR = lazy.pattern(r"[ \t\n\r]*(?:[,:][ \t\n\r]*)?")
+_NEXT_BRACKET = pattern(rf'(?s)(?:[^"\[\]{{}}]++|{_STRING})*+([\[\]{{}}]|\Z)')
+_STRING_OR_CONSTANT = pattern(rf"(?s){_STRING}|(NaN|-?Infinity)")
+_KEY_OR_BRACE = pattern(rf"(?s)({_STRING})([ \t\n\r]*+:)?|[{{}}]")
+_SEPARATOR = pattern(r"[ \t\n\r]*(?:[,:][ \t\n\r]*)?")
 _WHITESPACE = " \t\n\r"
 
 _STRAY_TEXT = (

@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 
 from pi_memlint.schemas.constraints import MAX_FAULTS, JsonObject, Tally
 from pi_memlint.schemas.json_text import JsonError, JsonPath, Positions, parse
+from pi_memlint.text import nearest
 
 Document = Literal["profile", "context-index"]
 # Start, end, kind, message, help. `{found}` in a message stands for the text of the span.
@@ -46,10 +47,10 @@ def violations(text: str, document: Document) -> list[Violation]:
 
 def _model(document: Document) -> type[JsonObject]:
     if document == "profile":
-        from pi_memlint.schemas.profile import Profile
+        from pi_memlint.schemas.profile_model import Profile
 
         return Profile
-    from pi_memlint.schemas.context_index import ContextIndex
+    from pi_memlint.schemas.index_model import ContextIndex
 
     return ContextIndex
 
@@ -108,7 +109,7 @@ class _Wording:
             self._keys[path] = list(members)
         key = self._keys[path][number]
         advice = f"Remove it, or use one of {_listed(model.key_types(), '`')}."
-        if meant := _nearest(key, [known for known in model.key_types() if known not in members]):
+        if meant := nearest(key, [known for known in model.key_types() if known not in members]):
             self.misspelt.add((*path, meant))
             advice = f"Did you mean `{meant}`? Rename the key, or remove it."
         start, end = self._positions.key((*path, key))
@@ -129,7 +130,7 @@ class _Wording:
         advice = f"Use {_how_to_write(expected)}."
         if get_origin(expected) is Literal:
             message = f"{place} cannot be {found}"
-            if isinstance(value, str) and (meant := _nearest(value, get_args(expected))):
+            if isinstance(value, str) and (meant := nearest(value, get_args(expected))):
                 advice = f'Did you mean "{meant}"? {advice}'
         else:
             message = f"{place} must be {_json_type(expected)[0]}, not {found}"
@@ -176,16 +177,3 @@ def _how_to_write(expected: Any) -> str:
 def _listed(words: Iterable[str], quote: str) -> str:
     *others, last = (f"{quote}{word}{quote}" for word in words)
     return f"{', '.join(others)} or {last}" if others else last
-
-
-def _nearest(word: str, choices: Iterable[str]) -> str | None:
-    from difflib import get_close_matches
-
-    by_lower_case = {choice.lower(): choice for choice in choices}
-    word = word[:64].lower()
-    close = get_close_matches(word, by_lower_case, n=1, cutoff=0.7) or [
-        choice
-        for choice in by_lower_case
-        if min(len(word), len(choice)) >= 3 and (word.startswith(choice) or choice.startswith(word))
-    ]
-    return by_lower_case[close[0]] if close else None

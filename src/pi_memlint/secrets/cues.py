@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
-from pi_memlint.lazy import pattern
 from pi_memlint.model import REDACTED
+from pi_memlint.patterns import pattern
 from pi_memlint.secrets.lexicon import Lexicon
 from pi_memlint.secrets.rulebook import Rulebook
 from pi_memlint.secrets.terms import Terms, spaced

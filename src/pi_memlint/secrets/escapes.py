@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pi_memlint.lazy import pattern
+from pi_memlint.patterns import pattern
 from pi_memlint.secrets.offsets import Rewritten
 
 _ESCAPE = pattern(

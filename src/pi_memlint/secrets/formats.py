@@ -9,13 +9,12 @@ from typing import Any
 import re2
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
-from pi_memlint.lazy import pattern
-from pi_memlint.secrets.hits import Hit
+from pi_memlint.model import Span
+from pi_memlint.patterns import pattern
 from pi_memlint.secrets.rulebook import Rulebook
+from pi_memlint.secrets.secret import Secret
 from pi_memlint.secrets.shapes import UUID, Shapes
 from pi_memlint.secrets.values import read_value
-
-Span = tuple[int, int]
 
 _NON_ASCII_TO_SPACE = bytes.maketrans(b"?\0", b" ?")
 _TOKEN_TAIL = pattern(r"(?:[_-]*[A-Za-z0-9])*+")
@@ -54,11 +53,11 @@ class Formats:
             implementation=Implementation.ContiguousNFA,
         )
 
-    def find(self, text: str, view: bytes) -> tuple[list[Hit], list[Hit]]:
+    def find(self, text: str, view: bytes) -> tuple[list[Secret], list[Secret]]:
         """The tokens, and the passwords that syntax gives away."""
         woken = {index for index, _, _ in self._keywords.find_matches_as_indexes(view, True)}
-        tokens: list[Hit] = []
-        passwords: list[Hit] = []
+        tokens: list[Secret] = []
+        passwords: list[Secret] = []
         # Several patterns match most tokens, and the first to accept one is enough.
         taken: dict[int, int] = {}
         for number in sorted(self._always.union(self._rule_of_keyword[k] for k in woken)):
@@ -74,7 +73,7 @@ class Formats:
 
     def _hits(
         self, rule: dict[str, Any], regex: Any, text: str, view: bytes, taken: dict[int, int]
-    ) -> Iterator[Hit]:
+    ) -> Iterator[Secret]:
         groups = {name.decode(): number for name, number in regex.groupindex.items()}
         group = groups.get("value") or groups.get("secret") or groups.get("base64")
         group = group or rule.get("group", 0) + 1
@@ -89,7 +88,7 @@ class Formats:
                 taken[start] = read_up_to
                 if rule["kind"].endswith("webhook"):
                     start = _url_start(text, start)
-                yield start, read_up_to, rule["kind"], _LOOPBACK.fullmatch(host) is not None
+                yield Secret(start, read_up_to, rule["kind"], _LOOPBACK.fullmatch(host) is not None)
 
     def _judge(
         self, rule: dict[str, Any], groups: Container[str], text: str, span: Span, host: str

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from pi_memlint.lazy import pattern
+from pi_memlint.patterns import pattern
 from pi_memlint.secrets.cues import Cues, Family
 from pi_memlint.secrets.lexicon import PIECE, Lexicon
 from pi_memlint.secrets.shapes import Shapes

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pi_memlint.lazy import pattern
-from pi_memlint.secrets.hits import Hit
+from pi_memlint.patterns import pattern
+from pi_memlint.secrets.secret import Secret
 
 _LABEL = r"[A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
 _BEGIN = pattern(rf"-{{4,5}} ?BEGIN {_LABEL}|PuTTY-User-Key-File-\d: [\w-]+")
@@ -21,7 +21,7 @@ _FULL_LINE = 20
 _SHORTEST_KEY = 40
 
 
-def find_key_blocks(text: str) -> Iterator[Hit]:
+def find_key_blocks(text: str) -> Iterator[Secret]:
     if "PRIVATE KEY" not in text and "PuTTY-User" not in text:
         return
     read_up_to = 0
@@ -29,7 +29,7 @@ def find_key_blocks(text: str) -> Iterator[Hit]:
         if begin.start() >= read_up_to:
             read_up_to, end, body = _read_block(text, begin.end())
             if len(body) >= _SHORTEST_KEY and len(set(body)) > 12 and "EXAMPLE" not in body:
-                yield begin.start(), end, "private key", False
+                yield Secret(begin.start(), end, "private key", False)
 
 
 def _read_block(text: str, at: int) -> tuple[int, int, str]:

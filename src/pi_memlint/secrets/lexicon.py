@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from pi_memlint.lazy import pattern
+from pi_memlint.patterns import pattern
 from pi_memlint.secrets.rulebook import Rulebook
 from pi_memlint.secrets.terms import Terms, spaced
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from pi_memlint.lazy import pattern
+from pi_memlint.patterns import pattern
 from pi_memlint.secrets.cues import Cue, Cues, is_vietnamese
-from pi_memlint.secrets.hits import Hit
 from pi_memlint.secrets.lexicon import Lexicon
 from pi_memlint.secrets.reach import reaches, runs_near, user_before
+from pi_memlint.secrets.secret import Secret
 from pi_memlint.secrets.shapes import Shape, Shapes
 from pi_memlint.secrets.terms import spaced
 from pi_memlint.secrets.values import trim
@@ -49,7 +49,7 @@ class Nearby:
         self._shapes = shapes
         self._cues = cues
 
-    def find(self, text: str, cues: list[Cue], known_ends: set[int]) -> Iterator[Hit]:
+    def find(self, text: str, cues: list[Cue], known_ends: set[int]) -> Iterator[Secret]:
         """`known_ends` are the ends of hits already made, which need no second look."""
         starts = [cue.start for cue in cues]
         for start, end in self._candidates(text, cues):
@@ -65,7 +65,7 @@ class Nearby:
                     continue
                 loosely = self._is_beyond_doubt(text, cue, start, end, shape)
                 if self._cues.is_meant(text, cue, loosely=loosely):
-                    yield start, end, cue.family.kind, False
+                    yield Secret(start, end, cue.family.kind, False)
                     break
 
     def _candidates(self, text: str, cues: list[Cue]) -> Iterator[tuple[int, int]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from pi_memlint.lazy import pattern
+from pi_memlint.patterns import pattern
 from pi_memlint.secrets.cues import Cue, is_vietnamese
 
 # Five digits, six characters that include a digit or a symbol, or sixteen of any kind.

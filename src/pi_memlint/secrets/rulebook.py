@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from pi_memlint.resources import RULES_DIR
+from pi_memlint.catalog import RULES_DIR
 from pi_memlint.secrets.terms import spaced
 
 Rulebook = dict[str, Any]

@@ -8,18 +8,18 @@ from functools import lru_cache
 
 import re2
 
-from pi_memlint.lazy import pattern
 from pi_memlint.model import REDACTED
+from pi_memlint.patterns import pattern
 from pi_memlint.secrets.cues import Cue, Cues
 from pi_memlint.secrets.escapes import decode
 from pi_memlint.secrets.formats import Formats, ascii_view
-from pi_memlint.secrets.hits import Hit, merged, outside
 from pi_memlint.secrets.judge import Judge
 from pi_memlint.secrets.keyblocks import find_key_blocks
 from pi_memlint.secrets.lexicon import Lexicon
 from pi_memlint.secrets.nearby import Nearby
 from pi_memlint.secrets.offsets import Rewritten
 from pi_memlint.secrets.rulebook import Rulebook
+from pi_memlint.secrets.secret import Secret, merged, outside
 from pi_memlint.secrets.shapes import Shapes
 from pi_memlint.secrets.statements import Statements
 from pi_memlint.secrets.tables import find_in_tables
@@ -33,7 +33,7 @@ _MOST_RESCANS = 3
 
 
 class Scanner:
-    """Each hit is `(start, end, kind, doubtful)`; hits are sorted and do not overlap."""
+    """The secret detector. What it finds is sorted, and does not overlap."""
 
     def __init__(self, rulebook: Rulebook, custom_patterns: Mapping[str, str] = {}) -> None:
         lexicon = Lexicon(rulebook)
@@ -48,7 +48,7 @@ class Scanner:
         self._scan_part = lru_cache(maxsize=64)(self._scan_once)
         self._custom = [re2.compile(source) for source in custom_patterns.values()]
 
-    def scan(self, text: str, *, json_escapes: bool = False) -> list[Hit]:
+    def scan(self, text: str, *, json_escapes: bool = False) -> list[Secret]:
         if json_escapes and "\\" in text:
             decoded = decode(text)
             return _in_original(decoded, self.scan(decoded.text))
@@ -63,8 +63,8 @@ class Scanner:
             hits = merged(hits + more)
         return hits
 
-    def scan_name(self, path: str) -> list[Hit]:
-        """A name is a list of keywords, so a cue in it counts only for a value beyond doubt."""
+    def scan_name(self, path: str) -> list[Secret]:
+        """The secrets in a path. Names list keywords, so a cue counts only for a certain value."""
         stem = _EXTENSION.sub("", path).replace("/", "\n")
         keywords = _NAME_JOINT.sub(lambda joint: " " * len(joint[0]), stem)
         view = ascii_view(keywords)
@@ -75,22 +75,21 @@ class Scanner:
         ]
         return merged([*certain, *self._cued_in_name(keywords)])
 
-    def _cued_in_name(self, keywords: str) -> Iterator[Hit]:
+    def _cued_in_name(self, keywords: str) -> Iterator[Secret]:
         offset = 0
         # A folder called `secrets` says nothing about the names in it.
         for part in keywords.split("\n"):
-            for start, end, kind, doubtful in (
-                self._scan_part(part) if self._may_be_labelled(part) else ()
-            ):
-                if self._shapes.of(part[start:end]) in ("strong", "random"):
-                    yield offset + start, offset + end, kind, doubtful
+            if self._may_be_labelled(part):
+                for start, end, kind, doubtful in self._scan_part(part):
+                    if self._shapes.of(part[start:end]) in ("strong", "random"):
+                        yield Secret(offset + start, offset + end, kind, doubtful)
             offset += len(part) + 1
 
     def _may_be_labelled(self, part: str) -> bool:
         """Most names have neither a cue nor syntax, and a store has thousands."""
         return not _PLAIN_NAME.fullmatch(part) or bool(self._cues.find(part))
 
-    def _scan_once(self, text: str) -> list[Hit]:
+    def _scan_once(self, text: str) -> list[Secret]:
         if unicodedata.is_normalized("NFC", text):
             hits = self._run_layers(text)
         else:
@@ -99,10 +98,10 @@ class Scanner:
             hits = _in_original(composed, self._run_layers(composed.text))
         return merged([*hits, *self._custom_hits(text)]) if self._custom else hits
 
-    def _run_layers(self, text: str) -> list[Hit]:
+    def _run_layers(self, text: str) -> list[Secret]:
         view = ascii_view(text)
         tokens, passwords = self._formats.find(text, view)
-        inferred: list[Hit] = []
+        inferred: list[Secret] = []
         cues = self._cues.find(text)
         if cues:
             inferred += self._statements.find(text, cues)
@@ -119,13 +118,13 @@ class Scanner:
         nearby = outside(self._nearby.find(text, cues, known), hits)
         return merged(hits + nearby) if nearby else hits
 
-    def _custom_hits(self, text: str) -> Iterator[Hit]:
+    def _custom_hits(self, text: str) -> Iterator[Secret]:
         for regex in self._custom:
             for match in regex.finditer(text):
                 start, end = match.span()
                 around = text[max(0, start - len(REDACTED)) : end + len(REDACTED)]
                 if start < end and not (match[0] in REDACTED and REDACTED in around):
-                    yield start, end, "secret of a configured pattern", False
+                    yield Secret(start, end, "secret of a configured pattern", False)
 
 
 def _has_partner(kind: str) -> bool:
@@ -136,6 +135,6 @@ def _compose(letter: str) -> str:
     return unicodedata.normalize("NFC", letter)
 
 
-def _in_original(rewritten: Rewritten, hits: list[Hit]) -> list[Hit]:
+def _in_original(rewritten: Rewritten, hits: list[Secret]) -> list[Secret]:
     origin = rewritten.origin
-    return [(origin(start), origin(end), kind, doubtful) for start, end, kind, doubtful in hits]
+    return [hit._replace(start=origin(hit.start), end=origin(hit.end)) for hit in hits]

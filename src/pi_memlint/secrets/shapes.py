@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Literal
 
-from pi_memlint.lazy import pattern
+from pi_memlint.patterns import pattern
 from pi_memlint.secrets.lexicon import PIECE, Lexicon
 from pi_memlint.secrets.rulebook import Rulebook
 from pi_memlint.secrets.terms import finder

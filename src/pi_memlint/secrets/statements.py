@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from pi_memlint.lazy import pattern
+from pi_memlint.patterns import pattern
 from pi_memlint.secrets.cues import Cue, Cues
-from pi_memlint.secrets.hits import Hit
 from pi_memlint.secrets.judge import CLAUSE_END, PLAIN_VIETNAMESE, Judge, Link
 from pi_memlint.secrets.lexicon import Lexicon
+from pi_memlint.secrets.secret import Secret
 from pi_memlint.secrets.shapes import Shape, Shapes
 from pi_memlint.secrets.terms import spaced
 from pi_memlint.secrets.values import Value, read_value
@@ -58,7 +58,7 @@ class Statements:
             rf"(?:{signs}|{links}|(?P<change>{changes}))(?: ?{fillers}){{0,2}}(?: ?[:：])?"
         )
 
-    def find(self, text: str, cues: list[Cue]) -> Iterator[Hit]:
+    def find(self, text: str, cues: list[Cue]) -> Iterator[Secret]:
         skip_until = 0
         for number, cue in enumerate(cues):
             if cue.start < skip_until or not _ANYTHING_TO_READ.search(text, cue.end, cue.end + 120):
@@ -77,7 +77,7 @@ class Statements:
                         break
                     for item in self._list_from(text, value):
                         skip_until = max(skip_until, item.end)
-                        yield item.start, item.end, cue.family.kind, False
+                        yield Secret(item.start, item.end, cue.family.kind, False)
 
     def _list_from(self, text: str, first: Value) -> Iterator[Value]:
         """The value, and those listed after it that are of one make, as backup codes are."""

@@ -5,13 +5,12 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from pi_memlint.lazy import pattern
+from pi_memlint.model import Span
+from pi_memlint.patterns import pattern
 from pi_memlint.secrets.cues import Cue, Cues, Family
-from pi_memlint.secrets.hits import Hit
 from pi_memlint.secrets.judge import Judge, Link
+from pi_memlint.secrets.secret import Secret
 from pi_memlint.secrets.values import read_value
-
-Span = tuple[int, int]
 
 _RULE = pattern(r"\n[ \t]*+\|?[ :]*+-++[ :]*+\|[ :|-]*+(?=\r?\n)")
 _ROW = pattern(r"\n([^\n]++)")
@@ -35,7 +34,7 @@ _LONGEST_HEADING = 120
 _VAGUE = ("key", "login", "opener")
 
 
-def find_in_tables(text: str, found: list[Cue], cues: Cues, judge: Judge) -> Iterator[Hit]:
+def find_in_tables(text: str, found: list[Cue], cues: Cues, judge: Judge) -> Iterator[Secret]:
     starts = [cue.start for cue in found]
     read_up_to = 0
     for cue in found:
@@ -93,7 +92,7 @@ def _cells(text: str, line: Span, delimiter: str) -> list[Span]:
     return cells[1:] if opens_with_bar else cells
 
 
-def _read_cell(text: str, cell: Span, family: Family, judge: Judge) -> Iterator[Hit]:
+def _read_cell(text: str, cell: Span, family: Family, judge: Judge) -> Iterator[Secret]:
     # A copy, so that the value and its clause end with the cell.
     content = f" {text[cell[0] : cell[1]]}"
     user = _USER_AND_SLASH.match(content) if family.takes_pairs or family.is_password else None
@@ -103,5 +102,5 @@ def _read_cell(text: str, cell: Span, family: Family, judge: Judge) -> Iterator[
     for at, link in readings:
         value = read_value(content, at)
         if value and judge.accepts(content, family, value, link):
-            yield cell[0] + value.start - 1, cell[0] + value.end - 1, family.kind, False
+            yield Secret(cell[0] + value.start - 1, cell[0] + value.end - 1, family.kind, False)
             return

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
-from pi_memlint.lazy import pattern
+from pi_memlint.patterns import pattern
 
 # A word of camelCase or of prose, a number, or one character of a script without spaces.
 _WORD = pattern(r"[A-Z]+(?![^\W\dA-Z_])\d*|[A-ZÀ-ɏḀ-ỿ]?[a-zÀ-ɏḀ-ỿ]+\d*|[A-Z]+|\d+|[^\W_]")

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import re2
 
-from pi_memlint.lazy import pattern
-from pi_memlint.secrets.hits import Hit
+from pi_memlint.patterns import pattern
 from pi_memlint.secrets.lexicon import Lexicon
+from pi_memlint.secrets.secret import Secret
 from pi_memlint.secrets.shapes import Shapes
 
 _RUN = rb"[\w-]*[_-][\w-]*[[:alnum:]]{14}[\w-]*"
@@ -29,11 +29,11 @@ class UnknownTokens:
         self._run = re2.compile(_RUN)
         self._encoded_run = re2.compile(_ENCODED_RUN)
 
-    def find(self, text: str, view: bytes, known_starts: set[int]) -> Iterator[Hit]:
+    def find(self, text: str, view: bytes, known_starts: set[int]) -> Iterator[Secret]:
         yield from self._worded(text, view, known_starts)
         yield from self._encoded(text, view, known_starts)
 
-    def _encoded(self, text: str, view: bytes, known_starts: set[int]) -> Iterator[Hit]:
+    def _encoded(self, text: str, view: bytes, known_starts: set[int]) -> Iterator[Secret]:
         """Those whose parts are joined by dots, or whose body is plain base64."""
         for run in self._encoded_run.finditer(view):
             start, end = run.start(), run.start() + len(run[0].rstrip(b"."))
@@ -58,9 +58,9 @@ class UnknownTokens:
                 and self._shapes.is_generated(body)
                 and not self._lexicon.is_labelled_harmless(text, start)
             ):
-                yield start, end, "token of an unknown service", False
+                yield Secret(start, end, "token of an unknown service", False)
 
-    def _worded(self, text: str, view: bytes, known_starts: set[int]) -> Iterator[Hit]:
+    def _worded(self, text: str, view: bytes, known_starts: set[int]) -> Iterator[Secret]:
         for run in self._run.finditer(view):
             start, end = run.span()
             token = None if start in known_starts else _PREFIXED.fullmatch(text, start, end)
@@ -72,7 +72,7 @@ class UnknownTokens:
                 and self._is_token(token[1], token[2])
                 and not self._lexicon.is_labelled_harmless(text, start)
             ):
-                yield start, end, "token of an unknown service", False
+                yield Secret(start, end, "token of an unknown service", False)
 
     def _is_token(self, head: str, body: str) -> bool:
         prefix, is_snake_case = _JOINT.split(head.lower())[:-1], "-" not in head

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from pi_memlint.lazy import pattern
+from pi_memlint.patterns import pattern
 
 _CLOSERS = dict(zip("`\"'“‘「『«【《", "`\"'”’」』»】》", strict=True))
 _BRACKETS = {")": "(", "]": "[", "}": "{"}

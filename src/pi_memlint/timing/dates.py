@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from pi_memlint.accents import any_form
-from pi_memlint.lazy import pattern
+from pi_memlint.patterns import any_form, pattern
 from pi_memlint.timing.lifetimes import month_end
 
 

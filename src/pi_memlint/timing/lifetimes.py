@@ -5,7 +5,7 @@ import unicodedata
 from datetime import date
 from typing import NamedTuple
 
-from pi_memlint.lazy import pattern
+from pi_memlint.patterns import pattern
 
 
 class Lifetime(NamedTuple):

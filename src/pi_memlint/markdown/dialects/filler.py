@@ -2,10 +2,9 @@
 
 import re
 
-from pi_memlint.accents import any_form
-from pi_memlint.lazy import pattern
 from pi_memlint.markdown.outline import Block
 from pi_memlint.markdown.page import Page
+from pi_memlint.patterns import any_form, pattern
 
 _PLACEHOLDER = pattern(
     r"[\W_]*+(?:(?:none|nothing|empty|tbd|todo|n/a|no \w++(?: \w++)? yet"

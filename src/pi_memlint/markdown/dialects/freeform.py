@@ -2,11 +2,11 @@
 
 import re
 
-from pi_memlint.lazy import pattern
 from pi_memlint.markdown.dialects.filler import is_filler
 from pi_memlint.markdown.outline import Block
 from pi_memlint.markdown.page import Extent, Page
 from pi_memlint.model import Span
+from pi_memlint.patterns import pattern
 
 SECTION = "section"
 BULLET = "bullet"

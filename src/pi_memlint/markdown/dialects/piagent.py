@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from pi_memlint.lazy import pattern
 from pi_memlint.markdown.outline import Block
 from pi_memlint.markdown.page import Extent, Page
+from pi_memlint.patterns import pattern
 
 DIALECT = "piagent"
 

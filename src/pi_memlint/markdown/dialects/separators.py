@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from pi_memlint.lazy import pattern
 from pi_memlint.markdown.dialects import piagent
 from pi_memlint.markdown.page import Extent, Page
+from pi_memlint.patterns import pattern
 from pi_memlint.text import containing, line_end, line_start
 
 STAMPED = "stamped"

@@ -2,9 +2,9 @@
 
 import re
 
-from pi_memlint.lazy import pattern
 from pi_memlint.markdown.page import Extent, Page
 from pi_memlint.markdown.topic_name import parse_topic_name
+from pi_memlint.patterns import pattern
 
 FRONT_MATTER = "front-matter"
 TOPIC = "topic"

@@ -1,0 +1,1 @@
+"""One module for each command, with `configure(parser)`, `execute(options)` and `EXAMPLES`."""

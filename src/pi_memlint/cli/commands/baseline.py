@@ -1,0 +1,63 @@
+"""`pi-memlint baseline`."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from pi_memlint import paths
+from pi_memlint.cli.options import add_common, open_session
+from pi_memlint.cli.writing import commit_draft, staging_advice
+from pi_memlint.engine.baseline import BASELINE, NEVER_ACCEPTED, Baseline, baseline_bytes
+from pi_memlint.engine.outcomes import Outcome
+from pi_memlint.engine.runner import Selection, evaluate
+from pi_memlint.repair.draft import Draft
+from pi_memlint.text import plural
+
+EXAMPLES = """
+  pi-memlint baseline             Accept what is found today, and drop what has been fixed
+  pi-memlint check --no-baseline  See the accepted findings again
+"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_common(parser)
+
+
+def execute(options: Namespace) -> int:
+    with open_session(options) as session:
+        draft = Draft(session, session.working_tree())
+        baseline = Baseline(draft.base)
+        outcomes = evaluate(draft.base, Selection(ignore=NEVER_ACCEPTED, use_baseline=False))
+        private = {baseline.item(outcome) for outcome in outcomes if baseline.is_private(outcome)}
+        public = {baseline.item(outcome) for outcome in outcomes} - private
+        if public or draft.base.view.has(BASELINE):
+            draft.put(BASELINE, baseline_bytes(public))
+        private_file = paths.from_native(baseline.private_path)
+        draft.put(private_file, baseline_bytes(private) if private else None, 0o600)
+        dropped = (baseline.committed - public) | (baseline.private - private)
+        said = [*_counts(len(public), len(private), len(dropped)), *_cautions(outcomes)]
+        commit_draft(session, draft, "baseline", *said, *staging_advice(draft))
+    return 0
+
+
+def _counts(public: int, private: int, dropped: int) -> list[str]:
+    sentences = (
+        (public, f"Accepted {{}} in {BASELINE}."),
+        (private, "Accepted {} in private files, on this machine only."),
+        (dropped, "Dropped {}, now fixed."),
+    )
+    said = [sentence.format(plural(count, "finding")) for count, sentence in sentences if count]
+    return said or ["There is nothing to accept."]
+
+
+def _cautions(outcomes: list[Outcome]) -> Iterator[str]:
+    """Accepting these lets text be published, which is not what a baseline is for."""
+    secrets = [outcome for outcome in outcomes if outcome.rule == "secret"]
+    if secrets:
+        yield f"That includes {plural(len(secrets), 'secret')}, which you should still rotate."
+    if tracked := sum(bool(outcome.file and outcome.file.tracked) for outcome in secrets):
+        yield (
+            f"Warning: the hooks will now let {plural(tracked, 'secret')} be committed and pushed. "
+            "If it is not public yet, run `pi-memlint undo`, then `pi-memlint fix --unsafe`."
+        )
+    if unread := {o.problem.path for o in outcomes if o.rule == "unreviewed-share"}:
+        yield f"Warning: this waives the review of {plural(len(unread), 'tracked file')}."

@@ -1,0 +1,69 @@
+"""`pi-memlint split`."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from pi_memlint import paths
+from pi_memlint.cli import console
+from pi_memlint.cli.options import add_common, open_session
+from pi_memlint.cli.targets import named_file
+from pi_memlint.cli.writing import commit_draft, staging_advice, tell_masked
+from pi_memlint.memory.file import MemoryFile
+from pi_memlint.repair.diff import render_diff
+from pi_memlint.repair.draft import Draft
+from pi_memlint.repair.splitting import split
+from pi_memlint.text import count_lines, plural
+
+EXAMPLES = """
+  pi-memlint split .pi/memory/MEMORY.md --diff
+  pi-memlint split .pi/memory/MEMORY.md
+"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="the over-long file")
+    parser.add_argument(
+        "--diff", action="store_true", help="show the changes instead of making them"
+    )
+    add_common(parser)
+
+
+def execute(options: Namespace) -> int:
+    with open_session(options, [options.file]) as session:
+        draft = Draft(session, session.working_tree())
+        file = named_file(session, draft.base)
+        parts = split(draft, file)
+        if not parts:
+            tell_masked(
+                draft, f"{draft.base.shown(file.path)} is within the limit; nothing to split."
+            )
+        elif options.diff:
+            console.show(render_diff(draft, console.style_for(sys.stdout)))
+            console.tell(*_who_reads(file, parts))
+        else:
+            sizes = [_size(draft, path) for path in (file.path, *parts)]
+            advice = staging_advice(draft) if file.tracked else []
+            commit_draft(
+                session,
+                draft,
+                "split",
+                f"Split into {len(sizes)} files:",
+                *sizes,
+                *_who_reads(file, parts),
+                *advice,
+            )
+    return 0
+
+
+def _size(draft: Draft, path: str) -> str:
+    return (
+        f"  {draft.workspace.shown(path)} ({plural(count_lines(draft.source(path).text), 'line')})"
+    )
+
+
+def _who_reads(file: MemoryFile, parts: list[str]) -> list[str]:
+    if not file.layout.is_piagent or file.place not in (file.layout.handbook, file.layout.summary):
+        return []
+    if paths.parent(parts[0]) == file.layout.local:
+        return ["The parts are private, and piagent still searches them."]
+    return ["The parts are shared, so piagent will not search them: it searches only local/."]

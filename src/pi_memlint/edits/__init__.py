@@ -1,0 +1,1 @@
+"""Works out edits to fields, indexes and ignore files. Nothing here writes."""

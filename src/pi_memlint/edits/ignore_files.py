@@ -1,0 +1,55 @@
+"""Edits to ignore files. Whether they work is always git's to say."""
+
+from contextlib import suppress
+
+from pi_memlint import paths
+from pi_memlint.decoding import decode
+from pi_memlint.errors import UnreadableError
+from pi_memlint.model import Edit
+from pi_memlint.patterns import pattern
+from pi_memlint.stores.layout import Layout
+from pi_memlint.views.view import View
+
+_SPECIAL = pattern(r"([\\*?\[]|^[#!]| $)")
+
+
+def ignore_file_for(layout: Layout, path: str) -> str:
+    """Piagent keeps its rules in `.pi/.gitignore`; paths outside `.pi/` need the project's."""
+    return layout.at(".pi/.gitignore" if paths.is_within(path, layout.at(".pi")) else ".gitignore")
+
+
+def rule_for(ignore_file: str, path: str) -> str:
+    """The line that matches exactly `path`. A folder's path ends in a slash."""
+    relative = paths.relative_to(path, paths.parent(ignore_file))
+    anchor = "" if "/" in relative else "/"
+    return paths.like(path, anchor + _SPECIAL.sub(r"\\\1", relative))
+
+
+def ignore_text(view: View, ignore_file: str) -> str:
+    with suppress(UnreadableError):
+        source = decode(view.read_if_present(ignore_file) or b"")
+        return source.text if source else ""
+    return ""
+
+
+def append_rules(view: View, ignore_file: str, *rules: str) -> Edit:
+    """The writer adds a final line feed first if the file lacks one."""
+    end = len(ignore_text(view, ignore_file))
+    return Edit(ignore_file, (end, end), "".join(f"{rule}\n" for rule in rules))
+
+
+def probe_for(path: str) -> str:
+    """A folder is private if what gets written into it is: `local/*` does as well as `local/`."""
+    return f"{path}note.md" if path.endswith("/") else path
+
+
+def keep_local_ignored(view: View, layout: Layout, target: str) -> list[Edit]:
+    """The rule that hides the `local/` folder holding `target`, unless there is one."""
+    if view.ignores and view.ignores.ignores_for_everyone(target):
+        return []
+    locals_ = [store.local for store in layout.stores if paths.is_within(target, store.local)]
+    folder = locals_[0] if locals_ else paths.parent(target)
+    ignore_file = ignore_file_for(layout, folder)
+    line = rule_for(ignore_file, f"{folder}/")
+    is_written = view.ignores is None and line in ignore_text(view, ignore_file).split("\n")
+    return [] if is_written else [append_rules(view, ignore_file, line)]

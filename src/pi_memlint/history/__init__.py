@@ -1,0 +1,1 @@
+"""What the repository held then and holds now. Rules ask `queries.History`."""

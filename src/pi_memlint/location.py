@@ -1,0 +1,143 @@
+"""Works out the root of a run from the working directory and the paths that a user gave."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pi_memlint import paths
+from pi_memlint.errors import UserError
+from pi_memlint.git.repository import Repository, find_repository
+from pi_memlint.stores.layout import STORE
+from pi_memlint.stores.search import MARKERS
+
+
+class Location(NamedTuple):
+    root: str
+    repository: Repository | None
+    scope: Sequence[str] = ()
+    """The paths that the user named, from the root. Empty for everything."""
+    is_home: bool = False
+    extra_stores: Sequence[str] = ()
+
+    def covers(self, path: str) -> bool:
+        composed = paths.nfc(path)
+        return not self.scope or any(paths.is_within(composed, paths.nfc(p)) for p in self.scope)
+
+    def display(self, path: str) -> str:
+        """From the repository's root; from `~` for global memory; else from where we stand."""
+        if self.is_home:
+            return path if paths.is_absolute(path) else f"~/{path}"
+        if self.repository:
+            return path or "."
+        return _relative(os.path.join(self.root, paths.to_native(path)), os.getcwd(), outside=True)
+
+
+def locate(
+    arguments: Sequence[str] = (), *, is_global: bool = False, must_exist: bool = True
+) -> Location:
+    if is_global and not arguments:
+        return _home()
+    here = _locate_folder(_working_directory())
+    named = [_existing(argument, here, must_exist) for argument in arguments]
+    home = _home()
+    is_personal = named and all(_is_global_memory(home, path) for path in named)
+    if is_global or (is_personal and not find_repository(_folder_of(named[0]))):
+        return home._replace(scope=[_relative(path, home.root) for path in named])
+    if named and not (here.repository and _belongs_to(here, named[0])):
+        there = _locate_folder(_folder_of(named[0]))
+        is_inside = (
+            not there.repository
+            and not here.repository
+            and paths.is_native_within(named[0], here.root)
+        )
+        here = here if is_inside else there
+    for argument, path in zip(arguments, named, strict=True):
+        if not paths.is_native_within(path, here.root):
+            raise UserError(
+                f"{argument} is not in the same project as {arguments[0]}; run once for each."
+            )
+    return here._replace(scope=[_relative(path, here.root) for path in named])
+
+
+def _working_directory() -> str:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        raise UserError("the working directory no longer exists.") from None
+
+
+def _locate_folder(folder: str) -> Location:
+    repository = find_repository(folder)
+    if repository and paths.from_native(repository.root).endswith(f"/{STORE}"):
+        # A store may keep a repository of its own; it is still part of the project around it.
+        return _locate_folder(os.path.dirname(repository.root))
+    if repository:
+        return Location(repository.root, repository)
+    home, candidate = os.path.realpath(os.path.expanduser("~")), folder
+    while candidate not in (home, os.path.dirname(candidate)):
+        if any(
+            os.path.lexists(os.path.join(candidate, sign))
+            for sign in (*MARKERS, ".pi-memlint.toml")
+        ):
+            return Location(candidate, None)
+        candidate = os.path.dirname(candidate)
+    return Location(folder, None)
+
+
+def _home() -> Location:
+    root = os.path.realpath(os.path.expanduser("~"))
+    extra = os.path.expanduser(os.environ.get("PI_MEMORY_DIR", ""))
+    stores = [_relative(os.path.realpath(extra), root)] if extra else []
+    return Location(root, None, is_home=True, extra_stores=stores)
+
+
+def _is_global_memory(home: Location, path: str) -> bool:
+    return any(
+        paths.is_native_within(path, os.path.join(home.root, store))
+        for store in (".pi", *home.extra_stores)
+    )
+
+
+def _existing(argument: str, here: Location, must_exist: bool) -> str:
+    """Messages name files from the root, so that spelling works from a subfolder too."""
+    written = os.path.expanduser(argument)
+    forms = map(paths.to_native, paths.spellings(paths.from_native(written)))
+    candidates = [os.path.join(base, form) for form in forms for base in (os.getcwd(), here.root)]
+    found = next(filter(os.path.lexists, candidates), None)
+    if found is None and must_exist:
+        raise UserError(f"there is no file or folder {argument}.")
+    path = os.path.abspath(found or candidates[0])
+    real = os.path.realpath(path)
+    # A link out of the project is named as the link, which is what gets reported.
+    return (
+        path
+        if paths.is_native_within(path, here.root) and not paths.is_native_within(real, here.root)
+        else real
+    )
+
+
+def _belongs_to(location: Location, path: str) -> bool:
+    """Whether it is below the root, and in no other repository on the way."""
+    if not paths.is_native_within(path, location.root):
+        return False
+    inside = _relative(path, location.root)
+    steps = (
+        step for step in (inside, *paths.ancestors(inside)) if step and not step.endswith(STORE)
+    )
+    return not any(
+        os.path.lexists(os.path.join(location.root, paths.to_native(step), ".git"))
+        for step in steps
+    )
+
+
+def _folder_of(path: str) -> str:
+    return path if os.path.isdir(path) else _folder_of(os.path.dirname(path))
+
+
+def _relative(path: str, folder: str, *, outside: bool = False) -> str:
+    """Absolute for a path that is not below the folder, unless `outside` allows `..`."""
+    same_drive = os.path.splitdrive(path)[0].lower() == os.path.splitdrive(folder)[0].lower()
+    if not (paths.is_native_within(path, folder) or (outside and same_drive)):
+        return paths.from_native(path)
+    relative = paths.from_native(os.path.relpath(path, folder))
+    return "" if relative == "." and not outside else relative

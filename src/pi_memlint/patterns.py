@@ -1,0 +1,34 @@
+"""Helpers for regular expressions: compiling on first use, and words with accents."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from typing import Any, cast
+
+
+class _LazyPattern:
+    def __init__(self, source: str, flags: int) -> None:
+        self._source = source
+        self._flags = flags
+
+    def __getattr__(self, name: str) -> Any:
+        value = getattr(re.compile(self._source, self._flags), name)
+        setattr(self, name, value)
+        return value
+
+
+def pattern(source: str, flags: int = 0) -> re.Pattern[str]:
+    """Like `re.compile`, on first use: a commit that changes no memory needs few patterns."""
+    return cast("re.Pattern[str]", _LazyPattern(source, flags))
+
+
+def both_forms(words: str) -> list[str]:
+    """Each of the `|`-separated words, with its accents composed and decomposed."""
+    forms = (unicodedata.normalize(form, words) for form in ("NFC", "NFD"))
+    return list(dict.fromkeys(word for form in forms for word in form.split("|")))
+
+
+def any_form(words: str) -> str:
+    """A pattern for the `|`-separated words, with their accents composed or decomposed."""
+    return f"(?:{'|'.join(both_forms(words))})"

@@ -1,1 +1,0 @@
-"""What has been reviewed for sharing, and the copies that protect private notes from a pull."""

@@ -1,0 +1,1 @@
+"""Where memory is kept: the table of writers, and the search for their stores."""

@@ -1,0 +1,213 @@
+"""Where a project keeps its memory, and what each path there is for. No file is read here."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from pi_memlint import paths
+from pi_memlint.markdown.topic_name import parse_topic_name
+from pi_memlint.patterns import pattern
+
+Role = Literal[
+    "handbook",
+    "summary",
+    "index",
+    "topic",
+    "note",
+    "guide",
+    "log",
+    "archive",
+    "runtime",
+    "data",
+    "profile",
+    "context-index",
+    "context",
+    "instructions",
+]
+AGEING: tuple[Role, ...] = ("handbook", "topic", "note")
+"""Their entries are followed as advice, so their age matters."""
+CURRENT: tuple[Role, ...] = (*AGEING, "summary", "index", "guide")
+"""Markdown memory that is not a log, an archive or a runtime file."""
+
+PROFILE = ".pi/piagent-profile.json"
+STORE = ".pi/memory"
+GLOBAL_STORE = ".pi/agent/memory"
+SUBAGENT_STORES = ".claude/agent-memory"
+RESERVED_NAMES = ("MEMORY.md", "memory_summary.md", "raw_memories.md", "SCRATCHPAD.md")
+RUNTIME_PATHS = (
+    "state.sqlite",
+    "raw_memories.md",
+    "rollout_summaries/",
+    "extensions/ad_hoc/",
+    ".git/",
+)
+PATH_SETTINGS = {
+    ("memory", "handbookFile"): f"{STORE}/MEMORY.md",
+    ("memory", "summaryFile"): f"{STORE}/memory_summary.md",
+    ("memory", "localDir"): f"{STORE}/local",
+    ("contextIndex", "path"): ".pi/context-index.json",
+    ("techStack", "contextDir"): ".pi/tech-context",
+    ("techStack", "manifest"): ".pi/tech-stack.json",
+    ("orchestration", "fieldGuide", "path"): f"{STORE}/MEMORY.md",
+}
+GIT_HOUSEKEEPING = (".gitkeep", ".gitignore", ".gitattributes")
+"""Names in a store that are there for git, and hold no memory."""
+CREDENTIALS = "Pi's credentials"
+_PI_STATE = ("auth.json", "sessions", "piagent-state")
+DATABASE = pattern(r"(?i)(\.(?:sqlite3?|db3?|duckdb))(?:[-.](?:wal|shm|journal))?$")
+
+
+class Store(NamedTuple):
+    roots: tuple[str, ...]
+    """Its folder or file, then any parts of it that lie elsewhere."""
+    folder: str
+    local: str
+    has_topic_names: bool = False
+    """Whether the topic writer reads this folder, so that names in it matter."""
+
+    def holds(self, path: str) -> bool:
+        return any(paths.is_within(path, root) for root in self.roots)
+
+    def inner_path(self, path: str) -> str:
+        root = next(root for root in self.roots if paths.is_within(path, root))
+        return path[len(root) :].lstrip("/") or paths.name_of(path)
+
+
+def lookup(document: Any, *keys: str) -> Any:
+    """A value in parsed JSON of any shape, or None."""
+    for key in keys:
+        document = document.get(key) if isinstance(document, dict) else None
+    return document
+
+
+def amount(document: Any, *keys: str, default: int) -> int:
+    """A count in parsed JSON, or the default where there is none that makes sense."""
+    value = lookup(document, *keys)
+    return int(value) if type(value) in (int, float) and 0 <= value < 1e12 else default
+
+
+class Layout:
+    def __init__(
+        self, folder: str, profile: Any = None, *, is_piagent: bool = False, rooted_at: str = ""
+    ) -> None:
+        """`rooted_at` is `.pi` or `.pi/agent` where that folder itself is the repository."""
+        self.folder = folder
+        self._rooted_at = rooted_at
+        self.profile = profile
+        self.is_piagent = is_piagent
+        self.is_home = False
+        self.handbook = self.setting("memory", "handbookFile")
+        self.summary = self.setting("memory", "summaryFile")
+        self.local = self.setting("memory", "localDir")
+        self.context_index = self.setting("contextIndex", "path")
+        self.context: dict[str, Role] = {
+            self.at(PROFILE): "profile",
+            self.context_index: "context-index",
+            self.at(".pi/project-context.md"): "context",
+            self.setting("techStack", "contextDir"): "context",
+        }
+        main = self.at(STORE)
+        named = (self.handbook, self.summary, self.local)
+        elsewhere = [path for path in named if not paths.is_within(path, main)]
+        self.main_store = Store((main, *elsewhere), main, self.local, has_topic_names=True)
+        self.global_store = self._folder_store(GLOBAL_STORE, ".pi/agent/MEMORY.md")._replace(
+            has_topic_names=True
+        )
+        self.stores = [
+            self.main_store,
+            Store((self.at(".pi/memory.md"),), main, self.local),
+            self.global_store,
+            self._folder_store(".claude/memory"),
+        ]
+
+    @classmethod
+    def of_home(cls) -> "Layout":
+        """The user's global memory, seen from the home folder."""
+        layout = cls("")
+        layout.is_home = True
+        layout.context = {".pi/agent/AGENTS.md": "instructions"}
+        layout.stores = [layout.global_store]
+        return layout
+
+    def at(self, relative: str) -> str:
+        if self._rooted_at and paths.is_within(relative, self._rooted_at):
+            return relative[len(self._rooted_at) + 1 :]
+        return paths.join(self.folder, relative)
+
+    def roots(self) -> list[str]:
+        """The files and folders that hold its memory, its context and Pi's own state."""
+        stores = (root for store in self.stores for root in store.roots)
+        return list(dict.fromkeys([*self._state_paths, *self.context, *stores]))
+
+    @cached_property
+    def _state_paths(self) -> list[str]:
+        return [self.at(f"{top}/{name}") for top in (".pi", ".pi/agent") for name in _PI_STATE]
+
+    def setting(self, *keys: str) -> str:
+        """The path that the profile gives, or the default where it gives no usable one."""
+        written = lookup(self.profile, *keys)
+        inside = paths.resolve("", written) if isinstance(written, str) else None
+        usable = inside and inside.isprintable() and ".git" not in inside.split("/")
+        return self.at(inside if inside and usable else PATH_SETTINGS[keys])
+
+    def add_store(self, path: str) -> None:
+        if not any(store.holds(path) for store in self.stores):
+            folder = path.rpartition(".")[0] if paths.is_markdown(path) else path
+            self.stores.append(Store((path,), folder, paths.join(folder, "local")))
+
+    def add_subagent_stores(self, files: Iterable[str]) -> None:
+        top = self.at(SUBAGENT_STORES) + "/"
+        names = {path[len(top) :].partition("/")[0] for path in files if path.startswith(top)}
+        for name in sorted(names):
+            self.add_store(top + name)
+
+    def store_of(self, path: str) -> Store | None:
+        return next((store for store in self.stores if store.holds(path)), None)
+
+    def role_of(self, path: str, store: Store) -> Role:
+        """A `MEMORY.md` counts as a handbook here; only its text can show that it is an index."""
+        if self.is_piagent and path in (self.summary, self.handbook):
+            return "summary" if path == self.summary else "handbook"
+        *folders, name = store.inner_path(path).split("/")
+        if _is_runtime(store.inner_path(path)):
+            return "runtime"
+        if not paths.is_markdown(name):
+            return "data"
+        if "archive" in folders or "daily" in folders:
+            return "archive" if "archive" in folders else "log"
+        named: dict[str, Role] = {
+            "readme.md": "guide",
+            "index.md": "index",
+            "memory.md": "handbook",
+        }
+        if name == "memory_summary.md":
+            return "summary"
+        is_topic = paths.parent(path) == store.folder and parse_topic_name(name)
+        return named.get(name.lower(), "topic" if is_topic else "note")
+
+    def private_by_default(self) -> list[str]:
+        """Piagent's eight private paths. Folders end in a slash."""
+        runtime = [paths.join(self.main_store.folder, path) for path in RUNTIME_PATHS]
+        return [self.handbook, self.summary, f"{self.local}/", *runtime]
+
+    def never_shared(self, path: str) -> str | None:
+        """What the path is, if it is something that git must never track."""
+        if any(paths.is_within(path, state) for state in self._state_paths):
+            return CREDENTIALS if paths.name_of(path) == "auth.json" else "Pi's private state"
+        store = self.store_of(path)
+        if store is None or path in (self.handbook, self.summary):
+            return None
+        if paths.is_within(path, store.local):
+            return "a local note"
+        return "a runtime file" if _is_runtime(store.inner_path(path)) else None
+
+    def _folder_store(self, folder: str, *others: str) -> Store:
+        return Store(
+            tuple(map(self.at, (folder, *others))), self.at(folder), self.at(f"{folder}/local")
+        )
+
+
+def _is_runtime(inner_path: str) -> bool:
+    if any(paths.is_within(inner_path, path.rstrip("/")) for path in RUNTIME_PATHS):
+        return True
+    return not paths.is_markdown(inner_path) and DATABASE.search(inner_path) is not None
