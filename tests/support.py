@@ -187,6 +187,12 @@ class Project:
         assert "internal error" not in stderr.getvalue(), stderr.getvalue()
         return Result(status, stdout.getvalue(), stderr.getvalue())
 
+    @contextmanager
+    def entered(self):
+        """Makes this process look like one that was started in the project."""
+        with chdir(self.root), _process_state(self.env, b""):
+            yield
+
     def findings(self, *arguments, rule=None, **options):
         result = self.run("check", "--format", "json", *arguments, **options)
         assert result.status in (0, 1), result.output

@@ -12,7 +12,7 @@ import sys
 import pytest
 
 from pi_memlint import catalog
-from pi_memlint.checks import CHECKS
+from pi_memlint.checks import RULES
 from pi_memlint.engine.suppressions import UNUSED_SUPPRESSION
 from samples import change_profile, write_index
 from support import PROFILE, ROOT, token
@@ -88,7 +88,7 @@ def test_the_good_example_does_not(piagent, rule):
 
 
 def test_pages_and_functions_correspond():
-    assert {*CHECKS, UNUSED_SUPPRESSION} == set(catalog.rule_ids())
+    assert {*(rule.id for rule in RULES), UNUSED_SUPPRESSION} == set(catalog.rule_ids())
 
 
 @each_rule

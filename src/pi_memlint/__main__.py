@@ -13,7 +13,7 @@ def run() -> None:
 
     console.prepare_streams()
     status = main(sys.argv[1:])
-    console.flush_streams()
+
     os._exit(status)
 
 

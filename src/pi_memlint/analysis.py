@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Literal
 
 from pi_memlint.cache import Cache
 from pi_memlint.markdown.document import Document, freeze, thaw
-from pi_memlint.model import REDACTED, Span
+from pi_memlint.model import Span
 from pi_memlint.secrets.secret import Secret
-from pi_memlint.text import digest, replace_spans
+from pi_memlint.text import Lines, digest
 
 if TYPE_CHECKING:
     from pi_memlint.secrets.rulebook import Rulebook
@@ -26,20 +26,21 @@ def _rulebook() -> "Rulebook":
 
 
 class Analyser:
+    """Parses and scans texts under one configuration. Each `key` is the digest of its text."""
+
     def __init__(
         self, cache: Cache, secret_patterns: Mapping[str, str], date_order: str | None
     ) -> None:
         self.cache = cache
-        self._patterns = secret_patterns
+        self.patterns = secret_patterns
         self._patterns_key = digest(repr(secret_patterns))
         self._date_order = date_order
-        self._masked_names: dict[str, str] = {}
 
     @cached_property
     def scanner(self) -> "Scanner":
         from pi_memlint.secrets.scanner import Scanner
 
-        return Scanner(self.cache.get("rulebook", _rulebook), self._patterns)
+        return Scanner(self.cache.get("rulebook", _rulebook), self.patterns)
 
     def secrets(self, text: str, key: str, *, json_escapes: bool) -> list[Secret]:
         hits = self.cache.get(
@@ -57,17 +58,18 @@ class Analyser:
         )
         return list(map(Secret._make, hits))
 
-    def mask_name(self, path: str) -> str:
-        # Each finding asks, and one file may have thousands.
-        if path not in self._masked_names:
-            spans = (hit[:2] for hit in self.secrets_in_name(path))
-            self._masked_names[path] = replace_spans(path, spans, REDACTED)
-        return self._masked_names[path]
+    def secret_values_in(self, text: str) -> list[str]:
+        """The values in a text that may be prose or a path."""
+        found = [*self.secrets(text, digest(text), json_escapes=False), *self.secrets_in_name(text)]
+        return [text[secret.start : secret.end] for secret in found]
 
-    def mask_text(self, text: str) -> str:
-        """For text that is not a file of the workspace."""
-        hits = self.scanner.scan(text.encode(errors="replace").decode())
-        return replace_spans(text, (hit[:2] for hit in hits), REDACTED)
+    def has_pragma(self, lines: Lines, key: str, number: int) -> bool:
+        pair = lines.text(number), lines.text(number - 1) if number > 1 else ""
+        if not any("pragma" in line for line in pair):
+            return False
+        from pi_memlint.secrets.accepted import has_pragma
+
+        return self.cache.get(f"pragma {key} {number}", lambda: has_pragma(*pair))
 
     def document(self, text: str, key: str, name: str, *, maybe_index: bool = False) -> Document:
         def parsed() -> tuple[object, ...]:
@@ -101,12 +103,10 @@ class Analyser:
 
         return self.cache.get(f"{hazard} {key} {json_escapes} {bool(code_blocks)}", found)
 
-    def violations(
-        self, text: str, key: str, document: Literal["profile", "context-index"]
-    ) -> list[tuple[int, int, str, str, str]]:
+    def violations(self, text: str, key: str, schema: str) -> list[tuple[int, int, str, str, str]]:
         def found() -> list[tuple[int, int, str, str, str]]:
             from pi_memlint.schemas.validation import violations
 
-            return violations(text, document)
+            return violations(text, "profile" if schema == "profile" else "context-index")
 
-        return self.cache.get(f"{document} {key}", found)
+        return self.cache.get(f"{schema} {key}", found)

@@ -25,6 +25,8 @@ _LIBRARIES = ("detect_secrets", "pydantic", "pyromark")
 
 
 class Cache:
+    """Results by key, read when it is made and written by `save`."""
+
     def __init__(self, folder: str | None = None) -> None:
         """Without a folder, results last for this run only."""
         self._path = os.path.join(folder, "cache") if folder else None
@@ -34,7 +36,7 @@ class Cache:
         self._changed = False
 
     def get(self, key: str, compute: Callable[[], T]) -> T:
-        """`key` must cover every input of `compute`, whose result must be built-in data."""
+        """The result for `key`, which must cover every input. It must be built-in data."""
         known = self.recall(key)
         if known is None:
             self.store(key, result := compute())
@@ -50,6 +52,9 @@ class Cache:
         self._earlier.pop(key, None)
         self._used[key] = marshal.dumps(result)
         self._changed = True
+
+    def make_read_only(self) -> None:
+        self._path = None
 
     def save(self) -> None:
         if self._path and self._changed:
@@ -71,7 +76,7 @@ class Cache:
 
 
 def _code_stamp() -> str:
-    """Changes with the code, not the version number: installs from a git URL share a version."""
+    """A value that changes with the code. The version would not: installs from git share one."""
     specs = (PathFinder.find_spec(name) for name in _LIBRARIES)
     files = [spec.origin for spec in specs if spec and spec.origin]
     if RULES_DIR.startswith(PACKAGE_DIR):

@@ -1,129 +1,293 @@
-"""One run of a command: where it runs, and the workspaces that it looks at."""
+"""The one way in: every command, hook, draft and proposed write is judged by a `Linter`."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from datetime import date
-from typing import Self
+from functools import partial
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
-from pi_memlint import paths
 from pi_memlint.analysis import Analyser
 from pi_memlint.cache import Cache
+from pi_memlint.checks.scopes import Run
 from pi_memlint.config.loading import load_settings
-from pi_memlint.config.settings import Settings
+from pi_memlint.config.settings import CONFIG_FILES, Settings
+from pi_memlint.engine.outcomes import Outcome, finding_of
+from pi_memlint.engine.runner import Runner, Selection
+from pi_memlint.engine.staged import as_on_commit
 from pi_memlint.errors import UserError
 from pi_memlint.git.repository import Repository
+from pi_memlint.history.queries import History
 from pi_memlint.location import Location
+from pi_memlint.memory.loader import Loader
 from pi_memlint.memory.workspace import Workspace
+from pi_memlint.model import Finding, Report
+from pi_memlint.records.baseline import Baseline
+from pi_memlint.records.kept_copies import KeptCopies
+from pi_memlint.redaction import Redactor
 from pi_memlint.state import state_folder
-from pi_memlint.stores.discovery import project_layouts
-from pi_memlint.stores.layout import Layout
-from pi_memlint.stores.search import MARKERS, Search, marked_folders
-from pi_memlint.views.view import View, working_tree
+from pi_memlint.stores import discovery
+from pi_memlint.stores.search import Search, marked_folders
+from pi_memlint.views import view as views
+from pi_memlint.views.view import View
+
+if TYPE_CHECKING:
+    from pi_memlint.engine.commit_scan import Progress
+    from pi_memlint.git.watch import Watch
 
 
-class Session:
+class Commit(NamedTuple):
+    """Names a commit's tree as the thing to check."""
+
+    revision: str | None
+
+
+Target = Literal["working", "staged"] | Commit
+Proposal = Mapping[str, bytes | None]
+EVERYTHING = Selection()
+_NO_FILES: Proposal = {}
+
+
+class Linter:
+    """Checks the memory at one location, for as long as its caller lives.
+
+    Each call sees what has changed on disk and in git since the last, and answers as a fresh
+    process would. It reads and judges again only what a change touches.
+    """
+
     def __init__(
-        self, location: Location, today: date, *, config: str | None = None, use_cache: bool = True
+        self,
+        location: Location,
+        today: Callable[[], date] = date.today,
+        *,
+        config: str | None = None,
+        use_cache: bool = True,
     ) -> None:
         self.location = location
+        self.repository = location.repository
         self.today = today
-        git_dir = location.repository.git_dir if location.repository else None
+        self.redactor = Redactor()
+        git_dir = self.repository.git_dir if self.repository else None
         self.state_folder = state_folder(location.root, git_dir)
         self.cache = Cache(self.state_folder if use_cache and git_dir else None)
-        self.notes: list[str] = []
         self._config = config
-        self._views: list[View] = []
+        self._runner = Runner()
+        self._watch: Watch | None = None
+        self._loader: Loader | None = None
+        self._history: History | None = None
+        self._searches: dict[Target, Search] = {}
+        self._findings: tuple[object, dict[int, tuple[Outcome, Finding]]] = None, {}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for view in self._views:
-            view.close()
-        if self.location.repository:
-            self.location.repository.close()
+        self._stop_git()
         self.cache.save()
 
-    def repository(self, purpose: str) -> Repository:
-        if self.location.repository is None:
-            raise UserError(f"{purpose} needs a git repository, and this folder is in none.")
-        return self.location.repository
+    def check(
+        self,
+        target: Target = "working",
+        selection: Selection = EVERYTHING,
+        *,
+        changed: Collection[str] = (),
+        proposed: Proposal = _NO_FILES,
+    ) -> Report:
+        """Judge a view, as it is or with the `proposed` files written. It leaves no process behind.
 
-    def working_tree(self) -> Workspace:
-        location = self.location
-        if location.repository and location.repository.bare:
+        A caller that names the `changed` paths spares the search for new projects elsewhere.
+        """
+        self.redactor.forget()
+        try:
+            workspace = self.open(target, changed=changed, proposed=proposed)
+            if not proposed:
+                self.run_on(workspace).kept.keep(workspace)
+            outcomes = self.find(workspace, selection)
+            if target == "staged":
+                repository, fail_on = self.git("--staged"), self._fail_on(workspace, selection)
+                check_parent = partial(self._check_parent, workspace)
+                outcomes = as_on_commit(workspace, repository, outcomes, fail_on, check_parent)
+            return self.report(workspace, outcomes, selection, is_hook=target == "staged")
+        finally:
+            self._stop_git()
+
+    def check_commits(
+        self, revisions: Sequence[str], selection: Selection, progress: "Progress" = iter
+    ) -> Report:
+        """Look for what the commits that `git log` selects with `revisions` brought in."""
+        from pi_memlint.engine.commit_scan import HISTORY_RULES, CommitScan
+        from pi_memlint.git.revisions import newest_of
+
+        if selection.select and set(selection.select).isdisjoint(HISTORY_RULES):
+            only = " and ".join(HISTORY_RULES)
+            raise UserError(f"history is checked only for {only}; select one.")
+        repository, covers = self.git("checking history"), self.location.covers
+        workspace = self.open(
+            Commit(newest_of(repository, revisions)) if repository.bare else "working"
+        )
+        rules, analyser = (
+            selection.rules(workspace.settings),
+            self._loader_for(workspace.settings).analyser,
+        )
+        scan = CommitScan(workspace, self.run_on(workspace), repository, rules, analyser)
+        outcomes = [o for o in scan.run(revisions, progress) if covers(o.problem.path)]
+        outcomes = self.unaccepted(workspace, outcomes) if selection.use_baseline else outcomes
+        findings, files = self.findings(workspace, outcomes), sum(map(covers, scan.paths))
+        return Report(findings, files, (), self._fail_on(workspace, selection))
+
+    def git(self, purpose: str) -> Repository:
+        """The repository, which `purpose` cannot do without."""
+        if self.repository is None:
+            raise UserError(f"{purpose} needs a git repository, and this folder is in none.")
+        return self.repository
+
+    def open(
+        self,
+        target: Target = "working",
+        *,
+        changed: Collection[str] = (),
+        proposed: Proposal = _NO_FILES,
+    ) -> Workspace:
+        """The projects of a view as it is now, under that view's own configuration."""
+        self._notice_changes()
+        view = self._view(target)
+        view = view.with_changes(proposed) if proposed else view
+        loader = self._loader_for(load_settings(view, self.cache, self._config))
+        if self.location.is_home:
+            return loader.load(view, [discovery.home_layout(view, self.location.extra_stores)])
+        named, stores = [*changed, *proposed], loader.settings.stores
+        if not (named and target in self._searches):
+            self._searches[target] = Search(view, loader.settings.excludes)
+        search = self._searches[target]
+        search.folders |= marked_folders(named)
+        layouts = discovery.layouts_for(view, search.folders, stores, self.location.scope)
+        workspace = loader.load(view, layouts)
+        workspace.notes = discovery.gaps(view, search, stores)
+        return workspace
+
+    def reopen(self, earlier: Workspace, view: View) -> Workspace:
+        """The same projects and settings in another view, such as a draft's."""
+        return self._loader_for(earlier.settings).load(view, earlier.all_layouts)
+
+    def run_on(self, workspace: Workspace) -> Run:
+        """What rules and commands may know about a workspace besides its files."""
+        view, today, roots = workspace.view, self.today(), workspace.tracked_roots
+        if not (self._history and self._history.serves(view, roots, today)):
+            self._history = History(view, roots, self.cache, today)
+        analyser = self._loader_for(workspace.settings).analyser
+        kept = KeptCopies(self.state_folder, self._history, analyser)
+        display = self.location.display
+        return Run(view, workspace.settings, today, self._history, kept, self.redactor, display)
+
+    def find(self, workspace: Workspace, selection: Selection = EVERYTHING) -> list[Outcome]:
+        """What the selected rules find that is neither silenced nor accepted."""
+        outcomes = self.find_by(workspace, selection.rules(workspace.settings))
+        return self.unaccepted(workspace, outcomes) if selection.use_baseline else outcomes
+
+    def find_by(self, workspace: Workspace, rules: Collection[str]) -> list[Outcome]:
+        """What exactly these rules find, whatever the configuration and the baselines say."""
+        return self._runner.run(workspace, self.run_on(workspace), set(rules))
+
+    def unaccepted(self, workspace: Workspace, outcomes: list[Outcome]) -> list[Outcome]:
+        baseline, is_private = (
+            Baseline(workspace.view, self.state_folder),
+            workspace.view.is_private,
+        )
+        if not outcomes or not (baseline.committed or baseline.private):
+            return outcomes
+        return [
+            o
+            for o in outcomes
+            if not baseline.accepts(
+                o.rule, o.fingerprint, is_private=o.commit is None and is_private(o.problem.path)
+            )
+        ]
+
+    def findings(self, workspace: Workspace, outcomes: Iterable[Outcome]) -> list[Finding]:
+        """The outcomes masked and sorted, as reports give them."""
+        run, knowledge = self.run_on(workspace), self.redactor.knowledge
+        known = self._findings[1] if self._findings[0] is knowledge else {}
+        made = {id(o): known.get(id(o)) or (o, finding_of(o, run)) for o in outcomes}
+        self._findings = knowledge, made
+        return sorted((f for _, f in made.values()), key=lambda f: (f.path, f.region, f.rule))
+
+    def report(
+        self,
+        workspace: Workspace,
+        outcomes: list[Outcome],
+        selection: Selection = EVERYTHING,
+        *,
+        is_hook: bool = False,
+    ) -> Report:
+        """The report on what the user named."""
+        covers, notes = self.location.covers, list(workspace.notes)
+        files = list(workspace.files.values())
+        if self.location.scope:
+            files = [file for file in files if covers(file.path) or covers(file.place)]
+            outcomes = [
+                o for o in outcomes if covers(o.problem.path) or (o.file and covers(o.file.place))
+            ]
+        if self.repository and self.repository.gaps:
+            unknown = ", or ".join(sorted(self.repository.gaps))
+            notes.append(f"this partial clone lacks the history that tells {unknown}.")
+        if not is_hook:
+            places = (path for file in files for path in (file.path, file.place))
+            notes += self.location.where_nothing_was_found(places, bool(workspace.stores))
+        masked = list(map(self.redactor.mask, notes))
+        findings = self.findings(workspace, outcomes)
+        return Report(findings, len(files), masked, self._fail_on(workspace, selection))
+
+    def _view(self, target: Target) -> View:
+        if target == "staged":
+            return views.staged(self.git("--staged"))
+        if isinstance(target, Commit):
+            repository, revision = self.git("--ref"), target.revision
+            commit = None if revision is None else repository.require_commit(revision)
+            return views.committed(repository, commit)
+        if self.repository and self.repository.bare:
             raise UserError(
                 "a bare repository has no working tree; use `check --ref` or `--history`."
             )
-        view = working_tree(location.root, location.repository)
-        if location.is_home:
-            roots = (".pi", ".pi/agent", ".pi/agent/memory", *location.extra_stores)
-            view.trusted = [os.path.realpath(view.disk.native(root)) for root in roots]
-        return self.open(view)
+        view = views.working_tree(self.location.root, self.repository)
+        view.trusted = [os.path.realpath(view.disk.native(root)) for root in self.location.trusted]
+        return view
 
-    def open(self, view: View) -> Workspace:
-        """The projects of a view, under that view's own configuration."""
-        settings = load_settings(view, self.cache, self._config)
-        analyser = Analyser(self.cache, settings.secret_patterns, settings.date_order)
-        return self._workspace(view, self._layouts(view, settings, analyser), settings, analyser)
+    def _notice_changes(self) -> None:
+        """From the second look on, drop git's answers if the repository has changed."""
+        if self._loader and not self.location.is_home:
+            from pi_memlint.git.watch import Watch
 
-    def reopen(self, earlier: Workspace, view: View, *, same_layouts: bool = True) -> Workspace:
-        """The same projects and settings in another view."""
-        layouts = earlier.all_layouts
-        if not same_layouts:
-            folders = (layout.folder for layout in layouts)
-            layouts = project_layouts(view, folders, earlier.settings.stores)
-        return self._workspace(view, layouts, earlier.settings, earlier.analyser)
+            self._watch = self._watch or Watch(self.location.root)
+            self.repository = self._watch.current(self.repository)
 
-    def _workspace(
-        self, view: View, layouts: Sequence[Layout], settings: Settings, analyser: Analyser
-    ) -> Workspace:
-        self._views.append(view)
-        return Workspace(view, layouts, settings, analyser, self.today, self.location.display)
+    def _loader_for(self, settings: Settings) -> Loader:
+        if self._loader is None or self._loader.settings.given != settings.given:
+            analyser = Analyser(self.cache, settings.secret_patterns, settings.date_order)
+            self._loader = Loader(settings, analyser, self.redactor)
+        return self._loader
 
-    def _layouts(self, view: View, settings: Settings, analyser: Analyser) -> list[Layout]:
-        if self.location.is_home:
-            home = Layout.of_home()
-            for store in self.location.extra_stores:
-                home.add_store(store)
-            return [home]
-        scope = self.location.scope
-        search = Search(view, settings.excludes)
-        self._note(
-            f"{analyser.mask_name(tree)} is too large to search whole; "
-            "list stores in it under `stores`."
-            for tree in search.cut_short
+    def _check_parent(
+        self, staged: Workspace, parent: str, rules: Collection[str]
+    ) -> list[Outcome]:
+        """Judge it by its own configuration: a commit that tightens a limit causes the errors."""
+        repository, settings = self.git("--staged"), staged.settings
+        view = views.before_staging(repository, parent)
+        if any(change.path in CONFIG_FILES for change in repository.staged):
+            with suppress(UserError):
+                settings = load_settings(view, self.cache, self._config)
+        folders = {layout.folder for layout in staged.all_layouts}
+        layouts = discovery.project_layouts(view, folders, settings.stores)
+        were_on = (
+            r
+            for r in rules
+            if settings.rules.get(r) != "off" or staged.settings.rules.get(r) == "off"
         )
-        folders = search.folders | marked_folders(scope)
-        folders |= {path for path in scope if any(view.kind(paths.join(path, m)) for m in MARKERS)}
-        stores = list(settings.stores)
-        if view.moment == "working":
-            self._note(
-                f"the configured store {analyser.mask_name(store)} does not exist."
-                for store in stores
-                if not view.has(store)
-            )
-        layouts = project_layouts(view, folders, stores)
-        unknown = [path for path in scope if _is_unknown_store(view, layouts, path)]
-        return project_layouts(view, folders, stores + unknown) if unknown else layouts
+        return self.find_by(self._loader_for(settings).load(view, layouts), set(were_on))
 
-    def _note(self, notes: Iterable[str]) -> None:
-        self.notes += [note for note in notes if note not in self.notes]
+    def _stop_git(self) -> None:
+        if self.repository:
+            self.repository.close()
 
-
-def _is_unknown_store(view: View, layouts: list[Layout], path: str) -> bool:
-    """A folder argument that has no project in it is a store, if it has Markdown."""
-    for layout in layouts:
-        has_project = paths.is_within(layout.folder, path) and any(
-            view.has(layout.at(m)) for m in MARKERS
-        )
-        if has_project or layout.store_of(path) or paths.is_within(path, layout.at(".pi")):
-            return False
-        if any(
-            paths.is_within(store.folder, path) and view.has(store.folder)
-            for store in layout.stores
-        ):
-            return False
-    if not path:
-        return view.has("MEMORY.md")
-    return view.kind(path) == "folder" and any(map(paths.is_markdown, view.below(path)))
+    @staticmethod
+    def _fail_on(workspace: Workspace, selection: Selection) -> str:
+        return selection.fail_on or workspace.settings.fail_on

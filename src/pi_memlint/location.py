@@ -1,17 +1,19 @@
 """Works out the root of a run from the working directory and the paths that a user gave."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.errors import UserError
 from pi_memlint.git.repository import Repository, find_repository
 from pi_memlint.stores.layout import STORE
-from pi_memlint.stores.search import MARKERS
+from pi_memlint.stores.writers import MARKERS, PI_GLOBAL
 
 
 class Location(NamedTuple):
+    """Where a run takes place: a repository, a folder outside git, or the user's home."""
+
     root: str
     repository: Repository | None
     scope: Sequence[str] = ()
@@ -19,12 +21,37 @@ class Location(NamedTuple):
     is_home: bool = False
     extra_stores: Sequence[str] = ()
 
+    @property
+    def trusted(self) -> list[str]:
+        """The folders that may be links out of the root, as in a home that a dotfiles tool
+        keeps."""
+        stores = [PI_GLOBAL.root, *paths.ancestors(PI_GLOBAL.root), *self.extra_stores]
+        return stores if self.is_home else []
+
+    def where_nothing_was_found(self, checked: Iterable[str], has_stores: bool) -> list[str]:
+        """Notes on the places that were asked about and hold none of the `checked` paths."""
+        if has_stores and not (self.scope or self.is_home):
+            return []
+        found = list(map(paths.nfc, checked))
+        if self.is_home:
+            return [] if found else ["no memory found in ~/.pi/agent or $PI_MEMORY_DIR."]
+        if self.scope:
+            return [
+                f"no memory found at {self.display(named)}."
+                for named in self.scope
+                if not any(paths.is_within(path, paths.nfc(named)) for path in found)
+            ]
+        fact = "no memory found; only context files were checked" if found else "no memory found"
+        return [
+            f"{fact}. If it is kept elsewhere, name its folder under `stores` in .pi-memlint.toml."
+        ]
+
     def covers(self, path: str) -> bool:
         composed = paths.nfc(path)
         return not self.scope or any(paths.is_within(composed, paths.nfc(p)) for p in self.scope)
 
     def display(self, path: str) -> str:
-        """From the repository's root; from `~` for global memory; else from where we stand."""
+        """A path as reports spell it: from the repository's root, from `~`, or from here."""
         if self.is_home:
             return path if paths.is_absolute(path) else f"~/{path}"
         if self.repository:
@@ -35,6 +62,7 @@ class Location(NamedTuple):
 def locate(
     arguments: Sequence[str] = (), *, is_global: bool = False, must_exist: bool = True
 ) -> Location:
+    """The location that the paths on a command line mean."""
     if is_global and not arguments:
         return _home()
     here = _locate_folder(_working_directory())
@@ -99,7 +127,7 @@ def _is_global_memory(home: Location, path: str) -> bool:
 
 
 def _existing(argument: str, here: Location, must_exist: bool) -> str:
-    """Messages name files from the root, so that spelling works from a subfolder too."""
+    """The absolute path of an argument. It may be written from the root, as messages do."""
     written = os.path.expanduser(argument)
     forms = map(paths.to_native, paths.spellings(paths.from_native(written)))
     candidates = [os.path.join(base, form) for form in forms for base in (os.getcwd(), here.root)]
@@ -135,7 +163,7 @@ def _folder_of(path: str) -> str:
 
 
 def _relative(path: str, folder: str, *, outside: bool = False) -> str:
-    """Absolute for a path that is not below the folder, unless `outside` allows `..`."""
+    """`path` from `folder`. One that is not below it stays absolute, unless `outside`."""
     same_drive = os.path.splitdrive(path)[0].lower() == os.path.splitdrive(folder)[0].lower()
     if not (paths.is_native_within(path, folder) or (outside and same_drive)):
         return paths.from_native(path)

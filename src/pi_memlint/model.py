@@ -24,6 +24,8 @@ class Edit(NamedTuple):
 
 
 class Rename(NamedTuple):
+    """Move a file. A fix that does so also gets the store's links to it mended."""
+
     path: str
     to: str
 
@@ -62,7 +64,7 @@ def unsafe_fix(*changes: Change) -> Fix:
 
 
 class Problem(NamedTuple):
-    """What a rule yields. Text from a file goes into it only through `MemoryFile.quote`."""
+    """What a rule yields. It is masked later, so text that has to be cut takes `file.quote`."""
 
     path: str
     message: str
@@ -111,13 +113,18 @@ class Finding(NamedTuple):
 
 
 class Report(NamedTuple):
+    """The result of a check."""
+
     findings: Sequence[Finding]
     files: int
     notes: Sequence[str] = ()
     """What a reader should know about the run itself, such as what was left unsearched."""
 
+    fail_on: str = "error"
+
     def count(self, severity: Severity) -> int:
         return sum(finding.severity == severity for finding in self.findings)
 
-    def fails(self, threshold: str) -> bool:
-        return any(RANK[finding.severity] >= RANK[threshold] for finding in self.findings)
+    @property
+    def fails(self) -> bool:
+        return any(RANK[finding.severity] >= RANK[self.fail_on] for finding in self.findings)

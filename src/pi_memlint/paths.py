@@ -20,11 +20,11 @@ def to_bytes(path: str) -> bytes:
 
 def from_native(path: str) -> str:
     """Our spelling of a name that the system decoded in the locale's encoding."""
-    return from_bytes(os.fsencode(path)).replace(os.sep, "/")
+    return (path if path.isascii() else from_bytes(os.fsencode(path))).replace(os.sep, "/")
 
 
 def to_native(path: str) -> str:
-    return os.fsdecode(to_bytes(path))
+    return path if path.isascii() else os.fsdecode(to_bytes(path))
 
 
 def nfc(text: str) -> str:
@@ -54,7 +54,7 @@ def is_native_within(path: str, folder: str) -> bool:
 
 
 def numbered(stem: str, first: int = 1) -> Iterator[str]:
-    """`stem.md`, `stem-2.md` and so on."""
+    """The names `stem.md`, `stem-2.md` and so on, counting from `first`."""
     return (f"{stem}-{number}.md" if number > 1 else f"{stem}.md" for number in count(first))
 
 

@@ -1,33 +1,143 @@
-"""Finds a known secret again. A password is recognised by the words around it, but people
-repeat it without them."""
+"""The one way out: all text that is printed or stored passes the redactor.
 
-from collections.abc import Iterable
+It masks every value that the run has found, whatever matches the configuration's patterns, and any
+word that has a token's format. Text is masked before it is cut, escaped or folded, since a secret
+in pieces is no longer found; masking it again changes nothing.
+"""
 
-from pi_memlint.model import Span
-from pi_memlint.text import merged
+from collections.abc import Callable, Iterable
+from typing import Protocol
 
-SHORTEST_TRACED = 6
-"""A shorter value is masked only where it was found; elsewhere it is likely a coincidence."""
-LONGEST_TRACED = 256
+from pi_memlint.analysis import Analyser
+from pi_memlint.cache import Cache
+from pi_memlint.model import REDACTED, Excerpt, Span
+from pi_memlint.patterns import pattern
+from pi_memlint.secrets.configured import ConfiguredPatterns
+from pi_memlint.secrets.known import LONGEST_KNOWN, KnownValues, searchable
+from pi_memlint.text import containing, line_end, line_start, merged, overlapping, replace_spans
 
-
-class Tracer:
-    def __init__(self, values: Iterable[str]) -> None:
-        traced = {_searchable(v[:LONGEST_TRACED]) for v in values if len(v) >= SHORTEST_TRACED}
-        self._automaton = None
-        if traced:
-            from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
-
-            self._automaton = AhoCorasick(
-                traced, MatchKind.LeftmostLongest, implementation=Implementation.NoncontiguousNFA
-            )
-
-    def find(self, text: str) -> list[Span]:
-        if self._automaton is None:
-            return []
-        found = self._automaton.find_matches_as_indexes(_searchable(text))
-        return merged((start, end) for _, start, end in found)
+_BEFORE, _MARKED, _AFTER = 48, 100, 48
+_SHORTEST_TOKEN = 12
+_LONGEST_REMEMBERED = 1000
+_QUOTES_AS_SPACES = str.maketrans('`"\n\t', "    ")
+# Spares the detector, which is slow to load, the words of our own messages.
+_UNLIKE_A_WORD = pattern(r"[A-Za-z]\d|\d[A-Za-z]|\d{8}|[A-Za-z]{16}|[a-z][A-Z]|@")
 
 
-def _searchable(text: str) -> str:
-    return text.encode(errors="replace").decode()
+class Scanned(Protocol):
+    """A text in which the detector has looked for secrets."""
+
+    text: str
+
+    @property
+    def secret_spans(self) -> list[Span]: ...
+
+    @property
+    def secret_values(self) -> frozenset[str]: ...
+
+
+class Knowledge:
+    """What is known to be secret at one moment. Results that quote text hold while it does."""
+
+    def __init__(self, values: frozenset[str], patterns: frozenset[str]) -> None:
+        self.key = values, patterns
+        self.values = KnownValues(values)
+        self.patterns = ConfiguredPatterns(patterns)
+        self.masked: dict[str, str] = {}
+
+
+class Redactor:
+    def __init__(self) -> None:
+        self._knowledge = Knowledge(frozenset(), frozenset())
+        self._analyser = Analyser(Cache(), {}, None)
+        self.forget()
+
+    def forget(self) -> None:
+        """Begin a new run, so that a long-lived process masks what a fresh one would."""
+        self.knows_a_project = False
+        self._values: set[str] = set()
+        self._patterns: set[str] = set()
+        self._unread: list[Callable[[], Iterable[str]]] = [tuple]
+
+    def learn_project(self, analyser: Analyser, files: Iterable[Scanned]) -> None:
+        """Take in a configuration's patterns, and the secrets in these files."""
+        self.knows_a_project = True
+        self._analyser = analyser
+        self._patterns.update(analyser.patterns.values())
+        self._unread.append(lambda: frozenset().union(*[file.secret_values for file in files]))
+
+    def learn_text(self, text: str) -> None:
+        """Take in the secrets of a text that is no file of memory, such as an argument."""
+        self._unread.append(lambda: self._analyser.secret_values_in(searchable(text)))
+
+    @property
+    def knowledge(self) -> Knowledge:
+        if self._unread:
+            while self._unread:
+                self._values.update(self._unread.pop()())
+            key = frozenset(self._values), frozenset(self._patterns)
+            if key != self._knowledge.key:
+                self._knowledge = Knowledge(*key)
+        return self._knowledge
+
+    def mask(self, text: str) -> str:
+        """The text with a mark in place of each secret."""
+        remembered = self.knowledge.masked
+        if text in remembered:
+            return remembered[text]
+        masked = self._without_tokens(replace_spans(text, self._known_in(text), REDACTED))
+        if len(text) <= _LONGEST_REMEMBERED:
+            remembered[text] = masked
+        return masked
+
+    def mask_part(self, file: Scanned, span: Span, mark: str = REDACTED) -> str:
+        """A part of a file, masked even where its edges cut a secret in two."""
+        if span[0] >= span[1]:
+            return ""
+        return replace_spans(file.text, self.secrets_within(file, span), mark, span)
+
+    def secrets_within(self, file: Scanned, span: Span) -> list[Span]:
+        """The secrets that reach into a part of a file: its own, and repeats of known ones."""
+        shift = max(0, span[0] - LONGEST_KNOWN)
+        known = self._known_in(file.text[shift : span[1] + LONGEST_KNOWN])
+        shifted = [(start + shift, end + shift) for start, end in known]
+        return merged([*overlapping(file.secret_spans, *span), *overlapping(shifted, *span)])
+
+    def excerpt(self, file: Scanned, span: Span) -> Excerpt:
+        """The masked line on which `span` starts, shortened around it."""
+        text, mark_start = file.text, span[0]
+        near = text[max(0, mark_start - _BEFORE - 1) : mark_start]
+        first = mark_start - len(near) + line_start(near, len(near))
+        last = mark_start + line_end(text[mark_start : mark_start + _MARKED + _AFTER + 1], 0)
+        mark_end = min(span[1], last, mark_start + _MARKED)
+        start = max(first, mark_start - _BEFORE)
+        stop = mark_end if mark_end < span[1] else min(last, mark_end + _AFTER)
+        # A secret that the mark touches goes under it whole, so that it is masked once.
+        if touched := self.secrets_within(file, (mark_start, max(mark_end, mark_start + 1))):
+            mark_start = max(start, min(mark_start, touched[0][0]))
+            mark_end = min(stop, max(mark_end, touched[-1][1]))
+        return Excerpt(
+            "…" * (start > first) + self.mask_part(file, (start, mark_start)),
+            self.mask_part(file, (mark_start, mark_end)),
+            self.mask_part(file, (mark_end, stop)) + "…" * (stop < last),
+        )
+
+    def _known_in(self, text: str) -> list[Span]:
+        knowledge = self.knowledge
+        configured = knowledge.patterns.find(searchable(text))
+        spans = merged([*knowledge.values.find(text), *(secret[:2] for secret in configured)])
+        if spans and REDACTED in text:
+            marks = KnownValues([REDACTED]).find(text)
+            return [s for s in spans if (containing(marks, s[0]) or (0, 0))[1] < s[1]]
+        return spans
+
+    def _without_tokens(self, text: str) -> str:
+        """Masks the words that no source accounts for, such as a tag or a name in git's history."""
+        spans, offset = [], 0
+        for word in text.translate(_QUOTES_AS_SPACES).split(" "):
+            if len(word) >= _SHORTEST_TOKEN and _UNLIKE_A_WORD.search(word):
+                name, _, line = word.rpartition(":")
+                found = self._analyser.secrets_in_name(name if line.isdecimal() else word)
+                spans += [(offset + secret.start, offset + secret.end) for secret in found]
+            offset += len(word) + 1
+        return replace_spans(text, spans, REDACTED) if spans else text

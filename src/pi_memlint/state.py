@@ -1,12 +1,28 @@
 """pi-memlint's own files, which only their owner can read and git never tracks."""
 
 import os
+import time
 from contextlib import suppress
 
 from pi_memlint.text import digest
 
+_SECOND = 1_000_000_000
+
+
+def disk_version(status: os.stat_result) -> object:
+    """A value that changes whenever a file does.
+
+    It is None for a file so new that another write could still get the same time stamp.
+    """
+    changed = max(status.st_mtime_ns, status.st_ctime_ns)
+    tick = _SECOND // 40 if changed % _SECOND else 2 * _SECOND
+    if abs(time.time_ns() - changed) < tick:
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
 
 def state_folder(root: str, git_dir: str | None) -> str:
+    """Where a project's own files are: in its git directory, else in the user's cache."""
     if git_dir:
         return os.path.join(git_dir, "pi-memlint")
     caches = (

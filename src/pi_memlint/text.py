@@ -1,11 +1,18 @@
 """Lines, spans and digests of text. Only a line feed ends a line."""
 
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 from itertools import accumulate
 
 from pi_memlint.model import Region, Span
+from pi_memlint.patterns import pattern
+
+_WORD = pattern(r"[぀-ヿ㐀-鿿]|[^\W_぀-ヿ㐀-鿿]+")
+_ASCII_WORDS = bytes(code if chr(code).isalnum() else 32 for code in range(128)).lower() + bytes(
+    128
+)
 
 
 class Lines:
@@ -91,6 +98,13 @@ def replace_spans(text: str, spans: Iterable[Span], mark: str, within: Span | No
         pieces += [text[position : max(position, start)], mark]
         position = max(position, end)
     return "".join([*pieces, text[position:limit]])
+
+
+def words_of(text: str) -> list[str]:
+    """The words of a text in lower case, with each Chinese character a word."""
+    if text.isascii():
+        return text.encode().translate(_ASCII_WORDS).decode().split()
+    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
 
 
 def digest(*parts: str | bytes) -> str:

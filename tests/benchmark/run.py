@@ -1,6 +1,6 @@
 """Times pi-memlint beside bare Python, detect-secrets and git.
 
-    python tests/benchmark/run.py [typical] [large] [monorepo] [history]
+    python tests/benchmark/run.py [typical] [warm] [large] [monorepo] [history]
 
 Run it with the Python that has pi-memlint, on an idle machine.
 """
@@ -10,10 +10,13 @@ import statistics
 import sys
 import tempfile
 import time
+from datetime import date
 from itertools import count
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+from pi_memlint.linter import Linter
+from pi_memlint.location import locate
 from support import CONFIG, HANDBOOK, STORE, Project, entry, sentence
 
 HOOK = ("pi-memlint", "check", "--staged")
@@ -35,8 +38,12 @@ def compare(label, project, ours, theirs, rounds=9, prepare=lambda: None):
     for _ in range(rounds + (rounds > 1)):
         prepare()
         times.append((elapsed(project, ours), elapsed(project, theirs)))
-    mine, peer = (statistics.median(column) for column in zip(*times[-rounds:], strict=True))
-    print(f"{label:58} {mine:8.3f} s {peer:8.3f} s {mine / peer:7.2f}x")
+    show(label, times[-rounds:])
+
+
+def show(label, times):
+    mine, peer = (statistics.median(column) for column in zip(*times, strict=True))
+    print(f"{label:62} {mine:8.3f} s {peer:8.3f} s {mine / peer:7.2f}x")
 
 
 def with_topics(folder, topics, lines):
@@ -84,16 +91,30 @@ def typical(folder):
     compare("All rules, no cache / detect-secrets", project, UNCACHED, DETECT_SECRETS)
 
 
+def warm(folder):
+    """One process checks again and again, as the guard does."""
+    project, path = with_topics(folder, 500, 22), f"{STORE}/topic7--k7x.md"
+    with project.entered(), Linter(locate(), lambda: date(2026, 6, 15)) as linter:
+        for label, changed in (("named", [path]), ("found by a search", [])):
+            times = []
+            for number in range(45):
+                project.append(path, f"- {sentence((label, number))}\n")
+                peer, started = elapsed(project, PYTHON), time.perf_counter()
+                assert linter.check(changed=changed).files > 500
+                times.append((time.perf_counter() - started, peer))
+            show(f"One changed note among 500, {label} / bare Python", times[4:])
+
+
 def large(folder):
     tenth, whole = (with_topics(folder / str(topics), topics, 72) for topics in (200, 2000))
     small, big = (min(elapsed(project, UNCACHED) for _ in range(3)) for project in (tenth, whole))
     print(
-        f"{'2,000 files / 200 files, no cache':58} {big:8.3f} s {small:8.3f} s {big / small:7.2f}x"
+        f"{'2,000 files / 200 files, no cache':62} {big:8.3f} s {small:8.3f} s {big / small:7.2f}x"
     )
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (
         1 << (20 if sys.platform == "darwin" else 10)
     )
-    print(f"{'Peak memory':58} {peak:8.0f} MB")
+    print(f"{'Peak memory':62} {peak:8.0f} MB")
     compare("2,000 files (10 MB), no cache / detect-secrets", whole, UNCACHED, DETECT_SECRETS, 1)
 
 
@@ -139,12 +160,14 @@ def history(folder):
 def count_processes(project, command):
     trace = project.home / "trace"
     project.spawn(*command, env={"GIT_TRACE": str(trace)})
-    print(f"{'  git processes started':58} {trace.read_text().count('trace: built-in:'):8}")
+    print(f"{'  git processes started':62} {trace.read_text().count('trace: built-in:'):8}")
 
 
 if __name__ == "__main__":
-    scenarios = {scenario.__name__: scenario for scenario in (typical, large, monorepo, history)}
-    print(f"{'':58} {'ours':>8}   {'theirs':>8}   {'ratio':>7}")
+    scenarios = {
+        scenario.__name__: scenario for scenario in (typical, warm, large, monorepo, history)
+    }
+    print(f"{'':62} {'ours':>8}   {'theirs':>8}   {'ratio':>7}")
     for name in sys.argv[1:] or scenarios:
         with tempfile.TemporaryDirectory() as scratch:
             scenarios[name](Path(scratch))

@@ -1,3 +1,5 @@
+import pytest
+
 from samples import paths_of
 from support import HANDBOOK, LOCAL, entry
 
@@ -24,3 +26,12 @@ def test_between_files_the_newer_is_reported_and_stores_stay_apart(piagent):
     for path in (f"{LOCAL}/mine.md", f"{LOCAL}/archive/old.md", ".claude/memory/notes.md"):
         piagent.write(path, entry("Migrations", LESSON))
     assert paths_of(piagent, "duplicate-entry") == [HANDBOOK]
+
+
+@pytest.mark.parametrize("newest", range(3))
+def test_every_repeat_but_the_oldest_is_reported(piagent, newest):
+    names = [f".pi/memory/local/{name}.md" for name in "abc"]
+    for number, name in enumerate(names):
+        piagent.write(name, entry("Ports", recorded=f"2026-06-0{9 if number == newest else 1}"))
+    reported = [found["path"] for found in piagent.findings(rule="duplicate-entry")]
+    assert len(reported) == 2 and names[newest] in reported

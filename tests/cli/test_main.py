@@ -1,11 +1,9 @@
 import shlex
 import sys
-from argparse import ArgumentParser
 
 import pytest
 
 from pi_memlint import __version__
-from pi_memlint.cli.commands import check
 from pi_memlint.cli.dispatch import COMMANDS
 from support import HANDBOOK, ROOT, entry, token
 
@@ -33,11 +31,6 @@ def test_each_command_has_examples_and_a_place_in_the_manual(plain, command):
     )
     assert command in plain.run("--help").stdout
     assert f"`{command}" in (ROOT / "docs/commands.md").read_text(encoding="utf-8")
-
-
-def test_the_hooks_short_cut_has_the_options_that_parsing_would_give():
-    check.configure(parser := ArgumentParser())
-    assert vars(parser.parse_args(["--staged"])) == vars(check.HOOK_OPTIONS)
 
 
 def test_a_misspelt_command_gets_the_nearest(plain):
@@ -70,3 +63,19 @@ def test_no_command_opens_a_network_connection(piagent):
     result = piagent.spawn(sys.executable, "-c", WATCHING_THE_NETWORK, *commands)
     # Only `review` cannot run, for want of a terminal.
     assert result.stdout.endswith("RESULT [] 1\n"), result.output
+
+
+@pytest.mark.parametrize("command", ["check", "fix --diff"])
+def test_a_closed_pipe_keeps_the_exit_status(piagent, command):
+    piagent.write(".pi-memlint.toml", 'stores = ["absent"]\n')
+    piagent.append(HANDBOOK, entry("Key", token()))
+    script = f"set -o pipefail; pi-memlint {command} 2>&1 | true"
+    assert piagent.spawn("bash", "-c", script).status == 1
+
+
+def test_many_drafts_need_few_descriptors(repo):
+    repo.write(".gitignore", ".claude/\n")
+    for number in range(40):
+        repo.write(f".claude/memory/{number}.md", entry(str(number)))
+    result = repo.spawn("bash", "-c", "ulimit -n 32; pi-memlint share --yes .claude/memory")
+    assert result.status == 0, result.output

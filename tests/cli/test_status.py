@@ -47,3 +47,13 @@ def test_the_screen_fits_80_columns_and_reads_without_colour(lived_in):
 def test_no_memory(repo):
     result = repo.run("status")
     assert result.status == 0 and "no memory found" in result.stderr
+
+
+def test_ages_are_the_verdicts_of_check(piagent):
+    silenced = "Kept. <!-- pi-memlint: ignore stale-entry -- a standing rule -->"
+    piagent.append(HANDBOOK, entry("Shim", Applies_To="version 1.0"))
+    piagent.append(HANDBOOK, entry("Rule", silenced, recorded="2020-01-01"))
+    piagent.git("tag", "v2.0")
+    (store,) = json.loads(piagent.run("status", "--format", "json").stdout)["stores"]
+    assert piagent.rules() == {"expired-entry": "error"}
+    assert {age: n for age, n in store["entries"].items() if n} == {"expired": 1, "older": 1}

@@ -1,11 +1,19 @@
-"""The cache never changes a verdict."""
+"""Neither the cache nor a long-lived linter ever changes a verdict."""
 
+import json
+import os
 import random
 import subprocess
 from datetime import date, timedelta
 
 import pytest
 
+from pi_memlint import report, state
+from pi_memlint.checks import RULES
+from pi_memlint.engine import runner
+from pi_memlint.linter import Commit, Linter
+from pi_memlint.location import locate
+from pi_memlint.report.terminal import Style
 from samples import change_profile, node, write_index, write_topic
 from support import CONFIG, HANDBOOK, IGNORE, LOCAL, STORE, entry, sentence, token
 
@@ -17,6 +25,8 @@ BODIES = [
     token(),
     f"{token()} <!-- pragma: allowlist secret -->",
     "Ticket SHOP-1234 is at /home/mai/shop.",
+    "The staging password is " + "Kx7" + "vq2Lm9",
+    "[Type " + "Kx7" + "vq2Lm9" + "](../../docs/login.md)",
     "[Pool](db--pool.md) <!-- pi-memlint: ignore broken-link -- later -->",
 ]
 FIELDS = [
@@ -59,6 +69,11 @@ def change_something(project, rng):
         lambda: project.commit(f"2026-06-0{rng.randint(1, 9)}"),
         lambda: git("switch", *rng.choice([["main"], ["-C", "side"], ["--detach", "HEAD~1"]])),
         lambda: git("branch", "-D", "side"),
+        lambda: git("reset", "--quiet"),
+        lambda: project.write("docs/login.md", "# Login\n"),
+        lambda: project.write(f"{rng.choice('xy')}/.claude/agent-memory/qa/a.md", notes()),
+        lambda: (project.root / rng.choice([*NOTES, "docs/login.md"])).unlink(missing_ok=True),
+        lambda: project.run("baseline"),
         lambda: git("tag", *rng.choice([["v1.5.0"], ["-d", "v1.5.0"]])),
     ]
     rng.choice(changes)()
@@ -80,6 +95,79 @@ def test_after_any_change_the_verdict_is_that_of_no_cache(piagent, seed):
             assert cached == piagent.findings(*view, "--today", today, "--no-cache")
             rules |= {found["rule"] for found in cached}
     assert len(rules) > 6
+
+
+def as_json(result):
+    return json.loads(report.render("json", result, Style()))["findings"]
+
+
+@pytest.fixture
+def coarse_clock(monkeypatch):
+    """Lets the linter trust time stamps at once, as it does a moment after any write."""
+    monkeypatch.setattr(state, "_SECOND", 40)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_one_linter_answers_as_a_fresh_process_would(piagent, seed):
+    rng, rules, today = random.Random(seed), set(), date(2026, 6, 15)
+    for path in SOURCES:
+        piagent.write(path, sentence(path))
+    piagent.commit("2026-05-01")
+    piagent.commit("2026-05-02")
+    target, options = [("working", []), ("staged", ["--staged"])][seed % 2]
+    with piagent.entered(), Linter(locate(), lambda: today) as linter:
+        for step in range(25):
+            change_something(piagent, rng)
+            today += timedelta(rng.choice([0, 0, 0, 20]))
+            # The fresh process goes first, which also gives the time stamps time to settle.
+            fresh = piagent.spawn(
+                "pi-memlint", "check", "--format=json", f"--today={today}", "--no-cache", *options
+            )
+            expected = json.loads(fresh.stdout)["findings"]
+            assert as_json(linter.check(target)) == expected, step
+            if step % 8 == 0:
+                linter.check(Commit("HEAD"))
+                linter.check(proposed={rng.choice(NOTES): entry("Proposed", token(2)).encode()})
+            assert as_json(linter.check(target)) == expected, step
+            rules |= {found["rule"] for found in expected}
+    assert len(rules) > 4
+
+
+def test_a_rewrite_within_one_tick_of_the_clock_is_noticed(piagent):
+    with piagent.entered(), Linter(locate()) as linter:
+        for number in range(40):
+            piagent.write(f"{LOCAL}/a.md", f"- {token() if number % 2 else 'x' * len(token())}\n")
+            rules = {found.rule for found in linter.check(changed=[f"{LOCAL}/a.md"]).findings}
+            assert ("secret" in rules) == bool(number % 2)
+
+
+def test_only_the_changed_file_is_judged_again(piagent, monkeypatch, coarse_clock):
+    judged = []
+    spy = next(rule for rule in RULES if rule.id == "stale-entry")
+    spy = spy._replace(check=lambda file, run: judged.append(file.path) or ())
+    monkeypatch.setattr(runner, "RULES", [*RULES, spy])
+    for name in "abc":
+        piagent.write(f"{LOCAL}/{name}.md", entry(name))
+    with piagent.entered(), Linter(locate()) as linter:
+        for _ in range(4):
+            linter.check()
+        judged.clear()
+        piagent.append(f"{LOCAL}/b.md", entry("More"))
+        linter.check()
+        linter.check(proposed={f"{LOCAL}/new.md": entry("New").encode()})
+    assert judged == [f"{LOCAL}/b.md", f"{LOCAL}/new.md"]
+
+
+@pytest.mark.skipif(not os.path.exists("/proc/thread-self/children"), reason="needs Linux")
+def test_a_check_leaves_no_process_behind(piagent):
+    def children():
+        with open("/proc/thread-self/children") as listing:
+            return listing.read().split()
+
+    piagent.git("add", "--force", HANDBOOK)
+    before = children()
+    with piagent.entered(), Linter(locate()) as linter:
+        assert linter.check("staged").findings and children() == before
 
 
 def test_a_damaged_or_unwritable_cache_changes_nothing(piagent):

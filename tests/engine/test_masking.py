@@ -121,3 +121,29 @@ def test_a_password_is_masked_where_it_is_repeated_without_its_cue(piagent):
     piagent.write(f"{LOCAL}/{password}.md", entry(password, recorded="2020-01-01"))
     for name in ("text", "json"):
         assert password[:4] not in piagent.run("check", "--format", name).output
+
+
+@pytest.mark.parametrize("source", ["a configured pattern", "another note"])
+def test_every_command_masks_what_check_masks(piagent, source):
+    value = "shop-" + "4471902263" if source == "a configured pattern" else "Kx7" + "vq2Lm9"
+    piagent.write(CONFIG, '[secrets]\npatterns = { shop = "shop-[0-9]{10}" }\n')
+    piagent.append(HANDBOOK, entry("Login", "The staging password is " + "Kx7" + "vq2Lm9"))
+    path = f"{LOCAL}/about {value}.md"
+    piagent.write(path, entry("Old", recorded="2020-01-01") + entry("Other"))
+    commands = [
+        *(["renew", f"{path}:2"], ["undo"], ["archive", f"{path}:2"], ["undo"], ["baseline"]),
+        *(["status"], ["status", "--format", "json"], ["share", path, "--yes"], ["unshare", path]),
+        *(["renew", f"{path}:999"], ["split", path], ["check", f"{path}.absent"], ["undo", value]),
+        *(["check", f"--{value}"], ["explain", value], ["fix", "--unsafe", "--diff"]),
+    ]
+    assert [command for command in commands if value in piagent.run(*command).output] == []
+
+
+def test_a_token_that_only_git_knows_is_masked(piagent):
+    piagent.write("src/old.py", "".join(f"value_{n} = {n}\n" for n in range(9)))
+    piagent.commit("2026-05-01")
+    piagent.append(HANDBOOK, entry("Code", "See `src/old.py`.", recorded="2026-05-02"))
+    piagent.git("mv", "src/old.py", f"src/{token()}.py")
+    piagent.commit("2026-05-03")
+    shown = piagent.run("check").output
+    assert "was renamed" in shown and token() not in shown

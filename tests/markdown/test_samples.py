@@ -1,5 +1,6 @@
 """Whole files in every layout. `⟦date until last day|` opens an expected entry and `⟧` ends it."""
 
+import json
 import re
 from datetime import date
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 
 from pi_memlint.markdown.parser import parse
 from pi_memlint.memory.ages import entry_date, lifetime_fields
+from pi_memlint.records.format1 import part_spans
 from pi_memlint.timing.lifetimes import Lifetime
 from support import TODAY
 
@@ -43,3 +45,13 @@ def with_marks(text, name):
 @pytest.mark.parametrize(("name", "marked"), SAMPLES)
 def test_entries_and_their_dates(name, marked):
     assert with_marks(MARK.sub("", marked), name) == marked
+
+
+def test_the_cuts_of_format_1_never_move():
+    """`format-1-cuts.json` holds the offsets at which the first release cut each sample."""
+    pinned = json.loads(Path(__file__).with_name("format-1-cuts.json").read_text("utf-8"))
+    texts = {sample.id: (MARK.sub("", sample.values[1]), sample.values[0]) for sample in SAMPLES}
+    for title, offsets in pinned.items():
+        text, name = texts[title]
+        parts = part_spans(text, parse(text, name, None).cuts)
+        assert " ".join(f"{start}-{end}" for start, end in parts) == offsets, title

@@ -1,8 +1,11 @@
-"""Imports run one way, and the hook imports nothing heavy."""
+"""Imports run one way, there is one way in and one way out, and the hook imports nothing heavy."""
 
 import ast
+import re
 import sys
 from graphlib import TopologicalSorter
+
+import pytest
 
 from support import HANDBOOK, ROOT, entry
 
@@ -20,7 +23,8 @@ LAYERS = [
     "config",
     "stores",
     "memory",
-    "edits history records",
+    "edits history",
+    "records",
     "checks location",
     "engine report",
     "linter",
@@ -40,7 +44,6 @@ HEAVY = {
     "yaml",
     "dataclasses",
     "pathlib",
-    "argparse",
 }
 
 
@@ -69,6 +72,56 @@ def test_imports_run_one_way():
         for other in {module.partition(".")[0] for module in imported} - {part}:
             assert LAYER_OF[other] < LAYER_OF[part], f"{name} imports {other}"
     TopologicalSorter(graph).prepare()
+
+
+# What only these modules may do, as it reads in the source.
+ONLY_IN = {
+    r"sys\.std(out|err)|(?<![\w.])print\(|\bConsole\(|\b(logging|warnings|traceback)\.": {
+        "cli.console"
+    },
+    r"(?<!class )\b(Finding|Excerpt)\(": {"engine.outcomes", "redaction"},
+    r"replace_spans\(.*(REDACTED|mark)": {"redaction", "records.format1", "text"},
+    r"open\(.*\"[wxa]b?\"|write_(text|bytes)": {
+        "state",
+        "cli.console",  # report files
+        "git.ignores",  # copies of ignore files, for git to read
+        "repair.replacing",  # the user's own files
+    },
+    r"(?<!def )write_private\(": {
+        "cache",  # spans and digests
+        "records.kept_copies",  # masked text
+        "repair.journal",  # the backup for `undo`, the one stored text that is not masked
+        "cli.editor",  # an entry on its way to the user's editor, deleted on return
+    },
+    r"(?<!class )\b(Runner|Loader|Run|CommitScan)\(": {"linter"},
+    r"(?<!class )\bWorkspace\(": {"memory.loader"},
+    r"\.claude\b": {"stores.writers"},
+    r"\.handbook, \S*\.summary|\.summary, \S*\.handbook": {"stores.layout"},
+}
+
+
+@pytest.mark.parametrize(("deed", "allowed"), ONLY_IN.items())
+def test_nothing_goes_around_the_linter_the_redactor_or_the_table_of_writers(deed, allowed):
+    doers = {name for name, path in modules().items() if re.search(deed, path.read_text("utf-8"))}
+    assert doers == allowed
+
+
+def test_the_console_writes_only_what_has_passed_the_redactor():
+    source = (PACKAGE / "cli/console.py").read_text("utf-8")
+    writes = re.findall(r"(?<!def )\b_(?:write|save)\(.*", source)
+    assert len(writes) > 5
+    assert [w for w in writes if not re.search(r"redactor\.mask|masked\(|report\.render", w)] == []
+
+
+def test_rules_reach_neither_git_nor_the_cache():
+    known = modules()
+    for name, path in known.items():
+        if name.startswith("checks"):
+            parts = {module.partition(".")[0] for module in imports_of(path, known)}
+            assert parts.isdisjoint({"git", "cache"}), name
+            assert not re.search(r"\.(repository|_?cache|_?analyser)\b", path.read_text("utf-8")), (
+                name
+            )
 
 
 def test_a_commit_that_changes_no_memory_imports_nothing_heavy(piagent):

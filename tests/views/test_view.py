@@ -4,8 +4,9 @@ import sys
 
 import pytest
 
-from pi_memlint.checks import CHECKS
+from pi_memlint.checks import RULES
 from pi_memlint.cli.main import main
+from pi_memlint.engine import runner
 from pi_memlint.stores import discovery
 from pi_memlint.views.layers import MAX_BYTES
 from samples import paths_of, severities
@@ -100,16 +101,24 @@ def test_names_that_are_not_utf8_or_hold_a_line_feed(repo):
         assert "caf" in repo.run("--format", name).stdout.encode().decode()
 
 
-def test_a_crash_shows_nothing_of_a_file(plain, monkeypatch, capsys):
-    def crash(workspace):
-        raise ValueError(workspace.files[HANDBOOK].text)
+@pytest.mark.parametrize("debug", ["", "1"])
+def test_a_crash_shows_nothing_of_a_file(plain, monkeypatch, capsys, debug):
+    def crash(file, run):
+        raise ValueError(file.text)
 
     plain.write(HANDBOOK, "Confidential plans.\n")
-    monkeypatch.setitem(CHECKS, "secret", crash)
+    monkeypatch.setattr(runner, "RULES", [RULES[0]._replace(check=crash)])
+    monkeypatch.setenv("PI_MEMLINT_DEBUG", debug)
     monkeypatch.chdir(plain.root)
     assert main(["check"]) == 2
     shown = "".join(capsys.readouterr())
-    assert "ValueError" in shown and "Confidential" not in shown and shown.count("\n") == 1
+    assert "ValueError" in shown and "Confidential" not in shown
+    if debug:
+        assert all(
+            fact in shown for fact in ("git version", "pydantic 2", "Python 3", ".crash, line")
+        )
+    else:
+        assert shown.count("\n") == 1
 
 
 def test_a_store_deleted_from_disk_is_still_in_the_commit(repo):

@@ -1,13 +1,12 @@
-"""The rules. Each is a generator marked `@rule`, with a page of the same name in `rules/`."""
+"""The rules. Each is a generator marked with its scope, and has a page of its name in `rules/`."""
 
-from pi_memlint.checks import (
+from pi_memlint.checks import (  # noqa: F401 - importing a module registers its rules
     ages,
-    citations,
+    context_index,
     duplicates,
     ignore_rules,
-    index_shape,
     indexes,
-    profile,
+    piagent_json,
     reading,
     references,
     secrets,
@@ -16,22 +15,6 @@ from pi_memlint.checks import (
     topics,
     unsafe_text,
 )
-from pi_memlint.checks.scopes import CHECKS
+from pi_memlint.checks.scopes import RULES
 
-__all__ = [
-    "CHECKS",
-    "ages",
-    "citations",
-    "duplicates",
-    "ignore_rules",
-    "index_shape",
-    "indexes",
-    "profile",
-    "reading",
-    "references",
-    "secrets",
-    "sharing",
-    "size",
-    "topics",
-    "unsafe_text",
-]
+__all__ = ["RULES"]

@@ -2,16 +2,21 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 
-from pi_memlint.checks.scopes import rule
+from pi_memlint.checks.ages import on_entry
+from pi_memlint.checks.scopes import Run, store_rule
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.ages import entry_date
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.memory.workspace import Workspace
+from pi_memlint.memory.workspace import StoreContent
 from pi_memlint.model import Problem
 from pi_memlint.patterns import pattern
 from pi_memlint.stores.layout import AGEING
-from pi_memlint.text import digest, overlapping, replace_spans
+from pi_memlint.text import overlapping, replace_spans
+
+if TYPE_CHECKING:
+    from pi_memlint.checks.near_duplicates import Sketch
 
 Located = tuple[MemoryFile, Entry]
 
@@ -20,25 +25,32 @@ _BOILERPLATE_LINE = pattern(r"\n[-*+ ]*+(?i:source|keywords|关键词)[*` ]*+[:�
 _DATE = pattern(r"[12]\d{3}[-/.年]\d\d?[-/.月]\d\d?日?(?:[T ]\d\d:[\d:.]+Z?)?")
 
 
-@rule
-def duplicate_entry(workspace: Workspace) -> Iterator[Problem]:
-    for content in workspace.active_stores:
-        files = content.with_role(*AGEING)
-        entries = [(file, entry) for file in files for entry in file.entries]
-        if len(entries) < 2:
-            continue
-        inputs = (f"{file.key} {file.role} {file.name}" for file in files)
-        key = digest("repeats", str(workspace.settings.date_order), *inputs)
-        pairs = workspace.analyser.cache.get(key, partial(_repeats, entries))
-        ordered = dict(_later_first(workspace, entries, *pair) for pair in pairs)
-        for later, earlier in ordered.items():
-            yield _problem(workspace, entries[later], entries[earlier])
+@store_rule()
+def duplicate_entry(content: StoreContent, run: Run) -> Iterator[Problem]:
+    files = content.with_role(*AGEING)
+    inputs = ["repeats", *(f"{file.key} {file.place}" for file in files)]
+    pairs = content.derived([*inputs, str(run.settings.date_order)], partial(_repeats, files))
+    if not pairs:
+        return
+    entries = [(file, entry) for file in files for entry in file.entries]
+    groups: dict[int, list[Located]] = {}
+    for later, first in pairs:
+        groups.setdefault(first, [entries[first]]).append(entries[later])
+    for group in groups.values():
+        original = _original(group, run)
+        yield from (_problem(run, repeat, original) for repeat in group if repeat is not original)
 
 
-def _repeats(entries: list[Located]) -> list[tuple[int, int]]:
+def _repeats(files: list[MemoryFile]) -> list[tuple[int, int]]:
     from pi_memlint.checks.near_duplicates import repeats
 
-    return repeats(_title_and_body(*located) for located in entries)
+    return repeats([sketch for file in files for sketch in file.derived(_sketches)])
+
+
+def _sketches(file: MemoryFile) -> list["Sketch"]:
+    from pi_memlint.checks.near_duplicates import Sketch
+
+    return [Sketch(*_title_and_body(file, entry)) for entry in file.entries]
 
 
 def _title_and_body(file: MemoryFile, entry: Entry) -> tuple[str, str]:
@@ -50,26 +62,20 @@ def _title_and_body(file: MemoryFile, entry: Entry) -> tuple[str, str]:
     return _DATE.sub(" ", title), _DATE.sub(" ", _BOILERPLATE_LINE.sub(" ", body)).strip()
 
 
-def _later_first(
-    workspace: Workspace, entries: list[Located], one: int, other: int
-) -> tuple[int, int]:
-    """Within a file, later means further down. Between files only the dates can tell."""
-    days = [entry_date(entries[position][1], workspace.today) for position in (one, other)]
-    is_reversed = (
-        entries[one][0] is not entries[other][0] and days[0] and days[1] and days[0] < days[1]
-    )
-    return (other, one) if is_reversed else (one, other)
+def _original(group: list[Located], run: Run) -> Located:
+    """The entry that came first: within a file the one higher up, between files the older."""
+    original = group[0]
+    for located in group[1:]:
+        day, earliest = (entry_date(entry, run.today) for _, entry in (located, original))
+        if located[0] is not original[0] and day and earliest and day < earliest:
+            original = located
+    return original
 
 
-def _problem(workspace: Workspace, later: Located, earlier: Located) -> Problem:
-    (file, entry), (other, first) = later, earlier
+def _problem(run: Run, repeat: Located, original: Located) -> Problem:
+    (file, entry), (other, first) = repeat, original
     line = other.lines.number(first.span[0])
-    where = f"line {line}" if other is file else f"{workspace.shown(other.path)}:{line}"
-    place = workspace.argument(file.path, file.lines.number(entry.span[0]))
-    return Problem(
-        file.path,
-        f'"{file.title(entry)}" repeats the entry at {where}',
-        f"Merge the two, or run `pi-memlint archive {place}`.",
-        file.first_line(entry),
-        entry.span,
-    )
+    where = f"line {line}" if other is file else f"{run.shown(other.path)}:{line}"
+    place = run.argument(file.path, file.lines.number(entry.span[0]))
+    advice = f"Merge the two, or run `pi-memlint archive {place}`."
+    return on_entry(file, entry, f"repeats the entry at {where}", advice)

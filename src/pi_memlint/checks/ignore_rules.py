@@ -1,9 +1,9 @@
 """What git must not see."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pi_memlint import paths
-from pi_memlint.checks.scopes import rule
+from pi_memlint.checks.scopes import Run, file_rule, repository_rule, store_rule
 from pi_memlint.edits.ignore_files import (
     append_rules,
     ignore_file_for,
@@ -11,105 +11,91 @@ from pi_memlint.edits.ignore_files import (
     probe_for,
     rule_for,
 )
-from pi_memlint.git.ignores import Ignores
-from pi_memlint.git.tree import EMPTY_BLOBS, GITLINK_MODE
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import StoreContent, Workspace
 from pi_memlint.model import REDACTED, Problem, Severity, safe_fix
-from pi_memlint.records.review import Record
-from pi_memlint.stores.layout import CREDENTIALS, DATABASE, GIT_HOUSEKEEPING, RUNTIME_PATHS, Layout
+from pi_memlint.stores.layout import CREDENTIALS, DATABASE, RUNTIME_PATHS, Layout
 
 
-@rule
-def ignore_missing(workspace: Workspace) -> Iterator[Problem]:
-    if (ignores := workspace.view.ignores) is None:
-        return
-    reported: list[str] = []
+@repository_rule()
+def ignore_missing(workspace: Workspace, run: Run) -> Iterator[Problem]:
     for layout in workspace.layouts:
-        private = list(_private_paths(workspace, layout)) if layout.is_piagent else []
-        ignores.ask_ahead(list(map(probe_for, private)))
-        for path in private:
-            probe = probe_for(path)
-            if ignores.ignores_for_everyone(probe):
-                continue
-            reported.append(path)
-            if ignores.ignores(probe):
+        for path, is_personal in _unignored_private_paths(run, layout).items():
+            if is_personal:
                 fault = "is ignored only by a personal rule, which teammates do not have"
-                yield _missing_rule(workspace, ignores, layout, path, fault, "warning")
+                yield _missing_rule(run, layout, path, fault, "warning")
             else:
-                yield _missing_rule(
-                    workspace, ignores, layout, path, "is private, but git does not ignore it"
-                )
-    for content in workspace.stores:
-        for path in _exposed_runtime_paths(workspace, ignores, content):
-            if path not in reported:
-                fault = "is a runtime file, and git does not ignore it"
-                yield _missing_rule(workspace, ignores, content.layout, path, fault, "warning")
+                yield _missing_rule(run, layout, path, "is private, but git does not ignore it")
 
 
-@rule
-def private_file_tracked(workspace: Workspace) -> Iterator[Problem]:
-    tracked, record = workspace.view.tracked, Record(workspace)
-    if ignores := workspace.view.ignores:
-        ignores.ask_ahead([path for path, file in workspace.files.items() if file.store])
-    for layout in workspace.layouts:
-        for path in tracked.under(layout.roots()):
-            mode, object_id = tracked.mode(path), tracked.object_id(path)
-            file = workspace.files.get(path)
-            if problem := tracking_problem(workspace, layout, path, mode, object_id):
-                yield problem
-            elif file is None or file.store is None or path in record or file.is_for_git:
-                continue
-            elif file.role == "log":
-                yield _doubtful(workspace, path, "git tracks a daily log")
-            elif workspace.view.is_ignored(path):
-                yield _doubtful(workspace, path, "git tracks this file although a rule ignores it")
+@store_rule(id="ignore-missing", always=True)
+def runtime_file_exposed(content: StoreContent, run: Run) -> Iterator[Problem]:
+    for path in _exposed_runtime_paths(run, content):
+        if path not in _unignored_private_paths(run, content.layout):
+            fault = "is a runtime file, and git does not ignore it"
+            yield _missing_rule(run, content.layout, path, fault, "warning")
 
 
-def tracking_problem(
-    workspace: Workspace, layout: Layout, path: str, mode: str, object_id: str
-) -> Problem | None:
-    """The error in tracking `path`, which can be told from the path alone."""
-    what = layout.never_shared(path)
-    if mode == GITLINK_MODE and layout.store_of(path) and not _is_submodule(workspace, path):
+def _ask_about_ignoring(files: Sequence[MemoryFile], run: Run) -> None:
+    if run.view.ignores:
+        run.view.ignores.ask_ahead(file.path for file in files if file.store)
+
+
+@file_rule(ask_ahead=_ask_about_ignoring)
+def private_file_tracked(file: MemoryFile, run: Run) -> Iterator[Problem]:
+    path = file.path
+    if file.blob is None or (file.is_for_git and (file.name != ".gitkeep" or file.blob.is_empty)):
+        return
+    what = file.layout.never_shared(path)
+    if file.blob.is_gitlink and file.store and not _is_submodule(run, path):
         what = "the store's embedded repository"
-    name = paths.name_of(path)
-    is_for_git = name in GIT_HOUSEKEEPING and (name != ".gitkeep" or object_id in EMPTY_BLOBS)
-    if what is None or is_for_git or workspace.settings.excludes(path):
-        return None
-    advice = f"Run `git rm --cached {workspace.argument(path)}`; the file stays on disk."
-    if what == CREDENTIALS:
-        advice = f"Rotate the credentials if this was ever pushed. {advice}"
-    return Problem(path, f"git tracks {what}", advice)
+    if what:
+        advice = f"Run `git rm --cached {run.argument(path)}`; the file stays on disk."
+        if what == CREDENTIALS:
+            advice = f"Rotate the credentials if this was ever pushed. {advice}"
+        yield Problem(path, f"git tracks {what}", advice)
+    elif file.store and file.role != "unread" and path not in run.record and not file.is_for_git:
+        if file.role == "log":
+            yield _doubtful(run, path, "git tracks a daily log")
+        elif not file.is_past and run.view.is_ignored(path):
+            yield _doubtful(run, path, "git tracks this file although a rule ignores it")
 
 
-def _doubtful(workspace: Workspace, path: str, message: str) -> Problem:
-    argument = workspace.argument(path)
+def _doubtful(run: Run, path: str, message: str) -> Problem:
+    argument = run.argument(path)
     advice = (
         f"Run `pi-memlint unshare {argument}`, or `pi-memlint share {argument}` if it is meant."
     )
     return Problem(path, message, advice, severity="warning")
 
 
-def _is_submodule(workspace: Workspace, path: str) -> bool:
-    declared = ignore_text(workspace.view, ".gitmodules").split("\n")
+def _is_submodule(run: Run, path: str) -> bool:
+    declared = ignore_text(run.view, ".gitmodules").split("\n")
     return any(
         line.replace(" ", "").strip() == f"path={path.replace(' ', '')}" for line in declared
     )
 
 
-def _private_paths(workspace: Workspace, layout: Layout) -> Iterator[str]:
-    record = Record(workspace)
+def _unignored_private_paths(run: Run, layout: Layout) -> dict[str, bool]:
+    """Piagent's private paths that no shared rule ignores, and whether a personal one does."""
+    view, private = run.view, []
+    if view.ignores is None or not layout.is_piagent:
+        return {}
     for place in dict.fromkeys(layout.private_by_default()):
-        path = workspace.real_path(place)
-        may_be_shared = place in (layout.handbook, layout.summary)
-        if path and not (may_be_shared and (path in workspace.view.tracked or path in record)):
-            yield path
+        path = view.real_path(place)
+        may_be_shared = place in layout.personal_files
+        if path and not (may_be_shared and (path in view.tracked or path in run.record)):
+            private.append(path)
+    view.ignores.ask_ahead(map(probe_for, private))
+    return {
+        path: view.is_ignored(probe_for(path))
+        for path in private
+        if not view.ignores.ignores_for_everyone(probe_for(path))
+    }
 
 
-def _exposed_runtime_paths(
-    workspace: Workspace, ignores: Ignores, content: StoreContent
-) -> list[str]:
-    """Each once: its folder where the whole folder is private."""
+def _exposed_runtime_paths(run: Run, content: StoreContent) -> list[str]:
+    """The runtime files that git would add, or their folder where all of that is private."""
     store = content.store
     folders = [
         f"{store.local}/",
@@ -119,27 +105,27 @@ def _exposed_runtime_paths(
         next((folder for folder in folders if file.path.startswith(folder)), file.path)
         for file in content.files
         if not file.tracked
-        and content.layout.never_shared(file.place)
+        and file.never_shared
         and not file.is_for_git
-        and not ignores.ignores(file.path)
+        and run.view.ignores
+        and not run.view.is_ignored(file.path)
     ]
     return list(dict.fromkeys(exposed))
 
 
 def _missing_rule(
-    workspace: Workspace,
-    ignores: Ignores,
+    run: Run,
     layout: Layout,
     path: str,
     fault: str,
     severity: Severity | None = None,
 ) -> Problem:
-    ignore_file, shown = ignore_file_for(layout, path), workspace.analyser.mask_name(path)
+    ignore_file, shown = ignore_file_for(layout, path), run.redactor.mask(path)
     line = rule_for(ignore_file, shown)
     if (database := DATABASE.search(path)) and path not in layout.private_by_default():
         # The ignore file is public, and the database's name may not be.
         line = f"{rule_for(ignore_file, paths.parent(path))}/*{database[1]}*"
-    overruling = ignores.rule(probe_for(path))
+    overruling = run.view.ignores and run.view.ignores.rule(probe_for(path))
     if overruling and not overruling.is_personal and len(overruling.source) > len(ignore_file):
         advice = f"Remove the line that un-ignores it from {overruling.source}."
         return Problem(ignore_file, f"{shown} {fault}", advice, identity=shown, severity=severity)
@@ -149,7 +135,5 @@ def _missing_rule(
         f"Add the line `{line}` to {ignore_file}.",
         identity=shown,
         severity=severity,
-        fix=None
-        if REDACTED in shown
-        else safe_fix(append_rules(workspace.view, ignore_file, line)),
+        fix=None if REDACTED in shown else safe_fix(append_rules(run.view, ignore_file, line)),
     )

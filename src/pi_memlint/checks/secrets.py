@@ -1,17 +1,16 @@
 """Credentials in memory, and the ways in which a team accepts one."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache, cached_property, partial
+from collections.abc import Iterator
+from functools import cache, lru_cache, partial
 
 from pi_memlint import paths
-from pi_memlint.checks.scopes import rule
+from pi_memlint.checks.scopes import Run, file_rule
 from pi_memlint.decoding import decode
 from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.memory.workspace import Workspace
-from pi_memlint.model import REDACTED, Change, Edit, Fix, Problem
-from pi_memlint.records.parts import GUESSABLE_LENGTH, comparable
-from pi_memlint.secrets import accepted
+from pi_memlint.model import REDACTED, Change, Edit, Fix, Problem, Rename, unsafe_fix
+from pi_memlint.records.format1 import GUESSABLE_LENGTH, comparable
+from pi_memlint.secrets.known import searchable
 from pi_memlint.secrets.secret import Secret
 
 SECRETS_BASELINE = ".secrets.baseline"
@@ -20,100 +19,88 @@ _ADVICE = "Rotate it if it is real, and write where it is kept instead."
 _PRAGMA_ADVICE = "If it is no secret, end the line with `<!-- pragma: allowlist secret -->`."
 
 
-@rule
-def secret(workspace: Workspace) -> Iterator[Problem]:
-    finder = SecretFinder(workspace)
-    for file in workspace.files.values():
-        yield from finder.in_name(file)
-        yield from finder.in_text(file)
+@file_rule()
+def secret(file: MemoryFile, run: Run) -> Iterator[Problem]:
+    if file.role != "unread":
+        yield from _in_name(file, run)
+        yield from _in_text(file, run)
 
 
-class SecretFinder:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-
-    def in_name(self, file: MemoryFile) -> Iterator[Problem]:
-        for hit in self._workspace.analyser.secrets_in_name(file.path):
-            value = file.path[hit.start : hit.end]
-            if not self._is_accepted(file, value):
-                yield Problem(
-                    file.path,
-                    f"{hit.kind} in the file's name",
-                    "Rotate it if it is real, and rename the file.",
-                    identity=value if len(value) >= GUESSABLE_LENGTH else "name",
-                    fix=Fix(False, partial(self._rename, file)) if REDACTED in file.name else None,
-                )
-
-    def in_text(self, file: MemoryFile) -> Iterator[Problem]:
-        has_pragma = cache(partial(self._has_pragma, file))
-        for hit in file.secrets:
-            span, value = hit[:2], file.secret_value(hit)
-            if has_pragma(file.lines.number(hit.start)) or self._is_accepted(file, value):
-                continue
-            start, end = file.lines.around(hit.start)
-            spot = max(start, hit.start - _CONTEXT), min(end, hit.end + _CONTEXT)
+def _in_name(file: MemoryFile, run: Run) -> Iterator[Problem]:
+    for found in file.secrets_in_name:
+        value = file.path[found.start : found.end]
+        if not _is_accepted(run, file, value):
+            target = paths.join(paths.parent(file.path), file.name.replace(REDACTED, "redacted"))
+            can_rename = REDACTED in file.name and file.store is not None
             yield Problem(
                 file.path,
-                f"{hit.kind} in {'memory' if file.store else 'a context file'}",
-                f"{_ADVICE} {_PRAGMA_ADVICE}" if file.is_markdown else _ADVICE,
-                span,
-                identity=value if len(value) >= GUESSABLE_LENGTH else _spot(file, hit, *spot),
-                severity="warning" if hit.doubtful else None,
-                fix=Fix(False, partial(_redaction, file, hit)),
+                f"{found.kind} in the file's name",
+                "Rotate it if it is real, and rename the file.",
+                identity=value if len(value) >= GUESSABLE_LENGTH else "name",
+                fix=unsafe_fix(Rename(file.path, target)) if can_rename else None,
             )
 
-    def _has_pragma(self, file: MemoryFile, number: int) -> bool:
-        lines = file.lines.text(number), file.lines.text(number - 1) if number > 1 else ""
-        if not self._workspace.settings.pragmas or not any("pragma" in line for line in lines):
-            return False
-        key = f"pragma {file.key} {number}"
-        return self._workspace.analyser.cache.get(key, lambda: accepted.has_pragma(*lines))
 
-    def _is_accepted(self, file: MemoryFile, value: str) -> bool:
-        if (
-            self._baseline
-            and (paths.nfc(file.path), accepted.baseline_hash(value)) in self._baseline
-        ):
-            return True
-        if not self._workspace.settings.allowed_values:
-            return False
-        import re2
-
-        subject = value.encode(errors="replace").decode()
-        return any(
-            re2.search(allowed, subject) for allowed in self._workspace.settings.allowed_values
+def _in_text(file: MemoryFile, run: Run) -> Iterator[Problem]:
+    has_pragma = cache(file.has_pragma) if file.secrets else file.has_pragma
+    for found in file.secrets:
+        span, value = found[:2], file.secret_value(found)
+        is_marked = run.settings.pragmas and has_pragma(file.lines.number(found.start))
+        if is_marked or _is_accepted(run, file, value):
+            continue
+        yield Problem(
+            file.path,
+            f"{found.kind} in {'memory' if file.store else 'a context file'}",
+            f"{_ADVICE} {_PRAGMA_ADVICE}" if file.is_markdown else _ADVICE,
+            span,
+            identity=value if len(value) >= GUESSABLE_LENGTH else _surroundings(file, found),
+            severity="warning" if found.doubtful else None,
+            fix=Fix(False, partial(_redaction, file, found)),
         )
 
-    @cached_property
-    def _baseline(self) -> set[tuple[str, str]]:
-        try:
-            data = self._workspace.view.read_if_present(SECRETS_BASELINE)
-        except UnreadableError as error:
-            raise UserError(f"cannot read {SECRETS_BASELINE}: {error.reason}.") from None
-        source = decode(data) if data else None
-        listed = accepted.read_baseline(source.text if source else "") if data else ()
-        return {(paths.nfc(name), digest) for name, digest in listed}
 
-    def _rename(self, file: MemoryFile, _unsafe: bool) -> Sequence[Change]:
-        from pi_memlint.edits.indexes import rename
+def _is_accepted(run: Run, file: MemoryFile, value: str) -> bool:
+    """Whether detect-secrets' baseline or the configuration says that the value is no secret."""
+    try:
+        baseline = run.view.read_if_present(SECRETS_BASELINE)
+    except UnreadableError as error:
+        raise UserError(f"cannot read {SECRETS_BASELINE}: {error.reason}.") from None
+    if baseline:
+        from pi_memlint.secrets.accepted import baseline_hash
 
-        name = file.name.replace(REDACTED, "redacted")
-        return rename(self._workspace.store_with(file), file, name) if file.store else ()
+        if (paths.nfc(file.path), baseline_hash(value)) in _listed_in(baseline):
+            return True
+    if not run.settings.allowed_values:
+        return False
+    import re2
+
+    return any(re2.search(allowed, searchable(value)) for allowed in run.settings.allowed_values)
 
 
-def _spot(file: MemoryFile, hit: Secret, start: int, end: int) -> str:
+@lru_cache(maxsize=2)
+def _listed_in(baseline: bytes) -> set[tuple[str, str]]:
+    from pi_memlint.secrets.accepted import read_baseline
+
+    source = decode(baseline)
+    return {
+        (paths.nfc(name), hashed) for name, hashed in read_baseline(source.text if source else "")
+    }
+
+
+def _surroundings(file: MemoryFile, found: Secret) -> str:
     """The text around a weak secret, which tells nothing of its value or its length."""
-    return (
-        f"{comparable(file, (start, hit.start))}\0{comparable(file, (hit.end, max(end, hit.end)))}"
-    )
+    start, end = file.lines.around(found.start)
+    before = max(start, found.start - _CONTEXT), found.start
+    after = found.end, max(found.end, min(end, found.end + _CONTEXT))
+    return f"{comparable(file, before)}\0{comparable(file, after)}"
 
 
-def _redaction(file: MemoryFile, hit: Secret, _unsafe: bool) -> list[Change]:
-    mark = REDACTED
-    if file.is_json and file.raw(hit[:2]).isdigit():
-        before = file.raw((file.lines.around(hit.start)[0], hit.start))
+def _redaction(file: MemoryFile, found: Secret, _unsafe: bool) -> list[Change]:
+    mark, value = REDACTED, file.raw(found[:2])
+    if file.is_json and value.isdigit():
+        before = file.raw((file.lines.around(found.start)[0], found.start))
         is_bare_number = before.replace("\\\\", "").replace('\\"', "").count('"') % 2 == 0
         mark = f'"{mark}"' if is_bare_number else mark
-    value, found = file.raw(hit[:2]), {secret[:2] for secret in file.secrets}
-    repeats = (span for span in file.secret_spans if span not in found and file.raw(span) == value)
-    return [Edit(file.path, span, mark) for span in (hit[:2], *repeats)]
+    stated = {secret[:2] for secret in file.secrets}
+    repeats = (span for span in file.secret_spans if span not in stated and file.raw(span) == value)
+    return [Edit(file.path, span, mark) for span in (found[:2], *repeats)]

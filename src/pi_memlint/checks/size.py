@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from pi_memlint.checks.scopes import rule
+from pi_memlint.checks.scopes import Run, file_rule, repository_rule, store_rule
 from pi_memlint.decoding import decode
 from pi_memlint.errors import UnreadableError
 from pi_memlint.memory.budgets import Budget, budgets
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import StoreContent, Workspace
 from pi_memlint.model import Problem, Span
 from pi_memlint.stores.layout import CURRENT
@@ -26,44 +27,42 @@ _EFFECTS = {
 }
 
 
-@rule
-def file_too_long(workspace: Workspace) -> Iterator[Problem]:
-    limit = workspace.settings.max_lines
-    for file in workspace.with_role(*CURRENT):
-        lines, size = count_lines(file.text), len(file.text.encode()) if file.role == "topic" else 0
-        if lines <= limit and size <= MAX_TOPIC_BYTES:
-            continue
-        advice = f"Run `pi-memlint split {workspace.argument(file.path)}`, or archive old entries."
-        if file.role == "index":
-            advice = "Keep one short line for each file, and merge or archive files."
-        if lines > limit:
-            message = f"the file has {lines:,} lines; the limit is {limit}"
-            yield Problem(file.path, message, advice, file.lines.span(limit + 1), identity="")
-        else:
-            message = f"the topic file has {size:,} bytes; the limit is {MAX_TOPIC_BYTES:,}"
-            yield Problem(file.path, message, advice)
+@file_rule(*CURRENT)
+def file_too_long(file: MemoryFile, run: Run) -> Iterator[Problem]:
+    limit = run.settings.max_lines
+    lines, size = count_lines(file.text), len(file.text.encode()) if file.role == "topic" else 0
+    if lines <= limit and size <= MAX_TOPIC_BYTES:
+        return
+    advice = f"Run `pi-memlint split {run.argument(file.path)}`, or archive old entries."
+    if file.role == "index":
+        advice = "Keep one short line for each file, and merge or archive files."
+    if lines > limit:
+        message = f"the file has {lines:,} lines; the limit is {limit}"
+        yield Problem(file.path, message, advice, file.lines.span(limit + 1), identity="")
+    else:
+        message = f"the topic file has {size:,} bytes; the limit is {MAX_TOPIC_BYTES:,}"
+        yield Problem(file.path, message, advice)
 
 
-@rule
-def over_budget(workspace: Workspace) -> Iterator[Problem]:
-    for content in workspace.active_stores:
-        exceeded = [budget for budget in budgets(content) if budget.used > budget.limit]
-        # Of a file's two limits, the one that cuts first is reported.
-        exceeded.sort(key=lambda budget: budget.excess()[0], reverse=True)
-        for budget in {(b.file.path, b.effect): b for b in exceeded}.values():
-            yield _over(content, budget)
+@store_rule()
+def over_budget(content: StoreContent, _run: Run) -> Iterator[Problem]:
+    exceeded = [budget for budget in budgets(content) if budget.used > budget.limit]
+    # Of a file's two limits, the one that cuts first is reported.
+    exceeded.sort(key=lambda budget: budget.excess()[0], reverse=True)
+    for budget in {(b.file.path, b.effect): b for b in exceeded}.values():
+        yield _over(content, budget)
 
 
-@rule
-def long_instructions(workspace: Workspace) -> Iterator[Problem]:
+@repository_rule()
+def long_instructions(workspace: Workspace, run: Run) -> Iterator[Problem]:
     for layout in workspace.layouts:
-        for name, limit in (
-            _INSTRUCTION_LINES.items() if workspace.view.has(layout.at(".pi")) else ()
-        ):
+        if not run.view.has(layout.at(".pi")):
+            continue
+        for name, limit in _INSTRUCTION_LINES.items():
             if name == "AGENTS.md" and layout.is_home:
                 continue
-            lines = _count_lines_of(workspace, layout.at(name))
-            if lines > limit and not workspace.settings.excludes(layout.at(name)):
+            lines = _count_lines_of(run, layout.at(name))
+            if lines > limit and not run.settings.excludes(layout.at(name)):
                 yield Problem(
                     layout.at(name),
                     f"the instructions have {lines:,} lines; keep them within {limit}",
@@ -71,9 +70,9 @@ def long_instructions(workspace: Workspace) -> Iterator[Problem]:
                 )
 
 
-def _count_lines_of(workspace: Workspace, path: str) -> int:
+def _count_lines_of(run: Run, path: str) -> int:
     with suppress(UnreadableError):
-        source = decode(workspace.view.read_if_present(path) or b"")
+        source = decode(run.view.read_if_present(path) or b"")
         return count_lines(source.text) if source else 0
     return 0
 

@@ -5,23 +5,23 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from pi_memlint.markdown.topic_name import TopicName
+from pi_memlint.markdown.topic_name import TopicName, parse_topic_name
 
 _INDEXED_TERMS = 12
 _COMPARED_PER_KEY = 8
 
 
 class Conflict(NamedTuple):
-    later: int
-    earlier: int
+    """What two topic files have in common."""
+
     keywords: list[str]
     """Those they share. Empty when they have the same topic."""
     is_certain: bool
 
 
-def conflicts(names: Sequence[TopicName]) -> Iterator[Conflict]:
-    """The worst conflict of each name with one before it."""
-    folded = [TopicName(n.topic.casefold(), tuple(k.casefold() for k in n.keywords)) for n in names]
+def conflicting_pairs(names: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """The position of each name that has a conflict, and that of its worst rival before it."""
+    folded = [_parsed(name.casefold()) for name in names]
     known = {keyword for name in folded for keyword in name.keywords}
     holders: dict[tuple[str, ...], list[int]] = defaultdict(list)
     for position, name in enumerate(folded):
@@ -29,12 +29,23 @@ def conflicts(names: Sequence[TopicName]) -> Iterator[Conflict]:
         terms = sorted({*keywords, *sorted(known & _pieces(name.topic))[:_INDEXED_TERMS]})
         keys = [(name.topic,), *combinations(keywords, 3), *combinations(terms, 2)]
         rivals = dict.fromkeys(rival for key in keys for rival in holders[key][:_COMPARED_PER_KEY])
-        found = filter(None, (_compare(folded, position, rival) for rival in rivals))
-        if worst := max(found, key=lambda conflict: conflict.is_certain, default=None):
-            written = dict(zip(name.keywords, names[position].keywords, strict=True))
-            yield worst._replace(keywords=[written.get(word, word) for word in worst.keywords])
+        found = {rival: conflict for rival in rivals if (conflict := _compare(name, folded[rival]))}
+        if found:
+            yield position, max(found, key=lambda rival: found[rival].is_certain)
         for key in keys:
             holders[key].append(position)
+
+
+def conflict_between(name: str, rival: str) -> Conflict:
+    """The conflict of a pair from `conflicting_pairs`, with keywords as `name` spells them."""
+    conflict = _compare(_parsed(name.casefold()), _parsed(rival.casefold()))
+    assert conflict
+    written = {keyword.casefold(): keyword for keyword in _parsed(name).keywords}
+    return conflict._replace(keywords=[written.get(word, word) for word in conflict.keywords])
+
+
+def _parsed(name: str) -> TopicName:
+    return parse_topic_name(name) or TopicName(name, ())
 
 
 def _pieces(topic: str) -> set[str]:
@@ -43,13 +54,12 @@ def _pieces(topic: str) -> set[str]:
     }
 
 
-def _compare(names: Sequence[TopicName], later: int, earlier: int) -> Conflict | None:
-    one, other = names[later], names[earlier]
+def _compare(one: TopicName, other: TopicName) -> Conflict | None:
     if one.topic == other.topic:
-        return Conflict(later, earlier, [], is_certain=True)
+        return Conflict([], is_certain=True)
     shared = [keyword for keyword in dict.fromkeys(one.keywords) if keyword in other.keywords]
     if len(shared) >= 3:
-        return Conflict(later, earlier, shared, is_certain=True)
+        return Conflict(shared, is_certain=True)
     in_topics = [
         k
         for a, b in ((one, other), (other, one))
@@ -57,4 +67,4 @@ def _compare(names: Sequence[TopicName], later: int, earlier: int) -> Conflict |
         if len(k) > 1 and k in b.topic
     ]
     related = list(dict.fromkeys([*shared, *in_topics]))
-    return Conflict(later, earlier, related, is_certain=False) if len(related) >= 2 else None
+    return Conflict(related, is_certain=False) if len(related) >= 2 else None

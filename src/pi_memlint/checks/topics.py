@@ -1,11 +1,10 @@
 """Names, headers and the number of topic files."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
 from pi_memlint import paths
-from pi_memlint.checks.scopes import rule
-from pi_memlint.checks.topic_conflicts import conflicts
+from pi_memlint.checks.scopes import Run, file_rule, store_rule
 from pi_memlint.markdown.topic_name import (
     MAX_KEYWORDS,
     TopicName,
@@ -14,8 +13,8 @@ from pi_memlint.markdown.topic_name import (
     parse_topic_name,
 )
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.memory.workspace import StoreContent, Workspace
-from pi_memlint.model import REDACTED, Change, Edit, Fix, Problem
+from pi_memlint.memory.workspace import StoreContent
+from pi_memlint.model import REDACTED, Change, Edit, Fix, Problem, Rename, unsafe_fix
 from pi_memlint.stores.layout import RESERVED_NAMES
 from pi_memlint.text import ends_paragraph, line_end
 
@@ -23,102 +22,114 @@ MAX_TOPIC_FILES = 40
 MANY_TOPIC_FILES = 25
 
 
-@rule
-def file_name(workspace: Workspace) -> Iterator[Problem]:
-    for content in workspace.active_stores:
-        files = [file for file in content.files if _must_be_a_topic(file)]
-        plain = [file for file in files if not file.document.is_front_matter_note]
-        has_topics = bool(content.with_role("topic"))
-        is_front_matter_store = not has_topics and 2 * len(plain) <= len(files)
-        if not content.store.has_topic_names or is_front_matter_store:
-            continue
-        # Elsewhere, only topic files show that their writer is in use.
-        if not has_topics and content.store != content.layout.main_store:
-            continue
-        is_strict = has_topics or content.layout.is_piagent
+@store_rule()
+def file_name(content: StoreContent, _run: Run) -> Iterator[Problem]:
+    if not content.store.writer.has_topic_names:
+        return
+    files = [file for file in content.files if file.derived(_must_be_a_topic)]
+    plain = [file for file in files if not file.document.is_front_matter_note]
+    has_topics = bool(content.with_role("topic"))
+    is_front_matter_store = 2 * len(plain) <= len(files)
+    # Elsewhere than in Pi's main store, only topic files show that their writer is in use.
+    if has_topics or (content.store == content.layout.main_store and not is_front_matter_store):
         for file in plain:
-            yield from _name_problems(content, file, is_strict=is_strict)
+            if file.derived(_has_poor_name):
+                yield from _name_problems(file, is_strict=has_topics or content.layout.is_piagent)
 
 
-@rule
-def topic_header(workspace: Workspace) -> Iterator[Problem]:
-    for file, name in _named(workspace.with_role("topic")):
-        document = file.document
-        parts = (("a `# Title`", document.title), ("a keywords line", document.keywords))
-        if missing := [label for label, span in parts if span is None]:
+@file_rule("topic")
+def topic_header(file: MemoryFile, _run: Run) -> Iterator[Problem]:
+    document, name = file.document, parse_topic_name(file.name)
+    parts = (("a `# Title`", document.title), ("a keywords line", document.keywords))
+    if name and (missing := [label for label, span in parts if span is None]):
+        yield Problem(
+            file.path,
+            f"the topic file lacks {' and '.join(missing)}",
+            f"Start it with `# {name.topic}` and `Keywords: {', '.join(name.keywords)}`.",
+            fix=None if REDACTED in file.name else Fix(True, partial(_header, file, name)),
+        )
+
+
+@store_rule()
+def topic_conflict(content: StoreContent, _run: Run) -> Iterator[Problem]:
+    topics = content.with_role("topic")
+    if not topics:
+        return
+    names = [file.name for file in topics]
+    for later, earlier in content.derived(["conflicts", *names], partial(_conflicts, names)):
+        yield _conflict_problem(topics[later], topics[earlier])
+    for handbook in content.with_role("handbook"):
+        if handbook.name == "MEMORY.md" and handbook.is_at_top and handbook.entries:
             yield Problem(
-                file.path,
-                f"the topic file lacks {' and '.join(missing)}",
-                f"Start it with `# {name.topic}` and `Keywords: {', '.join(name.keywords)}`.",
-                fix=None if REDACTED in file.name else Fix(True, partial(_header, file, name)),
+                handbook.path,
+                "topic files stand beside this handbook, and their writer would overwrite it",
+                "Keep one writer for this folder, or move the handbook's entries to `local/`.",
+                identity="handbook",
+                severity="warning",
             )
 
 
-@rule
-def topic_conflict(workspace: Workspace) -> Iterator[Problem]:
-    for content in workspace.active_stores:
-        topics = _named(content.with_role("topic"))
-        for conflict in conflicts([name for _, name in topics]):
-            file, other = topics[conflict.later][0], topics[conflict.earlier][0]
-            # In `project--api.md` and `project--web.md`, the first part may be just a prefix.
-            is_prefix = not any("," in f.name or f.document.keywords for f in (file, other))
-            shared = (
-                f"the keywords {', '.join(conflict.keywords)}" if conflict.keywords else "its topic"
-            )
-            yield Problem(
-                file.path,
-                f"the file shares {shared} with {other.name}",
-                "Merge the two files, or give each a topic and keywords of its own.",
-                identity=paths.nfc(other.name),
-                severity=None if conflict.is_certain and not is_prefix else "warning",
-            )
-        for handbook in content.with_role("handbook") if topics else ():
-            if handbook.name == "MEMORY.md" and handbook.is_at_top and handbook.entries:
-                yield Problem(
-                    handbook.path,
-                    "topic files stand beside this handbook, and their writer would overwrite it",
-                    "Keep one writer for this folder, or move the handbook's entries to `local/`.",
-                    identity="handbook",
-                    severity="warning",
-                )
+@store_rule()
+def too_many_files(content: StoreContent, _run: Run) -> Iterator[Problem]:
+    count = len(content.with_role("topic"))
+    if count > MANY_TOPIC_FILES:
+        index = next((f.path for f in content.with_role("index")), content.store.folder)
+        is_over = count > MAX_TOPIC_FILES
+        yield Problem(
+            index,
+            f"the store has {count} topic files; their writer stops at {MAX_TOPIC_FILES}",
+            "Merge related topics, and archive those that are finished.",
+            identity="over the limit" if is_over else "",
+            severity=None if is_over else "warning",
+        )
 
 
-@rule
-def too_many_files(workspace: Workspace) -> Iterator[Problem]:
-    for content in workspace.active_stores:
-        count = len(content.with_role("topic"))
-        if count > MANY_TOPIC_FILES:
-            index = next((f.path for f in content.with_role("index")), content.store.folder)
-            is_over = count > MAX_TOPIC_FILES
-            yield Problem(
-                index,
-                f"the store has {count} topic files; their writer stops at {MAX_TOPIC_FILES}",
-                "Merge related topics, and archive those that are finished.",
-                identity="over the limit" if is_over else "",
-                severity=None if is_over else "warning",
-            )
+def _conflicts(names: list[str]) -> list[tuple[int, int]]:
+    from pi_memlint.checks.topic_conflicts import conflicting_pairs
+
+    return list(conflicting_pairs(names))
 
 
-def _must_be_a_topic(file: MemoryFile) -> bool:
-    named_by_profile = file.place in (file.layout.handbook, file.layout.summary)
-    is_reserved = file.name in RESERVED_NAMES or file.name.lower() in ("readme.md", "index.md")
-    return (
-        file.is_markdown and file.is_at_top and not (named_by_profile or is_reserved or file.error)
+def _conflict_problem(file: MemoryFile, other: MemoryFile) -> Problem:
+    from pi_memlint.checks.topic_conflicts import conflict_between
+
+    conflict = conflict_between(file.name, other.name)
+    # In `project--api.md` and `project--web.md`, the first part may be just a prefix.
+    is_prefix = not any("," in f.name or f.document.keywords for f in (file, other))
+    shared = f"the keywords {', '.join(conflict.keywords)}" if conflict.keywords else "its topic"
+    return Problem(
+        file.path,
+        f"the file shares {shared} with {other.name}",
+        "Merge the two files, or give each a topic and keywords of its own.",
+        identity=paths.nfc(other.name),
+        severity=None if conflict.is_certain and not is_prefix else "warning",
     )
 
 
-def _name_problems(
-    content: StoreContent, file: MemoryFile, *, is_strict: bool
-) -> Iterator[Problem]:
-    parsed = parse_topic_name(file.name)
+def _must_be_a_topic(file: MemoryFile) -> bool:
+    name = paths.name_of(file.place)
+    is_reserved = name in RESERVED_NAMES or name.lower() in ("readme.md", "index.md")
+    return (
+        file.is_markdown and file.is_at_top and not (file.is_personal or is_reserved or file.error)
+    )
+
+
+def _has_poor_name(file: MemoryFile) -> bool:
+    parsed = parse_topic_name(name := paths.name_of(file.place))
+    return bool(name_fault(name)) or parsed is None or len(parsed.keywords) > MAX_KEYWORDS
+
+
+def _name_problems(file: MemoryFile, *, is_strict: bool) -> Iterator[Problem]:
+    parsed, better = parse_topic_name(file.name), _better_name(file)
+    renaming = unsafe_fix(Rename(file.path, paths.join(paths.parent(file.path), better)))
     if fault := name_fault(file.name):
         yield Problem(
             file.path,
             f"the name {fault}",
-            f"Name it like `{_better_name(file)}`, or move it into a subfolder.",
+            f"Name it like `{better}`, or move it into a subfolder.",
             severity=None if is_strict else "warning",
             # In a free-form store, one topic name would make errors of all the other names.
-            fix=Fix(False, partial(_renaming, content, file)) if is_strict else None,
+            fix=renaming if is_strict else None,
         )
     elif parsed and len(parsed.keywords) > MAX_KEYWORDS:
         yield Problem(
@@ -126,27 +137,17 @@ def _name_problems(
             f"the name has {len(parsed.keywords)} keywords; {MAX_KEYWORDS} is the most that helps",
             "Keep those that someone would search for.",
             severity="warning",
-            fix=Fix(False, partial(_renaming, content, file)),
+            fix=renaming,
         )
 
 
 def _better_name(file: MemoryFile) -> str:
     hint = file.document.keywords or file.document.title
     name = mended_name(
-        file.untraceable_name.replace(REDACTED, ""),
+        file.name.replace(REDACTED, ""),
         file.quote(hint).replace(REDACTED, "") if hint else "",
     )
     return str(name._replace(keywords=name.keywords[:MAX_KEYWORDS]))
-
-
-def _renaming(content: StoreContent, file: MemoryFile, _unsafe: bool) -> Sequence[Change]:
-    from pi_memlint.edits.indexes import rename
-
-    return rename(content, file, _better_name(file))
-
-
-def _named(files: list[MemoryFile]) -> list[tuple[MemoryFile, TopicName]]:
-    return [(file, name) for file in files if (name := parse_topic_name(file.name))]
 
 
 def _header(file: MemoryFile, name: TopicName, _unsafe: bool) -> list[Change]:

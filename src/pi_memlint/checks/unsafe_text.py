@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from pi_memlint.analysis import Hazard
-from pi_memlint.checks.scopes import rule
+from pi_memlint.checks.scopes import Run, file_rule
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Edit, Problem, Span, unsafe_fix
 from pi_memlint.text import overlapping
 
@@ -16,9 +15,9 @@ _PERSONAL_MARKS = {
 }
 
 
-@rule
-def hidden_characters(workspace: Workspace) -> Iterator[Problem]:
-    for file, span, kind in _hazards(workspace, "hidden"):
+@file_rule()
+def hidden_characters(file: MemoryFile, _run: Run) -> Iterator[Problem]:
+    for span, kind in _hazards(file, "hidden"):
         yield Problem(
             file.path,
             f"{kind} hides text or changes how it reads",
@@ -28,9 +27,9 @@ def hidden_characters(workspace: Workspace) -> Iterator[Problem]:
         )
 
 
-@rule
-def prompt_injection(workspace: Workspace) -> Iterator[Problem]:
-    for file, span, kind in _hazards(workspace, "injection"):
+@file_rule()
+def prompt_injection(file: MemoryFile, _run: Run) -> Iterator[Problem]:
+    for span, kind in _hazards(file, "injection"):
         yield Problem(
             file.path,
             f"possible prompt injection: {kind}",
@@ -40,9 +39,11 @@ def prompt_injection(workspace: Workspace) -> Iterator[Problem]:
         )
 
 
-@rule
-def personal_data(workspace: Workspace) -> Iterator[Problem]:
-    for file, span, kind in _hazards(workspace, "personal", tracked_only=True):
+@file_rule()
+def personal_data(file: MemoryFile, _run: Run) -> Iterator[Problem]:
+    if not file.tracked:
+        return
+    for span, kind in _hazards(file, "personal"):
         if not overlapping(file.secret_spans, *span):
             yield Problem(
                 file.path,
@@ -55,9 +56,9 @@ def personal_data(workspace: Workspace) -> Iterator[Problem]:
             )
 
 
-@rule
-def raw_transcript(workspace: Workspace) -> Iterator[Problem]:
-    for file, span, _ in _hazards(workspace, "transcript"):
+@file_rule()
+def raw_transcript(file: MemoryFile, _run: Run) -> Iterator[Problem]:
+    for span, _ in _hazards(file, "transcript"):
         if file.role != "runtime":
             yield Problem(
                 file.path,
@@ -67,9 +68,9 @@ def raw_transcript(workspace: Workspace) -> Iterator[Problem]:
             )
 
 
-@rule
-def merge_conflict(workspace: Workspace) -> Iterator[Problem]:
-    for file, span, _ in _hazards(workspace, "conflict"):
+@file_rule()
+def merge_conflict(file: MemoryFile, _run: Run) -> Iterator[Problem]:
+    for span, _ in _hazards(file, "conflict"):
         yield Problem(
             file.path,
             "a merge conflict is unresolved",
@@ -78,11 +79,8 @@ def merge_conflict(workspace: Workspace) -> Iterator[Problem]:
         )
 
 
-def _hazards(
-    workspace: Workspace, hazard: Hazard, *, tracked_only: bool = False
-) -> Iterator[tuple[MemoryFile, Span, str]]:
-    for file in workspace.files.values():
-        is_prose = file.is_markdown or file.store is None or file.place.endswith(".txt")
-        if file.text and is_prose and (file.tracked or not tracked_only):
-            for start, end, kind in file.hazards(hazard):
-                yield file, (start, end), kind
+def _hazards(file: MemoryFile, hazard: Hazard) -> list[tuple[Span, str]]:
+    is_prose = file.is_markdown or file.store is None or file.place.endswith(".txt")
+    if not (file.text and is_prose):
+        return []
+    return [((start, end), kind) for start, end, kind in file.hazards(hazard)]

@@ -35,6 +35,9 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UserError(f"{message}. See `{self.prog} --help`.")
 
+    def print_help(self, _file: object = None) -> None:
+        console.show(self.format_help())
+
 
 def dispatch(arguments: Sequence[str]) -> int:
     first = arguments[0] if arguments else ""

@@ -1,62 +1,84 @@
 """The entry point: turns whatever happens into an exit status."""
 
-from collections.abc import Sequence
+import os
+import sys
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from pi_memlint import __version__
 from pi_memlint.cli import console
+from pi_memlint.cli.dispatch import dispatch
 from pi_memlint.errors import UserError
-from pi_memlint.git.processes import HeadStart
+from pi_memlint.redaction import Redactor
 
 _INTERRUPTED = 130
+_LIBRARIES = ("detect-secrets", "GitPython", "google-re2", "pydantic", "pyromark")
 
 
 def main(arguments: Sequence[str]) -> int:
+    console.use(Redactor())
+    is_debugging = os.environ.get("PI_MEMLINT_DEBUG", "0") not in ("", "0")
     try:
-        return _execute(arguments)
+        if is_debugging:
+            console.tell(*(f"pi-memlint: debug: {version}" for version in _versions()))
+        return dispatch(arguments)
     except SystemExit as request:
         return request.code if isinstance(request.code, int) else 2
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except BrokenPipeError:
-        return 0
     except UserError as error:
-        return _fail(str(error))
+        return _fail(arguments, str(error))
     except OSError as error:
         subject = f": {error.filename}" if error.filename else ""
-        return _fail(f"{error.strerror or type(error).__name__}{subject}.")
+        frames = _frames(error) if is_debugging else []
+        return _fail(arguments, f"{error.strerror or type(error).__name__}{subject}.", frames)
     except Exception as error:
-        return _fail(_crash_report(error))
+        # The exception's own text may quote a file, so only its type and place are given.
+        frames = _frames(error)
+        place = next(
+            (f for f in reversed(frames) if f.startswith("pi_memlint")), "an unknown place"
+        )
+        advice = "" if is_debugging else " with the output of PI_MEMLINT_DEBUG=1"
+        message = f"internal error: {type(error).__name__} in {place}. Please report this{advice}."
+        return _fail(arguments, message, frames if is_debugging else [])
 
 
-def _execute(arguments: Sequence[str]) -> int:
-    """The commit hook is run far more often than the rest, so it gets a short cut."""
-    if list(arguments) != ["check", "--staged"]:
-        from pi_memlint.cli.dispatch import dispatch
-
-        return dispatch(arguments)
-    with HeadStart():
-        from pi_memlint.cli.commands import check
-
-        return check.execute(check.HOOK_OPTIONS)
-
-
-def _fail(message: str) -> int:
-    """Messages quote arguments, names and settings, any of which may hold a secret."""
-    with suppress(Exception):
-        from pi_memlint.analysis import Analyser
-        from pi_memlint.cache import Cache
-
-        analyser = Analyser(Cache(), {}, None)
-        message = analyser.mask_name(analyser.mask_text(message))
-    console.tell(f"pi-memlint: {message}")
+def _fail(arguments: Sequence[str], message: str, frames: Sequence[str] = ()) -> int:
+    """Tell why the command could not run. The message may quote arguments, names and settings."""
+    if not console.redactor.knows_a_project:
+        with suppress(Exception):
+            _learn_secrets_here(is_global="--global" in arguments)
+    console.redactor.learn_text(message)
+    console.tell(*(f"pi-memlint: debug: at {frame}" for frame in frames), f"pi-memlint: {message}")
     return 2
 
 
-def _crash_report(error: Exception) -> str:
-    """The exception's own text may quote a file, so only its type and place are given."""
-    frame, place = error.__traceback__, "an unknown place"
+def _learn_secrets_here(*, is_global: bool) -> None:
+    from pi_memlint.linter import Linter
+    from pi_memlint.location import locate
+
+    with Linter(locate(is_global=is_global)) as linter:
+        linter.cache.make_read_only()
+        linter.open()
+        console.use(linter.redactor)
+
+
+def _frames(error: Exception) -> list[str]:
+    """Where each call stood, outermost first. No values: they may be a file's text."""
+    frames, frame = [], error.__traceback__
     while frame:
-        if (module := frame.tb_frame.f_globals.get("__name__", "")).startswith("pi_memlint"):
-            place = f"{module}, line {frame.tb_lineno}"
+        module, function = frame.tb_frame.f_globals.get("__name__"), frame.tb_frame.f_code.co_name
+        frames.append(f"{module}.{function}, line {frame.tb_lineno}")
         frame = frame.tb_next
-    return f"internal error: {type(error).__name__} in {place}. Please report this."
+    return frames
+
+
+def _versions() -> Iterator[str]:
+    import platform
+    from importlib.metadata import version
+
+    from pi_memlint.git.processes import git_version
+
+    yield f"pi-memlint {__version__}, Python {platform.python_version()} on {sys.platform}"
+    yield git_version() or "git is not on PATH"
+    yield ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)

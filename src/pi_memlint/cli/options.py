@@ -1,20 +1,16 @@
 """Options that several commands share."""
 
-from __future__ import annotations
-
 import os
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from datetime import date
-from typing import TYPE_CHECKING
 
 from pi_memlint import catalog
+from pi_memlint.cli import console
 from pi_memlint.engine.runner import Selection
 from pi_memlint.errors import UserError
-from pi_memlint.linter import Session
+from pi_memlint.linter import Linter
 from pi_memlint.location import locate
-
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
 
 
 def add_common(parser: ArgumentParser) -> None:
@@ -43,12 +39,15 @@ def add_selection(parser: ArgumentParser) -> None:
     parser.add_argument("--no-baseline", action="store_true", help="include accepted findings")
 
 
-def open_session(
+def open_linter(
     options: Namespace, named: Sequence[str] = (), *, must_exist: bool = True
-) -> Session:
-    today = _today(options.today)
+) -> Linter:
+    """The linter for a command line. From here on, the console masks whatever it finds."""
+    today = fixed_day(options.today) or date.today()
     location = locate(named, is_global=getattr(options, "is_global", False), must_exist=must_exist)
-    return Session(location, today, config=options.config, use_cache=not options.no_cache)
+    linter = Linter(location, lambda: today, config=options.config, use_cache=not options.no_cache)
+    console.use(linter.redactor)
+    return linter
 
 
 def selection(options: Namespace) -> Selection:
@@ -56,15 +55,16 @@ def selection(options: Namespace) -> Selection:
         ",".join(given).replace(",", " ").split() for given in (options.select, options.ignore)
     )
     catalog.require_known([*select, *ignore])
-    return Selection(select, ignore, not options.no_baseline)
+    return Selection(select, ignore, not options.no_baseline, options.fail_on)
 
 
-def _today(option: str | None) -> date:
+def fixed_day(option: str | None) -> date | None:
+    """The day that `--today` or the environment sets, if either does."""
     source, written = (
         ("--today", option) if option else ("PI_MEMLINT_TODAY", os.environ.get("PI_MEMLINT_TODAY"))
     )
     try:
-        return date.fromisoformat(written) if written else date.today()
+        return date.fromisoformat(written) if written else None
     except ValueError:
         raise UserError(
             f"{source} is `{written}`, which is not a date in the form YYYY-MM-DD."

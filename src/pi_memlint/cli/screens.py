@@ -1,15 +1,12 @@
 """Building blocks of the screens that rich draws. A user's text is never read as markup."""
 
-import sys
 from collections.abc import Iterable
-from typing import TextIO
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from pi_memlint.cli import console
-from pi_memlint.engine.masking import Masker
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import REDACTED, Finding, Span
 from pi_memlint.report.terminal import printable
@@ -17,30 +14,16 @@ from pi_memlint.report.terminal import printable
 SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "info": "bold cyan"}
 
 
-def screen(stream: TextIO | None = None) -> Console:
-    stream = stream or sys.stdout
-    style = console.style_for(stream)
-    return Console(
-        file=stream,
-        width=style.width,
-        color_system="auto" if style.colour else None,
-        markup=False,
-        highlight=False,
-        emoji=False,
-    )
-
-
 def plain(text: str, style: str = "") -> Text:
-    return Text(printable(text), style)
+    """A user's text, masked before rich can fold or cut it."""
+    return Text(printable(console.redactor.mask(text)), style)
 
 
 def heading(screen: Console, text: str) -> None:
     screen.rule(plain(text, "bold"), align="left", characters="-", style="dim")
 
 
-def listing(
-    file: MemoryFile, masker: Masker, spans: Iterable[Span], max_lines: int | None = None
-) -> Table:
+def listing(file: MemoryFile, spans: Iterable[Span], max_lines: int | None = None) -> Table:
     """These parts of a file, masked and with line numbers. Long lines fold; none is cut."""
     table = Table.grid(padding=(0, 1))
     table.add_column(justify="right", style="dim", no_wrap=True)
@@ -50,7 +33,7 @@ def listing(
         first = file.lines.number(span[0])
         if previous_end is not None and first > previous_end + 1:
             table.add_row("", "")
-        lines = masker.mask(file.masked(span)).split("\n")
+        lines = file.masked(span).split("\n")
         for number, line in enumerate(lines[:max_lines], first):
             text = plain(line, "bold" if line.startswith("#") else "")
             text.highlight_words([REDACTED], "red")
@@ -64,17 +47,3 @@ def listing(
 def finding_line(finding: Finding) -> Text:
     label = plain(f"{finding.severity}[{finding.rule}]", SEVERITY_STYLES[finding.severity])
     return Text.assemble(label, plain(f" line {finding.region.line}: {finding.message}"))
-
-
-def ask(question: str) -> str:
-    """The answer in lower case. The end of input counts as Ctrl-C."""
-    sys.stdout.flush()
-    sys.stderr.write(question)
-    sys.stderr.flush()
-    try:
-        if answer := sys.stdin.readline():
-            return answer.strip().lower()
-        raise KeyboardInterrupt
-    except KeyboardInterrupt:
-        console.tell("")
-        raise

@@ -2,12 +2,11 @@
 
 from rich.console import Console
 
-from pi_memlint.cli import screens
-from pi_memlint.engine.masking import Masker
+from pi_memlint.cli import console, screens
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Finding
-from pi_memlint.records.parts import parts_of
+from pi_memlint.records.format1 import parts_of
 from pi_memlint.records.review import Record
 from pi_memlint.repair.draft import Draft
 from pi_memlint.text import plural
@@ -17,9 +16,8 @@ _SHOWN_FIRST = ("secret", "personal-data", "prompt-injection", "raw-transcript")
 
 
 def draw(draft: Draft, files: list[MemoryFile], outcomes: list[Outcome]) -> bool:
-    """Says whether there is anything to approve."""
-    screen, record = screens.screen(), Record(draft.base)
-    masker = Masker(draft.workspace, draft.base.files.values())
+    """Show the new text of each file, and return whether there is anything to approve."""
+    screen, record, shown = console.screen(), Record(draft.base.view), draft.run.shown
     has_news = False
     for file in files:
         parts, is_first = record.unreviewed(file), file.path not in record
@@ -27,17 +25,18 @@ def draw(draft: Draft, files: list[MemoryFile], outcomes: list[Outcome]) -> bool
         if not (parts or is_first or is_redacted or draft.base.view.is_hidden_from_git(file.path)):
             continue
         has_news = True
-        screens.heading(screen, masker.path(file.path))
+        screens.heading(screen, shown(file.path))
         screen.print(screens.plain(_scope(file, len(parts), is_first=is_first)))
         if is_redacted:
             screen.print("Secrets and personal data are redacted.")
         if parts:
-            screen.print("", screens.listing(file, masker, (part.span for part in parts)))
+            screen.print("", screens.listing(file, (part.span for part in parts)))
         screen.print()
         if private := _private_links(draft, file):
-            named = ", ".join(map(masker.path, private))
+            named = ", ".join(map(shown, private))
             screen.print(screens.plain(f"It links to notes that stay private: {named}."))
-        _list_findings(screen, masker.findings(o for o in outcomes if o.problem.path == file.path))
+        own = (outcome for outcome in outcomes if outcome.problem.path == file.path)
+        _list_findings(screen, draft.linter.findings(draft.workspace, own))
     return has_news
 
 

@@ -8,7 +8,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from pi_memlint.cli.screens import plain, screen
+from pi_memlint.cli.console import screen
+from pi_memlint.cli.screens import plain
 from pi_memlint.text import plural
 
 Document = dict[str, Any]
@@ -83,7 +84,7 @@ class _Store:
         self._console.print(table)
 
     def _files(self) -> Table:
-        """Those that git can see come first: they are the ones to know about."""
+        """The store's main files. Those that git can see come first."""
         files = sorted(
             self._store["files"],
             key=lambda f: (

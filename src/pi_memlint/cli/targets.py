@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from pi_memlint import paths
 from pi_memlint.errors import UserError
-from pi_memlint.linter import Session
+from pi_memlint.linter import Linter
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 
 
 def split_place(argument: str) -> tuple[str, int]:
-    """`FILE:LINE`, or `FILE:LINE:COLUMN` as reports print it."""
+    """The file and line of `FILE:LINE`, or of `FILE:LINE:COLUMN` as reports print it."""
     path, _, line = argument.rpartition(":")
     head, _, before = path.rpartition(":")
     if before.isdecimal() and line.isdecimal() and not os.path.lexists(path):
@@ -22,7 +22,7 @@ def split_place(argument: str) -> tuple[str, int]:
     return path, int(line)
 
 
-def files_at(workspace: Workspace, path: str) -> list[MemoryFile]:
+def files_at(linter: Linter, workspace: Workspace, path: str) -> list[MemoryFile]:
     """The memory file at a path from the root, or all those in a folder."""
     wanted = paths.nfc(path)
     found = [
@@ -32,41 +32,45 @@ def files_at(workspace: Workspace, path: str) -> list[MemoryFile]:
         and any(paths.is_within(paths.nfc(p), wanted) for p in (file.path, file.place))
     ]
     if not found:
-        raise UserError(f"{workspace.shown(path)} is not in a memory store that pi-memlint knows.")
+        raise UserError(
+            f"{linter.location.display(path)} is not in a memory store that pi-memlint knows."
+        )
     return found
 
 
-def named_file(session: Session, workspace: Workspace) -> MemoryFile:
-    path = session.location.scope[0]
+def named_file(linter: Linter, workspace: Workspace) -> MemoryFile:
+    path = linter.location.scope[0]
     if workspace.view.kind(path) == "folder":
-        raise UserError(f"{workspace.shown(path)} is a folder; name one file.")
-    file = files_at(workspace, path)[0]
+        raise UserError(f"{linter.location.display(path)} is a folder; name one file.")
+    file = files_at(linter, workspace, path)[0]
     if file.error:
-        raise UserError(f"cannot read {workspace.shown(path)}: {file.error.reason}.")
+        raise UserError(f"cannot read {linter.location.display(path)}: {file.error.reason}.")
     return file
 
 
-def entry_on_line(workspace: Workspace, file: MemoryFile, line: int) -> Entry:
+def entry_on_line(linter: Linter, file: MemoryFile, line: int) -> Entry:
     last = file.lines.number(len(file.text.rstrip("\n")))
     if not 1 <= line <= last:
-        raise UserError(f"{workspace.shown(file.path)} has no line {line}; it ends at line {last}.")
+        raise UserError(
+            f"{linter.location.display(file.path)} has no line {line}; it ends at line {last}."
+        )
     if entry := file.entry_at(file.lines.span(line)[0]):
         return entry
     starts = [file.lines.number(entry.span[0]) for entry in file.entries]
     hint = (
         f" The nearest starts on line {min(starts, key=lambda n: abs(n - line))}." if starts else ""
     )
-    raise UserError(f"line {line} of {workspace.shown(file.path)} is in no entry.{hint}")
+    raise UserError(f"line {line} of {linter.location.display(file.path)} is in no entry.{hint}")
 
 
-def chosen_for_sharing(session: Session, workspace: Workspace) -> list[MemoryFile]:
+def chosen_for_sharing(linter: Linter, workspace: Workspace) -> list[MemoryFile]:
     """The files named, or else the handbook. A folder stands for what may be shared in it."""
-    if not session.location.scope:
-        return [_handbook(workspace)]
+    if not linter.location.scope:
+        return [_handbook(linter, workspace)]
     chosen = [
         file
-        for path in session.location.scope
-        for file in files_at(workspace, path)
+        for path in linter.location.scope
+        for file in files_at(linter, workspace, path)
         if workspace.view.kind(path) != "folder" or not _is_private_in(file, path)
     ]
     return list(dict.fromkeys(chosen))
@@ -78,8 +82,8 @@ def _is_private_in(file: MemoryFile, folder: str) -> bool:
     )
 
 
-def _handbook(workspace: Workspace) -> MemoryFile:
-    """That of the project around the working directory, or the only one."""
+def _handbook(linter: Linter, workspace: Workspace) -> MemoryFile:
+    """The handbook of the project around the working directory, or the only one."""
     handbooks: Sequence[MemoryFile] = [
         f for f in workspace.files.values() if f.place == f.layout.handbook
     ]
@@ -88,6 +92,6 @@ def _handbook(workspace: Workspace) -> MemoryFile:
     if around or len(handbooks) == 1:
         return max(around or handbooks, key=lambda file: len(file.layout.folder))
     if handbooks:
-        listed = ", ".join(workspace.shown(file.path) for file in handbooks[:5])
+        listed = ", ".join(linter.location.display(file.path) for file in handbooks[:5])
         raise UserError(f"there are several handbooks ({listed}); name one.")
     raise UserError("there is no handbook at .pi/memory/MEMORY.md; name a file.")

@@ -5,37 +5,29 @@ from collections.abc import Iterable, Sequence
 
 from pi_memlint import paths
 from pi_memlint.cli import console
-from pi_memlint.engine.masking import Masker
-from pi_memlint.linter import Session
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.memory.workspace import Workspace
 from pi_memlint.repair.draft import Draft
-from pi_memlint.repair.writer import Writer
+from pi_memlint.repair.writer import DiskWriter
 from pi_memlint.text import plural
 
 
-def commit_draft(session: Session, draft: Draft, command: str, *said: str) -> Writer:
-    """Write it, then say what was done and how to take it back."""
-    writer = Writer(session, command)
+def write_draft(draft: Draft, command: str, *said: str) -> DiskWriter:
+    """Write a draft to disk, then say what was done and how to take it back."""
+    writer = DiskWriter(draft.linter, command)
     writer.write(draft.writes())
-    tell_masked(draft, *said)
+    console.tell(*said)
     mention_backup(writer)
     return writer
 
 
-def tell_masked(draft: Draft, *lines: str) -> None:
-    masker = Masker(draft.base)
-    console.tell(*map(masker.mask, lines))
-
-
-def mention_backup(writer: Writer) -> None:
+def mention_backup(writer: DiskWriter) -> None:
     if writer.has_written:
         place = writer.journal.path.removeprefix(os.path.join(os.getcwd(), ""))
         console.tell(f"`pi-memlint undo` takes this back, from an unmasked backup in {place}.")
 
 
-def name_or_count(workspace: Workspace, files: Sequence[MemoryFile]) -> str:
-    return workspace.shown(files[0].path) if len(files) == 1 else plural(len(files), "file")
+def name_or_count(draft: Draft, files: Sequence[MemoryFile]) -> str:
+    return draft.run.shown(files[0].path) if len(files) == 1 else plural(len(files), "file")
 
 
 def staging_advice(draft: Draft, also: Iterable[str] = ()) -> list[str]:
@@ -49,9 +41,7 @@ def staging_advice(draft: Draft, also: Iterable[str] = ()) -> list[str]:
         and not view.is_hidden_from_git(path)
         and (view.kind(path) or path in view.tracked)
     ]
+    if not visible:
+        return []
     from_root = "" if os.path.samefile(os.getcwd(), view.root) else ", from the repository's root"
-    return (
-        [f"To commit it{from_root}: git add {' '.join(map(draft.workspace.argument, visible))}"]
-        if visible
-        else []
-    )
+    return [f"To commit it{from_root}: git add {' '.join(map(draft.run.argument, visible))}"]

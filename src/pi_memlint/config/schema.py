@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from pydantic_core import ErrorDetails
 
 from pi_memlint import catalog, paths
-from pi_memlint.config.settings import DEFAULT_MAX_LINES, DEFAULT_TTL_DAYS
+from pi_memlint.config.settings import DEFAULTS
 from pi_memlint.config.table import our_table
 from pi_memlint.errors import UserError
 from pi_memlint.text import did_you_mean
@@ -55,35 +55,38 @@ class _Table(BaseModel):
     )
 
 
+def _key(name: str, description: str, **limits: Any) -> Any:
+    """The field for a dotted key, with its default from `DEFAULTS`."""
+    table, _, key = name.rpartition(".")
+    return Field((DEFAULTS[table] if table else DEFAULTS)[key], description=description, **limits)
+
+
 class Limits(_Table):
-    max_lines: int = Field(DEFAULT_MAX_LINES, ge=1, description="Most lines in a memory file.")
+    max_lines: int = _key("limits.max-lines", "Most lines in a memory file.", ge=1)
 
 
 class Secrets(_Table):
-    pragmas: bool = Field(True, description="Honour `pragma: allowlist secret` comments.")
-    allow: list[Expression] = Field([], description="Expressions for values that are no secrets.")
-    patterns: dict[str, Expression] = Field({}, description="Your own token formats, by name.")
+    pragmas: bool = _key("secrets.pragmas", "Honour `pragma: allowlist secret` comments.")
+    allow: list[Expression] = _key("secrets.allow", "Expressions for values that are no secrets.")
+    patterns: dict[str, Expression] = _key("secrets.patterns", "Your own token formats, by name.")
 
 
 class Configuration(_Table):
     """Settings of pi-memlint."""
 
-    fail_on: Literal["error", "warning", "never"] = Field(
-        "error", description="The lowest severity that fails a run."
+    fail_on: Literal["error", "warning", "never"] = _key(
+        "fail-on", "The lowest severity that fails a run."
     )
-    sharing: Literal["reviewed", "open", "private"] = Field(
-        "reviewed", description="What memory git may track."
+    sharing: Literal["reviewed", "open", "private"] = _key("sharing", "What memory git may track.")
+    stores: list[Annotated[str, AfterValidator(_store)]] = _key(
+        "stores", "Memory folders or files, besides those found."
     )
-    stores: list[Annotated[str, AfterValidator(_store)]] = Field(
-        [], description="Memory folders or files, besides those found."
-    )
-    exclude: list[str] = Field([], description="Globs of paths that are not checked.")
-    date_order: Literal["dmy", "mdy"] | None = Field(None, description="How to read 03/04/2026.")
-    rules: dict[str, Level] = Field({}, description="A severity, or off, for each rule.")
+    exclude: list[str] = _key("exclude", "Globs of paths that are not checked.")
+    date_order: Literal["dmy", "mdy"] | None = _key("date-order", "How to read 03/04/2026.")
+    rules: dict[str, Level] = _key("rules", "A severity, or off, for each rule.")
     limits: Limits = Field(default_factory=Limits.model_construct)
-    ttl: dict[str, Annotated[str, AfterValidator(_lifetime)]] = Field(
-        {"default": f"{DEFAULT_TTL_DAYS}d"},
-        description="The default lifetime, and one for each category.",
+    ttl: dict[str, Annotated[str, AfterValidator(_lifetime)]] = _key(
+        "ttl", "The default lifetime, and one for each category."
     )
     secrets: Secrets = Field(default_factory=Secrets.model_construct)
 

@@ -1,4 +1,4 @@
-"""The settings in force."""
+"""The settings in force, and their defaults."""
 
 from typing import Any
 
@@ -8,32 +8,45 @@ from pi_memlint.timing.lifetimes import Lifetime, parse_lifetime
 CONFIG_FILE = ".pi-memlint.toml"
 PYPROJECT = "pyproject.toml"
 CONFIG_FILES = (CONFIG_FILE, PYPROJECT)
-DEFAULT_MAX_LINES = 200
-DEFAULT_TTL_DAYS = 90
+DEFAULTS: dict[str, Any] = {
+    "fail-on": "error",
+    "sharing": "reviewed",
+    "stores": [],
+    "exclude": [],
+    "date-order": None,
+    "rules": {},
+    "limits": {"max-lines": 200},
+    "ttl": {"default": "90d"},
+    "secrets": {"pragmas": True, "allow": [], "patterns": {}},
+}
+"""Here and not in the schema, so that the hook has them without importing pydantic."""
 
 
 class Settings:
-    def __init__(self, values: dict[str, Any]) -> None:
-        """`values` have passed `schema.validate`, and hold only what the user set."""
-        secrets = values.get("secrets", {})
-        self.fail_on: str = values.get("fail-on", "error")
-        self.sharing: str = values.get("sharing", "reviewed")
-        self.stores: list[str] = [paths.resolve("", s) or "" for s in values.get("stores", [])]
-        self.exclude: list[str] = values.get("exclude", [])
-        self.date_order: str | None = values.get("date-order")
-        self.rules: dict[str, str] = values.get("rules", {})
-        self.max_lines: int = values.get("limits", {}).get("max-lines", DEFAULT_MAX_LINES)
-        self.pragmas: bool = secrets.get("pragmas", True)
-        self.allowed_values: list[str] = secrets.get("allow", [])
-        self.secret_patterns: dict[str, str] = secrets.get("patterns", {})
+    def __init__(self, given: dict[str, Any]) -> None:
+        """`given` has passed `schema.validate`, and holds only what the user set."""
+        self.given = given
+        values = DEFAULTS | given
+        limits, secrets = (DEFAULTS[table] | values[table] for table in ("limits", "secrets"))
+        self.fail_on: str = values["fail-on"]
+        self.sharing: str = values["sharing"]
+        self.stores: list[str] = [paths.resolve("", store) or "" for store in values["stores"]]
+        self.exclude: list[str] = values["exclude"]
+        self.date_order: str | None = values["date-order"]
+        self.rules: dict[str, str] = values["rules"]
+        self.max_lines: int = limits["max-lines"]
+        self.pragmas: bool = secrets["pragmas"]
+        self.allowed_values: list[str] = secrets["allow"]
+        self.secret_patterns: dict[str, str] = secrets["patterns"]
         self._lifetimes = {
-            paths.nfc(category).casefold(): parse_lifetime(lifetime)
-            for category, lifetime in values.get("ttl", {}).items()
+            paths.nfc(category).casefold(): lifetime
+            for category, lifetime in (DEFAULTS["ttl"] | values["ttl"]).items()
         }
 
     def default_lifetime(self, category: str = "default") -> Lifetime:
-        fallback = self._lifetimes.get("default", Lifetime(0, DEFAULT_TTL_DAYS))
-        return self._lifetimes.get(paths.nfc(category).casefold(), fallback)
+        """How long an entry of this category lasts if it has no lifetime of its own."""
+        fallback = self._lifetimes["default"]
+        return parse_lifetime(self._lifetimes.get(paths.nfc(category).casefold(), fallback))
 
     def excludes(self, path: str) -> bool:
-        return paths.matches_any(path, self.exclude)
+        return bool(self.exclude) and paths.matches_any(path, self.exclude)

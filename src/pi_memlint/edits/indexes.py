@@ -9,7 +9,7 @@ from pi_memlint.markdown.topic_name import TopicName, parse_topic_name
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.links import TOPIC_INDEX_HEADING, Link
 from pi_memlint.memory.workspace import StoreContent
-from pi_memlint.model import Change, Edit, Rename, Span
+from pi_memlint.model import Edit, Span
 from pi_memlint.patterns import pattern
 
 _TABLE_ROW = pattern(r"^\| *(\d+) *\| *([^|\n]*?) *\|.*$", re.MULTILINE)
@@ -47,7 +47,7 @@ def add_row(content: StoreContent, index: MemoryFile, place: str, title: str) ->
 
 
 def drop_row(content: StoreContent, index: MemoryFile, link: Link) -> list[Edit]:
-    """Nothing if the line lists another file too."""
+    """Take a link's row out of an index, unless the line lists another file too."""
     line = index.lines.around(link.span[0])
     links = content.linker.links(index)
     first, last = (bisect_left(links, at, key=lambda other: other.span[0]) for at in line)
@@ -58,9 +58,9 @@ def drop_row(content: StoreContent, index: MemoryFile, link: Link) -> list[Edit]
     return [Edit(index.path, (start, min(end + 1, len(index.text))), "") for start, end in rows]
 
 
-def rename(content: StoreContent, file: MemoryFile, name: str) -> list[Change]:
-    place = paths.join(paths.parent(file.place), name)
-    changes: list[Change] = [Rename(file.path, paths.join(paths.parent(file.path), name))]
+def mend_links(content: StoreContent, file: MemoryFile, name: str) -> list[Edit]:
+    """Point the store's links to `file` at its new name."""
+    place, changes = paths.join(paths.parent(file.place), name), []
     topic = parse_topic_name(name)
     for other in content.files:
         for link in content.linker.links(other):

@@ -18,13 +18,15 @@ from pi_memlint.views.layers import read_blob
 
 
 class FormerLayouts:
+    """Today's projects, and those that `learn` finds in the commits."""
+
     def __init__(self, workspace: Workspace, repository: Repository) -> None:
-        self.layouts = list(workspace.all_layouts)
+        self.layouts = [layout.copy() for layout in workspace.all_layouts]
         self._repository = repository
         self._linked = {file.path for file in workspace.files.values() if file.path != file.place}
 
     def unmarked_roots(self) -> tuple[str, ...]:
-        """What matters outside `.pi` and `.claude` folders, as far as is known yet."""
+        """What matters outside the writers' own folders, as far as is known yet."""
         roots = {root for layout in self.layouts for root in layout.roots()}
         elsewhere = {root for root in roots if not marked_folders([root])}
         return tuple(sorted({*elsewhere, *self._linked, *CONFIG_FILES}))
@@ -40,7 +42,8 @@ class FormerLayouts:
             elif path == CONFIG_FILE or b"memlint" in data:
                 self._add_stores(path, data)
         for layout in self.layouts:
-            layout.add_subagent_stores(changed)
+            for path in sorted(changed):
+                layout.adopt(path)
 
     def _versions(
         self, wanted: set[str], changes: Sequence[FileChange], revisions: Sequence[str]
@@ -69,7 +72,9 @@ class FormerLayouts:
         with suppress(UserError):
             stores = lookup(our_table(name, data), "stores")
             layout = Layout("")
-            for store in stores if isinstance(stores, list) else ():
+            if not isinstance(stores, list):
+                return
+            for store in stores:
                 if isinstance(store, str) and (path := paths.resolve("", store)):
                     layout.add_store(path)
             self._add(layout)

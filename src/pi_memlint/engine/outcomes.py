@@ -1,19 +1,17 @@
-"""A problem together with what the engine adds to it: rule, severity and fingerprint."""
+"""A problem with what the engine adds to it, and the finding that is reported for it."""
 
-from collections import Counter
-from collections.abc import Iterable
-from typing import NamedTuple, cast
+from collections.abc import Iterable, Mapping
+from typing import Literal, NamedTuple, cast
 
-from pi_memlint import catalog, paths
+from pi_memlint import catalog
+from pi_memlint.checks.scopes import Run
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.memory.workspace import Workspace
-from pi_memlint.model import RANK, Problem, Severity
-from pi_memlint.records.parts import comparable
-from pi_memlint.text import digest
+from pi_memlint.model import RANK, Finding, Problem, Region, Severity
+from pi_memlint.records import format1
 
 
 class Outcome(NamedTuple):
-    """Not masked yet, so it must not leave the engine."""
+    """A problem with its rule, severity and fingerprint. Its text is not masked yet."""
 
     rule: str
     severity: Severity
@@ -25,31 +23,50 @@ class Outcome(NamedTuple):
 
 
 def outcomes_of(
-    workspace: Workspace, rule: str, problems: Iterable[Problem], source: MemoryFile | None = None
+    run: Run, rule: str, problems: Iterable[Problem], files: Mapping[str, MemoryFile]
 ) -> list[Outcome]:
-    """`source` is the file that the problems are in, if it is not one of the workspace's."""
-    outcomes, seen = [], Counter[str]()
+    outcomes, earlier = [], dict[str, int]()
     for problem in problems:
-        file = source or workspace.files.get(problem.path)
+        file = files.get(problem.path)
         identity = problem.span if problem.identity is None else problem.identity
-        content = (
-            comparable(file, identity)
-            if file and isinstance(identity, tuple)
-            else str(identity or "")
-        )
-        known_as = digest(rule, paths.nfc(workspace.analyser.mask_name(problem.path)), content)
-        seen[known_as] += 1
-        fingerprint = digest(known_as, str(seen[known_as]))
-        outcomes.append(
-            Outcome(rule, _severity(workspace, rule, problem), problem, file, fingerprint)
-        )
+        if file and isinstance(identity, tuple):
+            content = format1.comparable(file, identity)
+        else:
+            content = str(identity or "")
+        fingerprint = format1.fingerprint(rule, run.redactor.mask(problem.path), content, earlier)
+        outcomes.append(Outcome(rule, _severity(run, rule, problem), problem, file, fingerprint))
     return outcomes
 
 
-def _severity(workspace: Workspace, rule: str, problem: Problem) -> Severity:
-    """The configuration sets a rule's level, but never raises a case that the rule lowered."""
+def finding_of(outcome: Outcome, run: Run) -> Finding:
+    """The outcome as it is reported, with all its text masked."""
+    problem, file, mask = outcome.problem, outcome.file, run.redactor.mask
+    region, excerpt = Region(), None
+    if file and problem.span:
+        region = file.lines.region(problem.span)
+        excerpt = None if outcome.folded else run.redactor.excerpt(file, problem.span)
+    fix: Literal["safe", "unsafe"] | None = None
+    if problem.fix:
+        fix = "safe" if problem.fix.safe else "unsafe"
+    return Finding(
+        outcome.rule,
+        outcome.severity,
+        mask(run.shown(problem.path)),
+        region,
+        mask(problem.message),
+        mask(problem.help),
+        outcome.fingerprint,
+        fix,
+        excerpt,
+        outcome.commit,
+        outcome.folded,
+    )
+
+
+def _severity(run: Run, rule: str, problem: Problem) -> Severity:
+    """The level of one case. The configuration never raises a case that the rule lowered."""
     default = catalog.page(rule).severity
-    configured = workspace.settings.rules.get(rule)
+    configured = run.settings.rules.get(rule)
     # A rule that is off runs only when it is selected, and then at its own level.
     if configured in (None, "off"):
         return problem.severity or default

@@ -1,41 +1,40 @@
 """Judges the commit being made: it is blocked for what it causes, and for secrets."""
 
+from collections.abc import Callable, Collection
 from contextlib import suppress
 
 from pi_memlint import paths
 from pi_memlint.config.settings import CONFIG_FILES
 from pi_memlint.engine.outcomes import Outcome
-from pi_memlint.engine.runner import run_rules
 from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.git.repository import Repository, StagedChange
-from pi_memlint.linter import Session
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import RANK
-from pi_memlint.views.view import before_staging
+from pi_memlint.stores.writers import MARKERS
+
+CheckParent = Callable[[str, Collection[str]], list[Outcome]]
+"""Runs some rules on a parent of the commit."""
 
 _ALWAYS_SHOWN = ("overwritten-memory",)
-_RELEVANT_NAMES = (".pi", ".claude", ".gitignore", ".gitmodules", "AGENTS.md", *CONFIG_FILES)
+_RELEVANT_NAMES = (*MARKERS, ".gitignore", ".gitmodules", "AGENTS.md", *CONFIG_FILES)
 
 
 def as_on_commit(
-    session: Session,
     workspace: Workspace,
     repository: Repository,
     outcomes: list[Outcome],
     fail_on: str,
+    check_parent: CheckParent,
 ) -> list[Outcome]:
     """Lower and fold what is private, and what the commit's parents already have."""
     view = workspace.view
     tracked = [outcome for outcome in outcomes if not view.is_private(outcome.problem.path)]
-    inherited = _inherited(session, workspace, repository, tracked) if repository.staged else set()
+    inherited = _inherited(workspace, repository, tracked, check_parent)
     judged = []
     for outcome in outcomes:
         if view.is_private(outcome.problem.path) or outcome.fingerprint in inherited:
-            severity = (
-                "warning"
-                if outcome.severity == "error" and outcome.rule != "secret"
-                else outcome.severity
-            )
+            is_lowered = outcome.severity == "error" and outcome.rule != "secret"
+            severity = "warning" if is_lowered else outcome.severity
             is_shown = (
                 RANK[severity] >= min(RANK[fail_on], RANK["error"]) or outcome.rule in _ALWAYS_SHOWN
             )
@@ -45,7 +44,7 @@ def as_on_commit(
 
 
 def _with_staging_hint(workspace: Workspace, outcome: Outcome) -> Outcome:
-    """Someone who has just mended the file would otherwise see the same finding again."""
+    """Say so if the file on disk differs: whoever just mended it would see the finding again."""
     file, problem = outcome.file, outcome.problem
     with suppress(UnreadableError):
         if file and file.tracked and file.source and outcome.severity == "error":
@@ -57,39 +56,25 @@ def _with_staging_hint(workspace: Workspace, outcome: Outcome) -> Outcome:
 
 
 def _inherited(
-    session: Session, workspace: Workspace, repository: Repository, outcomes: list[Outcome]
+    workspace: Workspace, repository: Repository, outcomes: list[Outcome], check_parent: CheckParent
 ) -> set[str]:
-    if not outcomes or not any(_may_matter(workspace, change) for change in repository.staged):
+    """The fingerprints of those outcomes that a parent has too. None with nothing staged."""
+    if not (outcomes and repository.staged):
+        return set()
+    if not any(_may_matter(workspace, change) for change in repository.staged):
         return {outcome.fingerprint for outcome in outcomes}
     earlier: dict[str, int] = {}
     for parent in repository.parents_to_be():
         # A damaged record in a parent must not block the commit that mends it.
         with suppress(UserError):
-            past = _parent(session, workspace, repository, parent)
-            rules = {o.rule for o in outcomes if not _is_switched_on(past, workspace, o.rule)}
-            for found in run_rules(past, rules):
+            for found in check_parent(parent, {outcome.rule for outcome in outcomes}):
                 rank = max(RANK[found.severity], earlier.get(found.fingerprint, -1))
                 earlier[found.fingerprint] = rank
     return {o.fingerprint for o in outcomes if earlier.get(o.fingerprint, -1) >= RANK[o.severity]}
 
 
-def _parent(
-    session: Session, workspace: Workspace, repository: Repository, parent: str
-) -> Workspace:
-    """Under its own configuration: a commit that tightens a limit causes the errors it brings."""
-    view = before_staging(repository, parent)
-    if any(change.path in CONFIG_FILES for change in repository.staged):
-        with suppress(UserError):
-            return session.open(view)
-    return session.reopen(workspace, view, same_layouts=False)
-
-
-def _is_switched_on(past: Workspace, present: Workspace, rule: str) -> bool:
-    return past.settings.rules.get(rule) == "off" and present.settings.rules.get(rule) != "off"
-
-
 def _may_matter(workspace: Workspace, change: StagedChange) -> bool:
-    """Adding or editing a file that no rule reads cannot cause a finding."""
+    """Whether a change can cause a finding. Adding or editing a file that no rule reads cannot."""
     path = change.path
     if change.status not in "AM" or path in workspace.files or path.startswith(".pi-memlint"):
         return True

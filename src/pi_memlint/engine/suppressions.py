@@ -1,12 +1,12 @@
 """Comments that silence findings, and `unused-suppression`, which only the engine can judge."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from pi_memlint import catalog
+from pi_memlint.checks.scopes import Run
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Edit, Fix, Problem, Span, safe_fix
 from pi_memlint.patterns import pattern
 from pi_memlint.text import did_you_mean
@@ -30,6 +30,8 @@ _FORM = "Write `<!-- pi-memlint: ignore RULE -- reason -->`."
 
 
 class Suppression:
+    """One comment, and the rules for which it has silenced something."""
+
     def __init__(self, file: MemoryFile, span: Span) -> None:
         match = _COMMENT.fullmatch(file.text, *span)
         self.file = file
@@ -55,22 +57,16 @@ class Suppression:
 
 
 class Suppressions:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._all = [
-            Suppression(file, span)
-            for file in workspace.files.values()
-            if "pi-memlint" in file.text
-            for span in file.document.comments
-            if file.raw(span)[4:]
-            .lstrip()
-            .startswith(("pi-memlint:", "pi-memlint :", "pi-memlint："))
-        ]
+    """All the comments in some files."""
+
+    def __init__(self, files: Iterable[MemoryFile]) -> None:
+        self._all = [Suppression(file, span) for file in files for span in file.derived(_comments)]
         self._reaches: dict[tuple[str, str], list[tuple[Span, Suppression]]] = {}
         for comment in self._all:
-            for rule in comment.rules if comment.directive in ("ignore", "ignore-file") else ():
-                reaches = self._reaches.setdefault((comment.file.path, rule), [])
-                reaches.append((comment.reach(), comment))
+            if comment.directive in ("ignore", "ignore-file"):
+                for rule in comment.rules:
+                    reaches = self._reaches.setdefault((comment.file.path, rule), [])
+                    reaches.append((comment.reach(), comment))
         for reaches in self._reaches.values():
             reaches.sort(key=lambda reach: reach[0])
 
@@ -90,21 +86,26 @@ class Suppressions:
             comment.used.add(outcome.rule)
         return bool(covering)
 
-    def problems(self, rules_run: Collection[str]) -> Iterator[Problem]:
-        repository = self._workspace.view.repository
+    def problems(self, run: Run, rules_run: Collection[str]) -> Iterator[Problem]:
+        """The comments that are malformed, or that silenced nothing of the rules that ran."""
         judged = set(rules_run) - {UNUSED_SUPPRESSION}
-        if repository is None or repository.shallow or repository.gaps:
+        if not run.history.is_whole:
             judged.discard("dead-reference")
-        # A clone may lack the branches and tags that decide a binding.
-        has_all_refs = repository is not None and not repository.shallow
-        files = () if has_all_refs else {comment.file for comment in self._all}
-        undecided = {file: {"expired-entry"} for file in files if _has_binding(file)}
         for comment in self._all:
             # An archived entry takes its comments along, and may come back with them.
             if comment.file.role == "archive":
                 continue
-            if fault := _fault(comment, judged - undecided.get(comment.file, set())):
+            # A clone may lack the branches and tags that decide a binding.
+            is_undecided = not run.history.has_all_refs and comment.file.derived(_has_binding)
+            if fault := _fault(comment, judged - {"expired-entry"} if is_undecided else judged):
                 yield Problem(comment.file.path, fault[0], fault[1], comment.span, fix=fault[2])
+
+
+def _comments(file: MemoryFile) -> list[Span]:
+    if "pi-memlint" not in file.text:
+        return []
+    openings = ("pi-memlint:", "pi-memlint :", "pi-memlint：")
+    return [s for s in file.document.comments if file.raw(s)[4:].lstrip().startswith(openings)]
 
 
 def _has_binding(file: MemoryFile) -> bool:

@@ -1,14 +1,19 @@
 """Asks git which rule ignores a path, for ignore files that need not be the ones on disk."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.errors import UserError
 from pi_memlint.git.processes import CHECK_IGNORE, LOCATION_VARIABLES, Coprocess
-from pi_memlint.git.repository import Repository
+
+Setting = Literal["disk", "exported", "shared"]
+"""Where git is asked: in the working tree, in a scratch tree, or there without personal rules."""
+Chain = tuple[tuple[str, bytes | None], ...]
+"""Each folder above a path, with the content of its ignore file."""
+Question = tuple[Chain, str]
 
 
 class IgnoreRule(NamedTuple):
@@ -23,36 +28,36 @@ class IgnoreRule(NamedTuple):
 
     @property
     def is_personal(self) -> bool:
-        """From `.git/info/exclude` or `core.excludesFile`, which no teammate has."""
+        """Whether it is in `.git/info/exclude` or `core.excludesFile`, which no teammate has."""
         return os.path.isabs(self.source) or paths.name_of(self.source) != ".gitignore"
 
 
 class Ignores:
+    """The ignore rules of one view. A folder's path ends in a slash."""
+
     def __init__(
         self,
-        repository: Repository,
+        oracle: "IgnoreOracle",
         read: Callable[[str], bytes | None],
         matches_disk: Callable[[str], bool],
     ) -> None:
-        """`read` gives an ignore file's content. `matches_disk` says whether git, looking at
-        a folder on disk, would see that same ignore file."""
-        self._repository = repository
+        """`read` gives a folder's ignore file, and `matches_disk` says whether git would see that
+        same file on disk."""
+        self._oracle = oracle
         self._read = read
         self._matches_disk = matches_disk
-        self._folders_on_disk: dict[str, bool] = {}
-        self._exported: set[str] = set()
-        self._scratch: str | None = None
-        self._processes: dict[str, Coprocess] = {}
-        self._answers: dict[tuple[str, str], IgnoreRule | None] = {}
+        self._chains: dict[str, tuple[Chain, bool]] = {}
 
     def rule(self, path: str) -> IgnoreRule | None:
-        """A folder's path ends in a slash."""
-        return self._ask(self._setting_for(path), path)
+        """The ignore rule that decides this path."""
+        setting, question = self._question(path)
+        return self._oracle.answer(setting, question)
 
-    def ask_ahead(self, wanted: Sequence[str]) -> None:
+    def ask_ahead(self, wanted: Iterable[str]) -> None:
         """Learn many answers in one exchange, where each would cost a wait."""
+        questions = list(map(self._question, wanted))
         for setting in ("disk", "exported"):
-            self._learn(setting, [path for path in wanted if self._setting_for(path) == setting])
+            self._oracle.learn(setting, [asked for where, asked in questions if where == setting])
 
     def ignores(self, path: str) -> bool:
         rule = self.rule(path)
@@ -62,92 +67,107 @@ class Ignores:
         rule = self.rule(path)
         if rule and rule.is_personal:
             # A personal rule for a parent folder hides whether a shared rule matches too.
-            rule = self._ask("shared", path)
+            rule = self._oracle.answer("shared", self._question(path)[1])
         return rule is not None and rule.ignores
 
+    def _question(self, path: str) -> tuple[Setting, Question]:
+        """A folder is asked about in the scratch tree, since it may be absent on disk."""
+        chain, is_on_disk = self._chain(paths.parent(path))
+        return "disk" if is_on_disk and not path.endswith("/") else "exported", (chain, path)
+
+    def _chain(self, folder: str) -> tuple[Chain, bool]:
+        if folder not in self._chains:
+            above, is_on_disk = self._chain(paths.parent(folder)) if folder else ((), True)
+            chain = (*above, (folder, self._read(folder)))
+            self._chains[folder] = chain, is_on_disk and self._matches_disk(folder)
+        return self._chains[folder]
+
+
+class IgnoreOracle:
+    """Runs `git check-ignore` for all the views of a repository, with one child for each
+    setting."""
+
+    def __init__(self, root: str, git_dir: str, environment: dict[str, str]) -> None:
+        self._root = root
+        self._git_dir = git_dir
+        self._environment = environment
+        self._answers: dict[tuple[Setting, Question], IgnoreRule | None] = {}
+        self._processes: dict[Setting, Coprocess] = {}
+        self._seen: dict[Setting, dict[str, bytes | None]] = {}
+        self._scratch: str | None = None
+
+    def answer(self, setting: Setting, question: Question) -> IgnoreRule | None:
+        if (setting, question) not in self._answers:
+            self.learn(setting, [question])
+        return self._answers[setting, question]
+
+    def learn(self, setting: Setting, questions: Sequence[Question]) -> None:
+        """Get the answers to questions that all come from one view."""
+        unknown = [question for question in questions if (setting, question) not in self._answers]
+        if not unknown:
+            return
+        self._prepare(setting, unknown)
+        if setting not in self._processes:
+            self._processes[setting] = self._start(setting)
+        rules = _query(self._processes[setting], [path for _, path in unknown])
+        for question, rule in zip(unknown, rules, strict=True):
+            self._answers[setting, question] = rule
+
     def close(self) -> None:
-        for process in self._processes.values():
-            process.close()
-        self._processes.clear()
+        while self._processes:
+            self._processes.popitem()[1].close()
+        self._seen.clear()
         if self._scratch:
             import shutil
 
             shutil.rmtree(self._scratch, ignore_errors=True)
             self._scratch = None
-            self._exported.clear()
 
-    def _is_on_disk(self, folder: str) -> bool:
-        if folder not in self._folders_on_disk:
-            self._folders_on_disk[folder] = self._matches_disk(folder)
-        return self._folders_on_disk[folder]
+    def _prepare(self, setting: Setting, questions: Sequence[Question]) -> None:
+        """Export what git has not seen, and stop a child that has read another version."""
+        seen = self._seen.setdefault(setting, {})
+        for folder, content in {link for chain, _ in questions for link in chain}:
+            if seen.get(folder, content) != content and setting in self._processes:
+                self._processes.pop(setting).close()
+            if setting != "disk" and seen.get(folder) != content:
+                self._export(setting, folder, content or b"")
+            seen[folder] = content
+        for _, path in questions:
+            if path.endswith("/"):
+                # A model may cite a name that no file system can hold.
+                with suppress(OSError):
+                    os.makedirs(self._in_scratch(setting, path), exist_ok=True)
 
-    def _setting_for(self, path: str) -> str:
-        """A folder may be absent, so a scratch tree stands in."""
-        on_disk = not path.endswith("/") and all(map(self._is_on_disk, _folders_above(path)))
-        return "disk" if on_disk else "exported"
+    def _export(self, setting: Setting, folder: str, content: bytes) -> None:
+        os.makedirs(target := self._in_scratch(setting, folder), exist_ok=True)
+        with open(os.path.join(target, ".gitignore"), "wb") as file:
+            file.write(content)
 
-    def _ask(self, setting: str, path: str) -> IgnoreRule | None:
-        self._learn(setting, [path])
-        return self._answers[setting, path]
-
-    def _learn(self, setting: str, wanted: Sequence[str]) -> None:
-        unknown = [path for path in wanted if (setting, path) not in self._answers]
-        if not unknown:
-            return
-        for path in unknown if setting != "disk" else ():
-            self._export(path)
-        if setting not in self._processes:
-            self._processes[setting] = self._start(setting)
-        for path, rule in zip(unknown, _query(self._processes[setting], unknown), strict=True):
-            self._answers[setting, path] = rule
-
-    def _export(self, path: str) -> None:
-        """Copy the ignore files above `path` to a scratch work tree, before git looks there."""
-        for folder in _folders_above(path):
-            if folder not in self._exported:
-                self._exported.add(folder)
-                content = self._read(paths.join(folder, ".gitignore"))
-                if content is not None:
-                    target = os.path.join(self._scratch_folder(), "tree", paths.to_native(folder))
-                    os.makedirs(target, exist_ok=True)
-                    with open(os.path.join(target, ".gitignore"), "wb") as file:
-                        file.write(content)
-        if path.endswith("/"):
-            folder = os.path.join(self._scratch_folder(), "tree", paths.to_native(path))
-            # A model may cite a name that no file system can hold.
-            with suppress(OSError):
-                os.makedirs(folder, exist_ok=True)
-
-    def _scratch_folder(self) -> str:
+    def _in_scratch(self, top: str, path: str = "") -> str:
         if self._scratch is None:
             import tempfile
 
             self._scratch = tempfile.mkdtemp(prefix="pi-memlint-")
-            for folder in ("tree", "git/objects", "git/refs"):
+            for folder in ("exported", "shared", "git/objects", "git/refs"):
                 os.makedirs(os.path.join(self._scratch, folder))
             with open(os.path.join(self._scratch, "git", "HEAD"), "wb") as head:
                 head.write(b"ref: refs/heads/main\n")
-        return self._scratch
+        return os.path.join(self._scratch, top, paths.to_native(path))
 
-    def _start(self, setting: str) -> Coprocess:
-        repository = self._repository
+    def _start(self, setting: Setting) -> Coprocess:
         if setting == "disk":
-            return Coprocess(CHECK_IGNORE, repository.root, repository.environment)
-        tree = os.path.join(self._scratch_folder(), "tree")
-        options = [f"--git-dir={repository.git_dir}", f"--work-tree={tree}"]
+            return Coprocess(CHECK_IGNORE, self._root, self._environment)
+        tree = self._in_scratch(setting)
+        options = [f"--git-dir={self._git_dir}", f"--work-tree={tree}"]
         if setting == "shared":
-            blank = os.path.join(self._scratch_folder(), "git")
+            blank = self._in_scratch("git")
             options = [f"--git-dir={blank}", f"--work-tree={tree}", "-c", "core.excludesFile="]
         environment = {
             name: value
-            for name, value in repository.environment.items()
+            for name, value in self._environment.items()
             if name not in LOCATION_VARIABLES
         }
         return Coprocess([*options, *CHECK_IGNORE], tree, environment)
-
-
-def _folders_above(path: str) -> list[str]:
-    return ["", *paths.ancestors(path)]
 
 
 def _query(process: Coprocess, asked: Sequence[str]) -> Iterator[IgnoreRule | None]:

@@ -1,10 +1,9 @@
-"""Starts git. The hook's usual commands can be started ahead, to run while Python imports."""
+"""Starts git, once for a question or as a child that answers many."""
 
 import os
 import subprocess
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from threading import Thread
 
 from pi_memlint.errors import UserError
 
@@ -42,39 +41,6 @@ CHECK_IGNORE = ("check-ignore", "--no-index", "--stdin", "-z", "-v", "-n")
 _COPROCESSES = (READ_OBJECTS, CHECK_IGNORE)
 
 
-class HeadStart:
-    """While it is entered, `start` hands out these processes in place of new ones."""
-
-    current: "HeadStart | None" = None
-
-    def __init__(self) -> None:
-        self._started: dict[tuple[tuple[str, ...], str], Process] = {}
-        self._thread = Thread(target=self._start_all)
-
-    def __enter__(self) -> None:
-        HeadStart.current = self
-        self._thread.start()
-
-    def __exit__(self, *_: object) -> None:
-        HeadStart.current = None
-        self._thread.join()
-        for unused in self._started.values():
-            stop(unused)
-
-    def take(self, arguments: Sequence[str], folder: str) -> Process | None:
-        self._thread.join()
-        return self._started.pop((tuple(arguments), folder), None)
-
-    def _start_all(self) -> None:
-        commands = (DESCRIBE, LIST_INDEX, LIST_UNTRACKED, LIST_STAGED, READ_OBJECTS, CHECK_IGNORE)
-        # Any failure shows again when the command is started for real.
-        with suppress(OSError, UserError):
-            folder, environment = os.getcwd(), git_environment()
-            # Hooks run at the root, and only there do the commands apply.
-            for arguments in commands if os.path.lexists(".git") else ():
-                self._started[arguments, folder] = _spawn(arguments, folder, environment)
-
-
 class Coprocess:
     """A git command that answers one question after another, so that none costs a process."""
 
@@ -85,7 +51,7 @@ class Coprocess:
         self.answers = self._process.stdout
 
     def ask(self, question: bytes) -> None:
-        """A command that has died shows as an empty answer."""
+        """Send a question. If the command has died, that shows as an empty answer."""
         try:
             while question:
                 question = question[os.write(self._questions, question) :]
@@ -93,7 +59,7 @@ class Coprocess:
             self._process.kill()
 
     def ask_each(self, questions: Iterable[bytes]) -> Iterator[None]:
-        """Yields once for each answer to read. A batch fits any pipe, so asking never blocks."""
+        """Send questions, and yield once for each answer to read. A batch fits any pipe."""
         batch: list[bytes] = []
         size = 0
         for question in (*questions, None):
@@ -106,11 +72,12 @@ class Coprocess:
                 size += len(question)
 
     def close(self) -> None:
-        stop(self._process)
+        with self._process:
+            self._process.kill()
 
 
 def git_environment() -> dict[str, str]:
-    """A hook gets git's locations relative to the folder that it starts in."""
+    """The environment for git. Its locations are made absolute: a hook gets relative ones."""
     inherited = {
         name: os.path.abspath(value) if name in LOCATION_VARIABLES else value
         for name, value in os.environ.items()
@@ -126,17 +93,14 @@ def run_git(
     return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
 
 
+def git_version() -> str | None:
+    """What `git --version` says, or None if there is no git."""
+    with suppress(UserError):
+        return run_git(["--version"], ".", git_environment()).stdout.decode().strip()
+    return None
+
+
 def start(arguments: Sequence[str], folder: str, environment: dict[str, str]) -> Process:
-    early = HeadStart.current.take(arguments, folder) if HeadStart.current else None
-    return early or _spawn(arguments, folder, environment)
-
-
-def stop(process: Process) -> None:
-    with process:
-        process.kill()
-
-
-def _spawn(arguments: Sequence[str], folder: str, environment: dict[str, str]) -> Process:
     # Nobody reads a coprocess's warnings, and a full pipe would stall it.
     is_coprocess = any(tuple(arguments[-len(known) :]) == known for known in _COPROCESSES)
     try:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from pi_memlint import paths
 from pi_memlint.errors import UserError
 from pi_memlint.git import processes
+from pi_memlint.git.ignores import IgnoreOracle
 from pi_memlint.git.processes import Coprocess, git_environment, run_git
 from pi_memlint.git.tree import EMPTY_BLOBS, Tree
 from pi_memlint.state import read_if_present
@@ -35,6 +36,8 @@ class StagedChange(NamedTuple):
 
 
 class Repository:
+    """A repository at one moment: it remembers its index and its trees."""
+
     def __init__(
         self, root: str, git_dir: str, head: str | None, *, shallow: bool, bare: bool = False
     ) -> None:
@@ -48,6 +51,7 @@ class Repository:
             self.environment["GIT_WORK_TREE"] = root
         self.gaps: set[str] = set()
         """The questions that a partial clone could not answer."""
+        self.ignore_oracle = IgnoreOracle(root, git_dir, self.environment)
         self._objects: Coprocess | None = None
         self._trees: dict[str, Tree] = {}
         self._read_ahead: dict[str, bytes | None] = {}
@@ -90,7 +94,7 @@ class Repository:
 
     @cached_property
     def index(self) -> Tree:
-        """What a commit would hold, so without the paths that `git add -N` only announced."""
+        """The files that a commit would hold, so none that `git add -N` only announced."""
         listing = self.run(*processes.LIST_INDEX)
         tree = Tree.parse(listing)
         if not any(empty.encode() in listing for empty in EMPTY_BLOBS):
@@ -101,6 +105,16 @@ class Repository:
         apparent = split_paths(self.run(*added, "--ita-visible-in-index", base, "--"))
         real = self.run(*added, "--ita-invisible-in-index", base, "--") if apparent else b""
         return tree.without(set(apparent).difference(split_paths(real)))
+
+    @cached_property
+    def outside_checkout(self) -> Tree:
+        """The part of the index that a sparse checkout leaves off the disk."""
+        return self.index.only(self.index.tagged("S"))
+
+    @cached_property
+    def without_conflicts(self) -> Tree:
+        """The index without the files that are in conflict."""
+        return self.index.without(self.index.tagged("M"))
 
     def tree(self, commit: str) -> Tree:
         if commit not in self._trees:
@@ -115,7 +129,7 @@ class Repository:
         return list(map(StagedChange, fields[0::2], fields[1::2]))
 
     def untracked(self) -> list[str]:
-        """Ignored ones too. A folder with nothing tracked is one item, ending in a slash."""
+        """The untracked and ignored paths. A folder with nothing tracked is one, with a slash."""
         return split_paths(self.run(*processes.LIST_UNTRACKED))
 
     def read_object(self, name: str, limit: int) -> bytes | None:
@@ -137,20 +151,26 @@ class Repository:
                 return
 
     def _next_object(self, objects: Coprocess, limit: int) -> bytes | None:
-        """Stopping git is the quickest way past an object that is over the limit."""
+        """Read one answer. Stopping git is the quickest way past an object over the limit."""
         header = objects.answers.readline()
         if header.endswith(b" missing\n"):
             return None
         size = header.rpartition(b" ")[2].strip()
         if not size.isdigit():
-            self.close()
+            self._stop_reading()
             return None
         data = objects.answers.read(min(int(size), limit))
         if int(size) > limit or objects.answers.read(1) != b"\n":
-            self.close()
+            self._stop_reading()
         return data if len(data) == min(int(size), limit) else None
 
     def close(self) -> None:
+        """Stop every git child. One is started again if another question comes."""
+        self.ignore_oracle.close()
+        self._stop_reading()
+        self._read_ahead.clear()
+
+    def _stop_reading(self) -> None:
         if self._objects:
             self._objects.close()
             self._objects = None

@@ -7,7 +7,7 @@ from pi_memlint.git.repository import Repository
 
 
 def whole_history(repository: Repository) -> list[str]:
-    """Not `--all`: a stash may hold ignored files, and is never pushed."""
+    """Every branch and tag. Not `--all`: a stash may hold ignored files, and is never pushed."""
     return ["--branches", "--tags", "--remotes", *filter(None, [repository.head])]
 
 
@@ -24,7 +24,8 @@ def in_range(repository: Repository, written: str) -> list[str]:
 def pushed_under_pre_commit(
     repository: Repository, variables: Mapping[str, str]
 ) -> list[str] | None:
-    """None if pre-commit is not what runs us. It gives no range for a push with the root commit."""
+    """The push that pre-commit's variables describe, or None if it is not what runs us."""
+    # It gives no range for a push with the root commit.
     tip = variables.get("PRE_COMMIT_TO_REF") or variables.get("PRE_COMMIT_LOCAL_BRANCH")
     if not tip:
         return None
@@ -49,6 +50,13 @@ def pushed_under_git(repository: Repository, hook_input: str, remote: str | None
 def tips_of(repository: Repository, revisions: Sequence[str]) -> list[str]:
     listed = repository.output("rev-parse", *revisions).split() if revisions else []
     return [name for name in dict.fromkeys(listed) if not name.startswith("^")]
+
+
+def newest_of(repository: Repository, revisions: Sequence[str]) -> str | None:
+    """HEAD, or else one of the tips: a bare repository's HEAD may name a branch that is not
+    there."""
+    tips = (repository.commit_id(tip) for tip in tips_of(repository, revisions))
+    return repository.head or next(filter(None, tips), None)
 
 
 def _pushed(

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from pi_memlint import paths
 
@@ -14,6 +15,21 @@ EMPTY_BLOBS = (
 )
 
 
+class Blob(NamedTuple):
+    """One version of a file, as git records it."""
+
+    mode: str
+    object_id: str
+
+    @property
+    def is_empty(self) -> bool:
+        return self.object_id in EMPTY_BLOBS
+
+    @property
+    def is_gitlink(self) -> bool:
+        return self.mode == GITLINK_MODE
+
+
 class Tree:
     """Maps each path to git's record of it, which is split only on demand: there may be 100,000."""
 
@@ -22,7 +38,7 @@ class Tree:
 
     @classmethod
     def parse(cls, listing: bytes) -> "Tree":
-        """From `ls-files -z -s -t` or `ls-tree -z -r`; both have the object id third."""
+        """Read `ls-files -z -s -t` or `ls-tree -z -r`; both have the object id third."""
         rows = (row.partition("\t") for row in paths.from_bytes(listing).split("\0")[:-1])
         return cls({path: record for record, _, path in rows})
 
@@ -39,6 +55,9 @@ class Tree:
     def object_id(self, path: str) -> str:
         return self._records[path].split()[2]
 
+    def blob(self, path: str) -> Blob | None:
+        return Blob(self.mode(path), self.object_id(path)) if path in self._records else None
+
     def tagged(self, tag: str) -> list[str]:
         """Index paths with this `ls-files -t` tag: S outside a sparse checkout, M in conflict."""
         return [path for path, record in self._records.items() if record[0] == tag]
@@ -51,12 +70,21 @@ class Tree:
         return self.only(path for path in self._records if path not in gone) if gone else self
 
     def with_files(self, added: Iterable[str]) -> "Tree":
-        """As if these were tracked too; their content has to come from elsewhere."""
-        return Tree(dict.fromkeys(added, "H 100644 0 0") | self._records)
+        """This tree with more files in it, whose content has to come from elsewhere."""
+        new = {path: "H 100644 0 0" for path in added if path not in self._records}
+        return Tree(new | self._records) if new else self
 
     @cached_property
     def _sorted(self) -> list[str]:
         return sorted(self._records)
+
+    @cached_property
+    def _joined(self) -> str:
+        return paths.nfc("".join(f"/{path}/\0" for path in self._records))
+
+    def has_part(self, steps: str) -> bool:
+        """Whether any path has these steps in it, as `db/pool.py` is in `src/db/pool.py`."""
+        return f"/{steps}/" in self._joined
 
     def _bounds(self, folder: str) -> tuple[int, int]:
         # "0" is the character after "/".

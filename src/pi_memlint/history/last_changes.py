@@ -35,7 +35,7 @@ def last_changes(
 
 
 def _versions_at_head(repository: Repository, files: Sequence[str]) -> list[str] | None:
-    """None unless the index, which is read already, has them as HEAD does."""
+    """The files' objects at HEAD, if the index, which is read already, has the same."""
     index, staged = repository.index, {change.path for change in repository.staged}
     if not all(path in index and path not in staged for path in files):
         return None
@@ -60,6 +60,7 @@ def _from_log(repository: Repository, commit: str, files: Sequence[str], since: 
     times: dict[str, int] = {}
     for record in paths.from_bytes(listing).split("\x01")[1:]:
         time, *changed = record.split("\0")
-        for path in changed if time.isdigit() else ():
-            times.setdefault(path.lstrip("\n"), int(time))
+        if time.isdigit():
+            for path in changed:
+                times.setdefault(path.lstrip("\n"), int(time))
     return [times.get(path, 0) for path in files]

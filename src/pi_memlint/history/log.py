@@ -1,7 +1,11 @@
-"""Reads history through GitPython. Each question is one `git log`, however many commits."""
+"""All history work that is off the hook's quick path: logs, patches, renames and old trees.
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+It uses GitPython's command layer, since its object API fails on SHA-256 and reftable repositories.
+Each question is one git process, however many commits it covers.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from datetime import date
 from typing import IO, NamedTuple
 
@@ -9,10 +13,11 @@ import git
 
 from pi_memlint import paths
 from pi_memlint.errors import UserError
-from pi_memlint.git.repository import PLAIN_LOG, Repository, complaint, literal
+from pi_memlint.git.repository import PLAIN_LOG, Repository, complaint, literal, split_paths
 
 _MAX_PATHSPECS = 150
-_LAYOUT_BYTES = b"\0 \t\r\n\xef\xbb\xbf\xfe\xff"
+_MAX_COMMITS_NAMED = 500
+"""What a command line holds. Past it, a renamed file is reported as deleted."""
 
 
 class FileChange(NamedTuple):
@@ -32,10 +37,12 @@ class Commit(NamedTuple):
     changes: list[FileChange]
 
 
-class Origin(NamedTuple):
+class AddedLine(NamedTuple):
     commit: str
     day: date | None
     """None at the edge of a shallow clone, where the line may be any age."""
+    path: str
+    line: bytes
 
 
 def commits(
@@ -66,19 +73,12 @@ def commits(
 
 
 def pathspecs_for(wanted: Collection[str]) -> list[str]:
-    """None at all where a command line could not hold them."""
+    """Pathspecs for these paths, or none at all where a command line could not hold them."""
     return [literal(path) for path in wanted] if len(wanted) <= _MAX_PATHSPECS else []
 
 
-def line_key(line: bytes) -> bytes:
-    """A line without what changes when a file is only saved differently."""
-    return line.translate(None, _LAYOUT_BYTES).lstrip(b"-*+")
-
-
-def line_origins(
-    repository: Repository, commit: str, roots: Collection[str], keys: Collection[bytes]
-) -> dict[bytes, dict[str, Origin]]:
-    """For each line's key, the commit that first added it to each file under `roots`."""
+def added_lines(repository: Repository, commit: str, roots: Collection[str]) -> Iterator[AddedLine]:
+    """Every line that a commit added to a file under `roots`, newest first."""
     options = (
         "-p",
         "-U0",
@@ -90,33 +90,61 @@ def line_origins(
         "--no-prefix",
     )
     arguments = [*options, "--topo-order", "--format=%x01%H %as %P", commit, "--"]
-    origins: dict[bytes, dict[str, Origin]] = {}
-    origin, path, in_header = Origin("", None), "", False
+    name, path, in_header = "", "", False
+    day: date | None = None
     with _log(repository, arguments + pathspecs_for(roots)) as output:
         for line in output:
             if line.startswith(b"\x01"):
-                name, day, *parents = line[1:].decode().split()
-                origin = Origin(name, _day(day) if parents or not repository.shallow else None)
+                name, written, *parents = line[1:].decode().split()
+                day = _day(written) if parents or not repository.shallow else None
             elif line.startswith((b"diff --git", b"@@")):
                 in_header = line.startswith(b"diff")
             elif in_header and line.startswith(b"+++ "):
                 path = paths.from_bytes(line[4:].rstrip(b"\t\n"))
-            elif line.startswith(b"+") and (key := line_key(line)) in keys:
-                origins.setdefault(key, {})[path] = origin
-    return origins
+            elif line.startswith(b"+"):
+                yield AddedLine(name, day, path, line[1:])
+
+
+def renames_in(repository: Repository, wanted: Iterable[str]) -> dict[str, dict[str, str]]:
+    """For each of these commits, the new name of each file that it renamed."""
+    named = sorted(wanted)[:_MAX_COMMITS_NAMED]
+    return {
+        commit.id: {paths.nfc(change.renamed_from): change.path for change in commit.changes}
+        for commit in commits(repository, ("--no-walk", "-M", "--diff-filter=R", *named))
+    }
+
+
+def staged_renames(repository: Repository, commit: str) -> dict[str, str]:
+    """The new name of each file of `commit` that git's index has renamed."""
+    options = ("--cached", "-z", "-M", "--name-status", "--diff-filter=R")
+    with _run(repository, "diff_index", [*options, commit, "--"]) as output:
+        fields = split_paths(output.read())
+    return dict(zip(map(paths.nfc, fields[1::3]), fields[2::3], strict=True))
+
+
+def any_commit_has(repository: Repository, path: str, object_id: str | None = None) -> bool:
+    """Whether a commit on any ref or in the reflog has the path, or that version of it."""
+    options = ["--all", "--reflog", "--full-history", "-1", "--format=%H"]
+    options += [f"--find-object={object_id}"] if object_id else []
+    with _log(repository, [*options, "--", literal(path)]) as output:
+        return bool(output.read().strip())
+
+
+def _log(repository: Repository, arguments: Sequence[str]) -> AbstractContextManager[IO[bytes]]:
+    return _run(repository, "log", [*PLAIN_LOG, *arguments])
 
 
 @contextmanager
-def _log(repository: Repository, arguments: Sequence[str]) -> Iterator[IO[bytes]]:
+def _run(repository: Repository, name: str, arguments: Sequence[str]) -> Iterator[IO[bytes]]:
     command = git.Git(repository.root)
     command.update_environment(**repository.environment)
-    process = command(c="core.quotePath=false").log(*PLAIN_LOG, *arguments, as_process=True)
+    process = getattr(command(c="core.quotePath=false"), name)(*arguments, as_process=True)
     yield process.stdout
     stderr = process.stderr.read()
     try:
         process.wait()
     except git.GitCommandError:
-        raise UserError(f"`git log` failed: {complaint(stderr)}") from None
+        raise UserError(f"`git {name.replace('_', '-')}` failed: {complaint(stderr)}") from None
 
 
 def _fields(output: IO[bytes]) -> Iterator[str]:

@@ -19,7 +19,7 @@ class Refs:
         )
 
     def is_branch_gone(self, branch: str) -> bool:
-        """False too where this clone cannot know."""
+        """Whether no local or remote branch has this name. False where this clone cannot know."""
         wanted = paths.nfc(branch).removeprefix("refs/heads/")
         exists = any(name == wanted or fnmatchcase(name, wanted) for name in self._branches)
         return not exists and self._sees_every_branch

@@ -2,43 +2,46 @@
 
 from collections.abc import Collection, Iterable
 from datetime import date
-from functools import cached_property
 from typing import NamedTuple
 
 from pi_memlint import paths
-from pi_memlint.git.repository import Repository, split_paths
-from pi_memlint.history.log import commits, pathspecs_for
-from pi_memlint.memory.workspace import Workspace
+from pi_memlint.git.repository import Repository
+from pi_memlint.history.log import commits, pathspecs_for, renames_in, staged_renames
+from pi_memlint.views.view import View
 
 _MAX_RENAMES_IN_A_ROW = 5
-_MAX_COMMITS_NAMED = 500
-"""What a command line holds. Past it, a renamed file is reported as deleted."""
+
 _STAGED = ""
 
 
 class Event(NamedTuple):
+    """A commit that added or removed a file at or below a path."""
+
     commit: str
     day: date
     is_removal: bool
 
 
-class Departures:
-    def __init__(self, workspace: Workspace, repository: Repository, gone: Collection[str]) -> None:
-        self._view = workspace.view
-        self._today = workspace.today
+class RemovedPaths:
+    """When each of some paths came and went, and where it went. `learn` takes them in batches."""
+
+    def __init__(self, view: View, repository: Repository, today: date) -> None:
+        self._view = view
+        self._today = today
         self._repository = repository
-        self.gone = gone
+        self._events: dict[str, list[Event]] = {}
+        self._new_names: dict[str, str | None] = {}
         self._folders: set[str] = set()
 
-    @cached_property
-    def _events(self) -> dict[str, list[Event]]:
-        return self._timelines(self.gone)
+    def learn(self, wanted: Iterable[str]) -> None:
+        if unknown := set(wanted) - self._events.keys():
+            self._events |= self._timelines(unknown)
 
     def removed_on(self, path: str) -> date | None:
         return next((event.day for event in self._events[path] if event.is_removal), None)
 
     def existed_on(self, path: str, day: date) -> bool:
-        """A note from the very day of a removal may be about that removal, so that is a no."""
+        """Whether the path was there all that day. A note of a removal's day may be about it."""
         events = self._events[path]
         removed_later = any(event.is_removal and event.day > day for event in events)
         earlier = [event for event in events if event.day <= day]
@@ -61,12 +64,17 @@ class Departures:
         found = zip(asked, answers.split(b"\n"), strict=False)
         return {question[:2] for question, answer in found if not answer.endswith(b" missing")}
 
-    @cached_property
-    def new_names(self) -> dict[str, str]:
-        """Today's name of each path that was renamed, through a chain of renames if need be."""
+    def new_name(self, path: str) -> str | None:
+        """Today's name of a path that was renamed, through a chain of renames if need be."""
+        if path not in self._new_names:
+            unknown = self._events.keys() - self._new_names.keys()
+            self._new_names |= dict.fromkeys(unknown) | self._follow_renames(unknown)
+        return self._new_names[path]
+
+    def _follow_renames(self, gone: Collection[str]) -> dict[str, str]:
         names: dict[str, str] = {}
-        pending = {path: path for path in self.gone}
-        events = self._events
+        pending = {path: path for path in gone}
+        events = {path: self._events[path] for path in gone}
         for _ in range(_MAX_RENAMES_IN_A_ROW):
             moves = self._moves(events)
             pending = {path: moves[name] for path, name in pending.items() if name in moves}
@@ -114,23 +122,16 @@ class Departures:
 
     def _renames(self, wanted: set[str]) -> dict[str, dict[str, str]]:
         renames = {}
-        if _STAGED in wanted and self._view.commit:
-            diff = ("diff-index", "--cached", "-z", "-M", "--name-status", "--diff-filter=R")
-            with self._repository.unless_unfetched("which deleted files were renamed"):
-                fields = split_paths(self._repository.run(*diff, self._view.commit))
-                renames[_STAGED] = dict(
-                    zip(map(paths.nfc, fields[1::3]), fields[2::3], strict=True)
-                )
-        if committed := sorted(wanted - {_STAGED})[:_MAX_COMMITS_NAMED]:
-            options = ("--no-walk", "-M", "--diff-filter=R", *committed)
-            with self._repository.unless_unfetched("which deleted files were renamed"):
-                for commit in commits(self._repository, options):
-                    renames[commit.id] = {paths.nfc(c.renamed_from): c.path for c in commit.changes}
+        with self._repository.unless_unfetched("which deleted files were renamed"):
+            if _STAGED in wanted and self._view.commit:
+                renames[_STAGED] = staged_renames(self._repository, self._view.commit)
+            if committed := wanted - {_STAGED}:
+                renames |= renames_in(self._repository, committed)
         return renames
 
 
 def _moved_to(path: str, renames: dict[str, str]) -> str | None:
-    """A folder has moved if all its renamed files went to one place under their old names."""
+    """Where a path went. A folder has moved if all its renamed files went to one place."""
     path = paths.nfc(path)
     if path in renames:
         return renames[path]

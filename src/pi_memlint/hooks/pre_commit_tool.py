@@ -8,13 +8,13 @@ from importlib.util import find_spec
 
 from pi_memlint.git.repository import Repository, complaint
 from pi_memlint.hooks.git_hooks import COMMANDS, hooks_folder
-from pi_memlint.repair.writer import Writer
+from pi_memlint.repair.writer import DiskWriter
 
 _ARGUMENTS = ("install", "--hook-type", "pre-commit", "--hook-type", "pre-push")
 _BY_HAND = f"`pre-commit {' '.join(_ARGUMENTS)}`"
 
 
-def install_stages(repository: Repository, writer: Writer) -> str:
+def install_stages(repository: Repository, writer: DiskWriter) -> str:
     """Says what was done, or what the user has to do."""
     if repository.output("config", "core.hooksPath"):
         return (

@@ -52,11 +52,13 @@ class Document(NamedTuple):
     """Link targets and, in a possible index, the other ways of naming a memory file."""
     mentions: tuple[Span, ...] = ()
     """Strings that look like paths, in text that is not struck through or superseded."""
+    cuts: tuple[Span, ...] = ()
+    """The entries as the stored records know them; see `records/format1.py`."""
     entries: tuple[Entry, ...] = ()
 
 
 def freeze(document: Document) -> tuple[Any, ...]:
-    """Plain tuples, for the cache."""
+    """The document as plain tuples, for the cache."""
     entries = tuple((*entry[:-1], tuple(map(tuple, entry.fields))) for entry in document.entries)
     return (*document[:-1], entries)
 

@@ -17,7 +17,7 @@ _KEYWORDS_WITHIN = 4000
 
 
 def parse(text: str, name: str, order: str | None, *, maybe_index: bool = False) -> Document:
-    """`name` is the file's name, and `order` the configured order of day and month."""
+    """Parse the text of a file called `name`. `order` is the configured order of day and month."""
     page = Page(text, name, order)
     outline = page.outline
     entries = tuple(filter(None, (build_entry(page, extent) for extent in dialects.extents(page))))
@@ -33,6 +33,7 @@ def parse(text: str, name: str, order: str | None, *, maybe_index: bool = False)
         comments=tuple(outline.comments),
         pointers=tuple(find_pointers(outline, maybe_index=maybe_index)),
         mentions=tuple(find_mentions(outline, entries)),
+        cuts=tuple(entry.span for entry in entries),
         entries=entries,
     )
 

@@ -1,1 +1,1 @@
-"""Projects, stores and files as rules see them."""
+"""Memory as rules see it: a workspace of stores, their files, and the entries in those."""

@@ -19,6 +19,7 @@ class Deadline(NamedTuple):
 
 
 def entry_date(entry: Entry, today: date) -> date | None:
+    """The day on which an entry was last known to be true: its newest date that is not ahead."""
     written = [
         field.numbers for field in entry.fields if field.kind == "written" and not field.fault
     ]
@@ -31,7 +32,7 @@ def entry_date(entry: Entry, today: date) -> date | None:
 
 
 def lifetime_fields(entry: Entry) -> list[Field]:
-    """Its own, or else those in its running text."""
+    """The entry's lifetime fields. Those under its heading win over any in its text."""
     fields = [f for f in entry.fields if f.kind not in ("written", "category") and not f.fault]
     return [field for field in fields if field.own] or fields
 
@@ -41,7 +42,7 @@ def category(file: MemoryFile, entry: Entry) -> str:
 
 
 def deadline(file: MemoryFile, entry: Entry, settings: Settings, today: date) -> Deadline | None:
-    """The earliest of its lifetimes. None if it is undated, or has only a binding."""
+    """When the first of an entry's lifetimes ends. None if it is undated, or has only a binding."""
     written = entry_date(entry, today)
     fields = lifetime_fields(entry)
     if not fields:

@@ -1,22 +1,24 @@
 """How much of a file its agent loads."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.links import TOPIC_INDEX_HEADING
 from pi_memlint.memory.workspace import StoreContent
 from pi_memlint.model import Span
 from pi_memlint.stores.layout import amount, lookup
+from pi_memlint.stores.writers import FIRST_PAGE, Effect, Limit, Unit
 from pi_memlint.text import count_lines
 
-Unit = Literal["line", "character", "byte"]
-Effect = Literal["cuts-end", "cuts-middle", "advice", "field-guide"]
-
 DEFAULT_SUMMARY_CHARACTERS = 4000
+_TOPIC_INDEX = (Limit(200, "line", "cuts-end"), Limit(25_000, "character", "cuts-end"))
+_STAMPED_BLOCKS = (Limit(150, "line", "cuts-middle"), Limit(4000, "character", "cuts-middle"))
 
 
 class Budget(NamedTuple):
+    """One limit on one file."""
+
     file: MemoryFile
     unit: Unit
     limit: int
@@ -48,11 +50,16 @@ class Budget(NamedTuple):
 
 
 def budgets(content: StoreContent) -> Iterator[Budget]:
+    """The limits on the files of a store."""
+    layout = content.layout
+    guide = layout.setting("orchestration", "fieldGuide", "path")
     for file in content.files:
-        if file.source and file.is_markdown:
+        is_main = file.place.endswith("MEMORY.md") and file.name == "MEMORY.md"
+        if (is_main or file.place in (guide, layout.summary)) and file.source and file.is_markdown:
             yield from _piagent_budgets(file)
-            if file.name == "MEMORY.md" and (file.is_at_top or file.place in content.store.roots):
-                yield from _loaded_part(content, file)
+            if is_main and (file.is_at_top or file.place in content.store.roots):
+                for limit in _loaded_part(content, file):
+                    yield Budget(file, limit.unit, limit.amount, limit.effect)
 
 
 def _piagent_budgets(file: MemoryFile) -> Iterator[Budget]:
@@ -73,13 +80,14 @@ def _piagent_budgets(file: MemoryFile) -> Iterator[Budget]:
         yield Budget(file, "line", limit, "field-guide")
 
 
-def _loaded_part(content: StoreContent, file: MemoryFile) -> Iterator[Budget]:
-    dialects = {entry.dialect for entry in file.entries}
-    has_scratchpad = any(other.name == "SCRATCHPAD.md" for other in content.files)
-    if file.role == "index" or ".claude" in file.place.split("/"):
+def _loaded_part(content: StoreContent, file: MemoryFile) -> tuple[Limit, ...]:
+    """Several of Pi's packages share one folder, so there the file's shape tells who reads it."""
+    if content.store.writer.loads:
+        return content.store.writer.loads
+    if file.role == "index":
         is_topic_index = TOPIC_INDEX_HEADING in file.text or content.with_role("topic")
-        yield Budget(file, "line", 200, "cuts-end")
-        yield Budget(file, "character" if is_topic_index else "byte", 25_000, "cuts-end")
-    elif "stamped" in dialects or (has_scratchpad and "piagent" not in dialects):
-        yield Budget(file, "line", 150, "cuts-middle")
-        yield Budget(file, "character", 4000, "cuts-middle")
+        return _TOPIC_INDEX if is_topic_index else FIRST_PAGE
+    dialects = {entry.dialect for entry in file.entries}
+    has_scratchpad = any(other.place.endswith("/SCRATCHPAD.md") for other in content.files)
+    is_stamped = "stamped" in dialects or (has_scratchpad and "piagent" not in dialects)
+    return _STAMPED_BLOCKS if is_stamped else ()

@@ -1,102 +1,137 @@
-"""One file of memory or context, read and parsed when a rule first asks."""
+"""One file of memory or context, parsed and scanned when a rule first asks."""
 
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from pi_memlint import paths
 from pi_memlint.analysis import Analyser, Hazard
 from pi_memlint.decoding import Source, decode, is_binary
 from pi_memlint.errors import UnreadableError
+from pi_memlint.git.tree import Blob
 from pi_memlint.markdown.document import Document, Entry
 from pi_memlint.model import REDACTED, Span
-from pi_memlint.redaction import Tracer
+from pi_memlint.redaction import Redactor
 from pi_memlint.schemas.json_text import JsonError, Positions, parse
+from pi_memlint.secrets.known import KnownValues
 from pi_memlint.secrets.secret import Secret
 from pi_memlint.stores.layout import AGEING, DATABASE, GIT_HOUSEKEEPING, Layout, Role, Store
-from pi_memlint.text import Lines, digest, line_end, merged, overlapping, replace_spans
+from pi_memlint.text import Lines, digest, line_end, merged
 from pi_memlint.views.layers import MAX_BYTES
 
+T = TypeVar("T")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _LONGEST_QUOTE = 60
 
 
+class Position(NamedTuple):
+    """All that is known of a file before it is read."""
+
+    path: str
+    place: str
+    """Where the agent finds it. It differs from `path` only behind a link."""
+    role: Role
+    layout: Layout
+    store: Store | None
+    blob: Blob | None
+    """What git has at this path. None for a private file."""
+    is_past: bool = False
+    """Whether it is an earlier commit's version, met while searching history."""
+
+
 class MemoryFile:
+    """One version of one file. It never changes, so it is reused for as long as it is current."""
+
     def __init__(
         self,
-        path: str,
-        place: str,
-        role: Role,
-        layout: Layout,
-        store: Store | None,
+        position: Position,
+        content: bytes | UnreadableError,
         analyser: Analyser,
-        read: Callable[[str], bytes],
-        *,
-        tracked: bool,
-        tracer: Callable[[], Tracer] | None = None,
+        redactor: Redactor,
     ) -> None:
-        """`tracer` knows the secrets of the other files, which this one may repeat."""
-        self.path = path
-        self.place = place
-        """Where the agent finds it. It differs from `path` only behind a link."""
-        self.role = role
-        self.layout = layout
-        self.store = store
-        self.tracked = tracked
-        self.is_json = role in ("profile", "context-index") or place.lower().endswith(
+        self.position = position
+        self.path, self.place, self.role, self.layout, self.store, self.blob, self.is_past = (
+            position
+        )
+        self.tracked = self.blob is not None
+        self.is_json = self.role in ("profile", "context-index") or self.place.lower().endswith(
             _JSON_SUFFIXES
         )
         self.is_markdown = not self.is_json and (
-            role in AGEING or role == "summary" or paths.is_markdown(place)
+            self.role in AGEING or self.role == "summary" or paths.is_markdown(self.place)
         )
         self.error: UnreadableError | None = None
         self.data = b""
         self.source: Source | None = None
         """None for a binary or unreadable file, whose text is empty."""
         self._analyser = analyser
-        self._tracer = tracer
-        try:
-            self._load(read(path))
-        except UnreadableError as error:
-            # Its traceback would keep all the bytes of an over-long file alive.
-            self.error = error.with_traceback(None)
+        self._redactor = redactor
+        self._derived: dict[object, Any] = {}
+        if isinstance(content, UnreadableError):
+            self.error = content
+        elif self.role != "unread":
+            self.error = self._load(content)
         self.text = self.source.text if self.source else ""
         self.key = digest(self.text)
 
-    def _load(self, data: bytes) -> None:
+    def _load(self, data: bytes) -> UnreadableError | None:
         must_be_text = self.is_markdown or self.is_json
         if not must_be_text and (is_binary(data) or data.startswith(b"SQLite format 3\0")):
-            return
+            return None
         if len(data) > MAX_BYTES:
             if DATABASE.search(self.place):
-                return
-            raise UnreadableError(
+                return None
+            return UnreadableError(
                 f"it is over the limit of {MAX_BYTES >> 20} MB",
                 "Cut it into smaller files, or list it under `exclude` in the configuration.",
             )
         self.data, self.source = data, decode(data)
         if self.source is None:
-            raise UnreadableError("it holds binary data, not text", "Save it again as UTF-8 text.")
+            return UnreadableError("it holds binary data, not text", "Save it again as UTF-8 text.")
+        return None
+
+    def in_role(self, role: Role) -> "MemoryFile":
+        """This file in the role that its text shows it to have."""
+        if role not in self._derived:
+            self._derived[role] = twin = object.__new__(MemoryFile)
+            vars(twin).update(vars(self), role=role, _derived={})
+        found: MemoryFile = self._derived[role]
+        return found
+
+    def derived(self, function: Callable[["MemoryFile"], T]) -> T:
+        """`function` of this file alone, worked out once."""
+        if function not in self._derived:
+            self._derived[function] = function(self)
+        result: T = self._derived[function]
+        return result
+
+    @property
+    def name(self) -> str:
+        """The last part of its path, masked: rules take names apart, and make new ones."""
+        return self._redactor.mask(self.place).rpartition("/")[2]
 
     @cached_property
-    def name(self) -> str:
-        """The last part of its path, with any secret masked."""
-        return paths.name_of(self._analyser.mask_name(self.place))
-
-    @property
-    def untraceable_name(self) -> str:
-        """`name`, with the secrets that other files state masked too. For making new names."""
-        repeats = self._tracer().find(self.name) if self._tracer else []
-        return replace_spans(self.name, repeats, REDACTED)
-
-    @property
     def is_for_git(self) -> bool:
         return paths.name_of(self.place) in GIT_HOUSEKEEPING
 
-    @property
+    @cached_property
     def is_at_top(self) -> bool:
         return self.store is not None and paths.parent(self.place) == self.store.folder
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether it is the handbook or summary, of which every teammate has their own."""
+        return self.place in self.layout.personal_files
+
+    @cached_property
+    def never_shared(self) -> str | None:
+        """What it is, if it is something that git must never track."""
+        return self.layout.never_shared(self.place)
+
+    @cached_property
+    def is_switched_on(self) -> bool:
+        return self.layout.is_switched_on(self.store)
 
     @cached_property
     def lines(self) -> Lines:
@@ -106,12 +141,17 @@ class MemoryFile:
     def document(self) -> Document:
         if not self.is_markdown or not self.text:
             return Document()
-        maybe_index = self.role in ("handbook", "index")
-        return self._analyser.document(self.text, self.key, self.name, maybe_index=maybe_index)
+        name, maybe_index = paths.name_of(self.place), self.role in ("handbook", "index")
+        return self._analyser.document(self.text, self.key, name, maybe_index=maybe_index)
+
+    @property
+    def has_entries(self) -> bool:
+        """Whether its role is one that holds entries."""
+        return self.role in AGEING or self.role in ("log", "archive")
 
     @property
     def entries(self) -> tuple[Entry, ...]:
-        return self.document.entries if self.role in (*AGEING, "log", "archive") else ()
+        return self.document.entries if self.has_entries else ()
 
     def entry_at(self, offset: int) -> Entry | None:
         index = bisect_right(self.entries, offset, key=lambda entry: entry.span[0]) - 1
@@ -121,25 +161,35 @@ class MemoryFile:
         return entry.span[0], line_end(self.text, entry.span[0])
 
     def title(self, entry: Entry) -> str:
+        """What messages call an entry."""
         is_whole_file = entry.span[0] == 0 and entry.dialect in ("topic", "front-matter")
         untitled = is_whole_file and not (self.document.title or self.document.name)
         return paths.stem_of(self.name) if untitled else self.quote(entry.title)
 
     @cached_property
     def secrets(self) -> list[Secret]:
-        """Every one, accepted or not: none of them is ever shown."""
+        """The secrets in its text, accepted or not: none of them is ever shown."""
         if not self.text:
             return []
         return self._analyser.secrets(self.text, self.key, json_escapes=self.is_json)
 
     @cached_property
+    def secrets_in_name(self) -> list[Secret]:
+        return self._analyser.secrets_in_name(self.path)
+
+    @cached_property
     def secret_spans(self) -> list[Span]:
-        """Where they were found, and wherever else their values stand."""
-        repeats = Tracer(self.secret_values).find(self.text)
+        """Where its secrets were found, and wherever else in it their values stand."""
+        repeats = KnownValues(self._values_in_text()).find(self.text)
         return merged([*(secret[:2] for secret in self.secrets), *repeats])
 
     @cached_property
-    def secret_values(self) -> set[str]:
+    def secret_values(self) -> frozenset[str]:
+        """The values in its text and its name, which are masked wherever they appear."""
+        named = (self.path[secret.start : secret.end] for secret in self.secrets_in_name)
+        return frozenset(self._values_in_text().union(named))
+
+    def _values_in_text(self) -> set[str]:
         # A loopback default such as `postgres` is also an ordinary word.
         telling = [s for s in self.secrets if not (s.doubtful and self.raw(s[:2]).isalpha())]
         return {value for s in telling for value in (self.raw(s[:2]), self.secret_value(s))}
@@ -151,27 +201,30 @@ class MemoryFile:
 
         return unescape(self.raw(secret[:2]))
 
+    def has_pragma(self, line: int) -> bool:
+        """Whether one of detect-secrets' comments accepts the secrets on this line."""
+        return self._analyser.has_pragma(self.lines, self.key, line)
+
     def hazards(self, hazard: Hazard) -> list[tuple[int, int, str]]:
         code_blocks = self.document.code_blocks
         return self._analyser.hazards(
             hazard, self.text, self.key, code_blocks, json_escapes=self.is_json
         )
 
+    def violations(self) -> list[tuple[int, int, str, str, str]]:
+        """Where a profile or a context index breaks its schema."""
+        schema = "profile" if self.role == "profile" else "context-index"
+        return self._analyser.violations(self.text, self.key, schema)
+
     def raw(self, span: Span) -> str:
-        """Unmasked, so not for messages."""
+        """A part of the text as it is. Messages take `quote` instead."""
         return self.text[span[0] : span[1]]
 
-    @cached_property
-    def _masked_spans(self) -> list[Span]:
-        repeats = self._tracer().find(self.text) if self._tracer else []
-        return merged([*self.secret_spans, *repeats])
-
-    def masked(self, span: Span | None = None) -> str:
-        span = span or (0, len(self.text))
-        return replace_spans(self.text, overlapping(self._masked_spans, *span), REDACTED, span)
+    def masked(self, span: Span | None = None, mark: str = REDACTED) -> str:
+        return self._redactor.mask_part(self, span or (0, len(self.text)), mark)
 
     def quote(self, span: Span, longest: int = _LONGEST_QUOTE) -> str:
-        """Text for a message: masked first, because a secret cut short is no longer found."""
+        """A part of the text for a message: masked, on one line, and shortened."""
         text = " ".join(self.masked((span[0], min(span[1], span[0] + 8 * longest))).split())
         if len(text) <= longest:
             return text

@@ -1,6 +1,6 @@
 """What a file's links lead to, and whether a `MEMORY.md` is an index or a handbook."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -26,6 +26,8 @@ _LONGEST_LEAD = 600
 
 
 class Link(NamedTuple):
+    """A place where one file points at another."""
+
     kind: PointerKind
     span: Span
     path: str
@@ -38,15 +40,14 @@ class Link(NamedTuple):
 class Linker:
     """Resolves the links of one store's files."""
 
-    def __init__(self, view: View, files: Mapping[str, MemoryFile]) -> None:
-        """`files` are the store's, by their place in NFC."""
+    def __init__(self, view: View, files: Sequence[MemoryFile]) -> None:
         self._view = view
-        self._files = files
+        self._listed = files
         self._links: dict[str, list[Link]] = {}
 
     def links(self, file: MemoryFile) -> list[Link]:
         if file.path not in self._links:
-            resolved = (self._resolve(file, *pointer) for pointer in file.document.pointers)
+            resolved = (self._resolve(file, *target) for target in file.derived(_targets))
             self._links[file.path] = [link for link in resolved if link]
         return self._links[file.path]
 
@@ -57,8 +58,9 @@ class Linker:
             return True
         if document.has_entries_heading or _has_markers(file):
             return False
-        links = (link for link in self.links(file) if _is_row(file, link))
-        rows = sorted({file.lines.around(link.span[0]) for link in links})
+        listing = file.derived(_row_of_pointer)
+        links = (link for link in self.links(file) if link.is_to_memory and link.file is not file)
+        rows = sorted({listing[link.span] for link in links if link.span in listing})
         has_index_title = bool(document.title and _INDEX_TITLE.search(file.raw(document.title)))
         other_lines = document.content_lines - len(rows)
         if not rows:
@@ -79,40 +81,51 @@ class Linker:
         )
 
     @cached_property
+    def _files(self) -> dict[str, MemoryFile]:
+        return {paths.nfc(file.place): file for file in self._listed}
+
+    @cached_property
     def _by_wiki_name(self) -> dict[str, MemoryFile]:
         named = {f.raw(f.document.name): f for f in self._files.values() if f.document.name}
         stems = {paths.stem_of(place): file for place, file in self._files.items()}
         return {paths.nfc(name).casefold(): file for name, file in (named | stems).items()}
 
-    def _resolve(self, file: MemoryFile, kind: PointerKind, span: Span) -> Link | None:
-        written = file.raw(span)
+    def _resolve(
+        self, file: MemoryFile, kind: PointerKind, span: Span, candidates: list[str]
+    ) -> Link | None:
         if kind == "wiki":
-            name = paths.nfc(paths.name_of(written.strip())).casefold().removesuffix(".md")
+            name = paths.nfc(paths.name_of(file.raw(span).strip())).casefold().removesuffix(".md")
             named = self._by_wiki_name.get(name)
             return Link(kind, span, named.place, named, False, True) if named else None
-        store_folder = file.store.folder if file.store else paths.parent(file.place)
-        # Models often write a link from the project's root rather than from the file.
-        bases = dict.fromkeys((paths.parent(file.place), store_folder, file.layout.folder))
-        readings = _readings(written)
-        candidates = [
-            path
-            for base in bases
-            for reading in readings
-            if (path := _resolve_in(base, reading)) is not None
-        ]
         for path in candidates:
             if target := self._files.get(paths.nfc(path)):
                 return Link(kind, span, target.place, target, False, True)
-        meant = _resolve_in(paths.parent(file.place), readings[-1])
+        meant = _resolve_in(paths.parent(file.place), _readings(file.raw(span))[-1])
         if kind == "name" or meant is None:
             return None
         if present := next(filter(self._view.has, candidates), None):
             return Link(kind, span, present, None, False, False)
-        folder = paths.parent(meant)
+        folder, store_folder = paths.parent(meant), _store_folder(file)
         is_in_store = folder in (store_folder, paths.parent(file.place)) or (
             paths.is_within(folder, store_folder) and self._view.has(folder)
         )
         return Link(kind, span, meant, None, True, is_in_store and paths.is_markdown(meant))
+
+
+def _targets(file: MemoryFile) -> list[tuple[PointerKind, Span, list[str]]]:
+    """Each pointer with the paths that it may mean, the likeliest first."""
+    # Models often write a link from the project's root rather than from the file.
+    bases = dict.fromkeys((paths.parent(file.place), _store_folder(file), file.layout.folder))
+
+    def candidates(written: str) -> list[str]:
+        found = (_resolve_in(base, reading) for base in bases for reading in _readings(written))
+        return [path for path in found if path is not None]
+
+    return [(kind, span, candidates(file.raw(span))) for kind, span in file.document.pointers]
+
+
+def _store_folder(file: MemoryFile) -> str:
+    return file.store.folder if file.store else paths.parent(file.place)
 
 
 def _resolve_in(base: str, written: str) -> str | None:
@@ -123,7 +136,7 @@ def _resolve_in(base: str, written: str) -> str | None:
 
 
 def _readings(written: str) -> list[str]:
-    """As written, then as a Markdown renderer would read it."""
+    """A link's target as it is written, then as a Markdown renderer would read it."""
     plain = _PLACE_IN_FILE.sub("", _ESCAPED.sub(r"\1", written))
     if "%" in plain:
         from urllib.parse import unquote
@@ -144,12 +157,13 @@ def _is_dated(entry: Entry) -> bool:
     return bool(entry.marked) or any(field.kind != "category" for field in entry.fields)
 
 
-def _is_row(file: MemoryFile, link: Link) -> bool:
-    """A file that is named in mid-sentence is not being listed."""
-    start = file.lines.around(link.span[0])[0]
-    if not link.is_to_memory or link.file is file or link.span[0] - start > _LONGEST_LEAD:
-        return False
-    lead = file.raw((start, link.span[0]))
-    if link.kind == "link":
-        lead = lead.rpartition("[")[0]
-    return _ROW_LEAD.fullmatch(lead) is not None
+def _row_of_pointer(file: MemoryFile) -> dict[Span, Span]:
+    """The line of each pointer that opens a row. A file named in mid-sentence is not listed."""
+    rows = {}
+    for kind, span in file.document.pointers:
+        line = file.lines.around(span[0])
+        if span[0] - line[0] <= _LONGEST_LEAD:
+            lead = file.raw((line[0], span[0]))
+            if _ROW_LEAD.fullmatch(lead.rpartition("[")[0] if kind == "link" else lead):
+                rows[span] = line
+    return rows

@@ -1,174 +1,98 @@
-"""Everything that a rule may ask about: the projects of one view, on one day."""
+"""All the memory of one view, by store and by file."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from datetime import date
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, NoReturn
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import TypeVar
 
-from pi_memlint import paths
-from pi_memlint.analysis import Analyser
+from pi_memlint.cache import Cache
 from pi_memlint.config.settings import Settings
-from pi_memlint.errors import UnreadableError, UserError
-from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.links import Linker
-from pi_memlint.redaction import Tracer
-from pi_memlint.state import state_folder
-from pi_memlint.stores.discovery import Found, files_under
-from pi_memlint.stores.layout import AGEING, Layout, Role, Store, lookup
+from pi_memlint.stores.layout import Layout, Role, Store
+from pi_memlint.text import digest
 from pi_memlint.views.view import View
 
-if TYPE_CHECKING:
-    from pi_memlint.history.refs import Refs
+T = TypeVar("T")
 
 
 class StoreContent:
-    def __init__(self, layout: Layout, store: Store, view: View, files: list[MemoryFile]) -> None:
+    """The files of one store, each in the role that its text shows, and the links between them."""
+
+    def __init__(
+        self, layout: Layout, store: Store, view: View, files: list[MemoryFile], cache: Cache
+    ) -> None:
         self.layout = layout
         self.store = store
-        self.files = files
-        self.linker = Linker(view, {paths.nfc(file.place): file for file in files})
-        for file in files:
-            if file.role == "topic" and file.document.is_front_matter_note:
-                file.role = "note"
-            elif file.role == "handbook" and self.linker.is_index(file):
-                file.role = "index"
+        self.is_switched_on = layout.is_switched_on(store)
+        self._cache = cache
+        by_path_alone = Linker(view, files)
+        self.files = [_in_true_role(file, by_path_alone) for file in files]
+        self.linker = Linker(view, self.files)
 
     def with_role(self, *roles: Role) -> list[MemoryFile]:
         return [file for file in self.files if file.role in roles]
 
+    def derived(self, inputs: Iterable[str], compute: Callable[[], T]) -> T:
+        """The result of a costly comparison, worked out again only when its `inputs` change.
+
+        They start with the comparison's name. The result holds numbers, never memory's text.
+        """
+        return self._cache.get(digest("\0".join(inputs)), compute)
+
 
 class Workspace:
+    """The projects of one view under its configuration, with their files loaded."""
+
     def __init__(
         self,
         view: View,
-        layouts: Sequence[Layout],
         settings: Settings,
-        analyser: Analyser,
-        today: date,
-        display: Callable[[str], str],
+        layouts: Sequence[Layout],
+        stores: list[StoreContent],
+        files: dict[str, MemoryFile],
+        unread: list[MemoryFile],
     ) -> None:
         self.view = view
         self.settings = settings
-        self.analyser = analyser
-        self.today = today
-        self._display = display
         self.all_layouts = layouts
-        self.layouts = [layout for layout in layouts if not settings.excludes(layout.at(".pi/_"))]
-        self.files: dict[str, MemoryFile] = {}
-        self.stores: list[StoreContent] = []
-        for layout in layouts:
-            for root, role in layout.context.items():
-                self._add(layout, root, role, None)
-            for store in layout.stores:
-                files = [
-                    file for root in store.roots for file in self._add(layout, root, None, store)
-                ]
-                if files:
-                    self.stores.append(StoreContent(layout, store, view, files))
-
-    @property
-    def state_folder(self) -> str:
-        repository = self.view.repository
-        return state_folder(self.view.root, repository.git_dir if repository else None)
+        self.stores = stores
+        self.files = files
+        """Memory and context files, by path."""
+        self.unread = unread
+        """What else git tracks among them."""
+        self.notes: Sequence[str] = ()
+        """What the search for projects could not cover."""
 
     @cached_property
-    def active_stores(self) -> list[StoreContent]:
-        """Those whose project has not switched memory off."""
-        return [content for content in self.stores if content.store not in self._switched_off]
+    def layouts(self) -> list[Layout]:
+        """The projects that the configuration does not exclude."""
+        excludes = self.settings.excludes
+        return [layout for layout in self.all_layouts if not excludes(layout.at(".pi/_"))]
 
     @cached_property
-    def _switched_off(self) -> set[Store]:
-        return {c.store for c in self.stores if not _is_memory_on(c.layout, c.store)}
+    def tracked_roots(self) -> frozenset[str]:
+        """The folders and files in which git tracks memory, with links resolved."""
+        roots = {root for content in self.stores for root in content.store.roots}
+        linked = {file.path for file in self.files.values() if file.path != file.place}
+        return frozenset(filter(self.view.tracked.has, roots | linked))
 
     def with_role(self, *roles: Role) -> list[MemoryFile]:
-        """The readable files with one of these roles, in active stores and outside stores."""
+        """The readable files with one of these roles, where memory is not switched off."""
         return [
             file
             for file in self.files.values()
-            if file.role in roles and file.source and file.store not in self._switched_off
+            if file.role in roles and file.source and file.is_switched_on
         ]
 
     def store_with(self, file: MemoryFile) -> StoreContent:
-        return next(content for content in self.stores if content.store is file.store)
-
-    def ageing_entries(self) -> Iterator[tuple[MemoryFile, Entry]]:
-        return ((file, entry) for file in self.with_role(*AGEING) for entry in file.entries)
+        return self._by_store[file.store]
 
     @cached_property
-    def refs(self) -> "Refs | None":
-        from pi_memlint.history.refs import Refs
-
-        return Refs(self.view.repository) if self.view.repository else None
-
-    def shown(self, path: str) -> str:
-        """A path as reports spell it, with any secret in it masked."""
-        return self._display(self.analyser.mask_name(path))
-
-    def argument(self, path: str, line: int | None = None) -> str:
-        """A path as it is safely pasted into a shell, for the commands that messages suggest."""
-        shown = self.shown(path) + (f":{line}" if line else "")
-        is_plain = all(character.isalnum() or character in "_./:,@+=~-" for character in shown)
-        quoted = shown if is_plain else "'" + shown.replace("'", "'\\''") + "'"
-        return f"./{quoted}" if shown.startswith("-") else quoted
-
-    def real_path(self, place: str) -> str | None:
-        """`place` with its links resolved, or None if one leaves the project."""
-        with suppress(UnreadableError):
-            return paths.like(place, self.view.follow(place.rstrip("/")))
-        return None
-
-    def read_record(self, name: str) -> bytes | None:
-        """A file at the root. A commit can count only on one that it includes."""
-        if self.view.moment != "working" and name not in self.view.tracked:
-            return None
-        try:
-            return self.view.read_if_present(name)
-        except UnreadableError as error:
-            raise UserError(f"cannot read {name}: {error.reason}.") from None
-
-    @cached_property
-    def _tracer(self) -> Tracer:
-        return Tracer(value for file in self.files.values() for value in file.secret_values)
-
-    def _load(self, layout: Layout, found: Found, role: Role, store: Store | None) -> MemoryFile:
-        read = partial(_raise, found.error) if found.error else self.view.read
-        tracked = found.path in self.view.tracked
-        return MemoryFile(
-            found.path,
-            found.place,
-            role,
-            layout,
-            store,
-            self.analyser,
-            read,
-            tracked=tracked,
-            tracer=lambda: self._tracer,
-        )
-
-    def _add(
-        self, layout: Layout, root: str, role: Role | None, store: Store | None
-    ) -> list[MemoryFile]:
-        added = []
-        listed = files_under(self.view, root, self.settings.excludes)
-        self.view.read_ahead(found.path for found in listed)
-        for found in listed:
-            if found.path in self.files:
-                continue
-            own_role = layout.role_of(found.place, store) if store else role
-            if own_role in ("profile", "context-index") and found.place != root:
-                own_role = "context"
-            self.files[found.path] = self._load(layout, found, own_role or "context", store)
-            added.append(self.files[found.path])
-        return added
+    def _by_store(self) -> dict[Store | None, StoreContent]:
+        return {content.store: content for content in self.stores}
 
 
-def _is_memory_on(layout: Layout, store: Store) -> bool:
-    memory = lookup(layout.profile, "memory")
-    is_off = lookup(memory, "mode") == "off" or lookup(memory, "enabled") is False
-    return not is_off or store.folder != layout.main_store.folder
-
-
-def _raise(error: UnreadableError, _path: str) -> NoReturn:
-    raise error
+def _in_true_role(file: MemoryFile, linker: Linker) -> MemoryFile:
+    if file.role == "topic" and file.document.is_front_matter_note:
+        return file.in_role("note")
+    return file.in_role("index") if file.role == "handbook" and linker.is_index(file) else file

@@ -1,13 +1,26 @@
-"""The format of the two committed records: a version line, then sorted items, one a line."""
+"""Format 1 of the review record and the baselines: all that decides their bytes is here.
 
-from collections.abc import Iterable
+Each is a version line, then sorted digests, one a line. Teammates upgrade on different days, and an
+older release refuses any other format, so nothing here may change what it gives for the same text.
+That is why digests go by `Document.cuts` and never by entries, which the parser may improve.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.decoding import decode
 from pi_memlint.errors import UserError
+from pi_memlint.markdown.document import Entry
+from pi_memlint.memory.file import MemoryFile
+from pi_memlint.model import REDACTED, Span
 from pi_memlint.patterns import pattern
+from pi_memlint.text import containing, digest, overlapping, replace_spans
 
 FORMAT = 1
+GUESSABLE_LENGTH = 20
+"""A shorter secret could be guessed from a digest, so no digest covers it."""
+_SEPARATORS = ("", "§", "---")
 
 _HEADER = pattern(r"# pi-memlint [a-z ]+, format (\d{1,6})\b.*")
 _ITEM = pattern(r"(\S+(?: \S+)*?)\s++([0-9a-f]{32})")
@@ -19,6 +32,54 @@ Item = tuple[str, str]
 """A label that people can read, and a digest."""
 
 
+class Part(NamedTuple):
+    """A piece of a file that is reviewed as one: an entry, or a line between entries."""
+
+    span: Span
+    digest: str
+
+
+def parts_of(file: MemoryFile) -> list[Part]:
+    """All of a file's text, in parts."""
+    spans = part_spans(file.text, file.document.cuts if file.has_entries else ())
+    return [Part(span, digest(comparable(file, span))) for span in spans]
+
+
+def part_spans(text: str, cuts: Sequence[Span]) -> Iterator[Span]:
+    position = 0
+    for start, end in (*cuts, (len(text), len(text))):
+        for line in text[position:start].split("\n"):
+            if line.strip() not in _SEPARATORS:
+                yield position, position + len(line)
+            position += len(line) + 1
+        if start < end:
+            yield start, end
+        position = end
+
+
+def identity_of(file: MemoryFile, entry: Entry) -> Span:
+    """The text by which a baseline knows a finding on this entry."""
+    return containing(file.document.cuts, entry.span[0]) or entry.span
+
+
+def fingerprint(rule: str, masked_path: str, content: str, earlier: dict[str, int]) -> str:
+    """What a baseline knows a finding by. `earlier` counts equal ones, to tell them apart."""
+    known_as = digest(rule, paths.nfc(masked_path), content)
+    earlier[known_as] = earlier.get(known_as, 0) + 1
+    return digest(known_as, str(earlier[known_as]))
+
+
+def comparable(file: MemoryFile, span: Span) -> str:
+    """The text as a digest sees it: the same however it was saved, and without weak secrets."""
+    secrets = overlapping(file.secret_spans, *span)
+    weak = [(start, end) for start, end in secrets if end - start < GUESSABLE_LENGTH]
+    return normalised(replace_spans(file.text, weak, REDACTED, span))
+
+
+def normalised(text: str) -> str:
+    return "\n".join(line.rstrip() for line in paths.nfc(text).strip("\n").split("\n"))
+
+
 def path_label(path: str) -> str:
     """The path as one word, the same on every platform."""
     return _UNSAFE.sub(
@@ -27,7 +88,7 @@ def path_label(path: str) -> str:
 
 
 def read_list(name: str, data: bytes | None) -> set[Item]:
-    """Any order will do, and any number of version lines: a union merge gives both."""
+    """The items of a record, in any order and under any number of version lines, as merged."""
     source = decode(data or b"")
     items, has_version = set(), False
     for number, line in enumerate((source.text if source else "\0").split("\n"), 1):

@@ -11,10 +11,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from pi_memlint import paths
-from pi_memlint.git.repository import Repository, literal
+from pi_memlint.analysis import Analyser
+from pi_memlint.history.queries import History
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
-from pi_memlint.records.parts import normalised, part_spans
+from pi_memlint.records.format1 import normalised, part_spans
 from pi_memlint.records.review import Record
 from pi_memlint.state import read_if_present, write_private
 from pi_memlint.stores.layout import Layout
@@ -30,51 +31,57 @@ class Loss(NamedTuple):
     """Our files that hold them."""
 
 
-def copy_path(workspace: Workspace, path: str) -> str:
-    return os.path.join(workspace.state_folder, "copies", digest(paths.nfc(path)) + ".md")
+def copy_path(state_folder: str, path: str) -> str:
+    return os.path.join(state_folder, "copies", digest(paths.nfc(path)) + ".md")
 
 
-def keep_copies(workspace: Workspace) -> None:
-    """Best effort: a read-only git directory must not fail a check."""
-    record = Record(workspace)
-    for guard in _guards(workspace):
-        with suppress(OSError):
-            guard.update(is_shared=guard.path in record)
+class KeptCopies:
+    """The copies of one repository's private notes."""
+
+    def __init__(self, state_folder: str, history: History, analyser: Analyser) -> None:
+        self.state_folder = state_folder
+        self.history = history
+        self.analyser = analyser
+
+    def keep(self, workspace: Workspace) -> None:
+        """Bring the copies up to date. A read-only git directory must not fail a check."""
+        record = Record(workspace.view)
+        for copy in self._copies(workspace):
+            with suppress(OSError):
+                copy.update(is_shared=copy.path in record)
+
+    def losses(self, workspace: Workspace) -> Iterator[Loss]:
+        for copy in self._copies(workspace):
+            with suppress(OSError):
+                if (loss := copy.loss()).missing:
+                    yield loss
+
+    def _copies(self, workspace: Workspace) -> Iterator["_Copy"]:
+        if workspace.view.repository is None or workspace.view.moment == "committed":
+            return
+        for layout in workspace.layouts:
+            for path in filter(None, map(workspace.view.real_path, layout.personal_files)):
+                file = workspace.files.get(path)
+                if file is None or file.source:
+                    yield _Copy(self, workspace, layout, path, file)
 
 
-def losses(workspace: Workspace) -> Iterator[Loss]:
-    for guard in _guards(workspace):
-        with suppress(OSError):
-            if (loss := guard.loss()).missing:
-                yield loss
-
-
-def _guards(workspace: Workspace) -> Iterator["_Guard"]:
-    repository = workspace.view.repository
-    if repository is None or workspace.view.moment == "committed":
-        return
-    for layout in workspace.layouts:
-        for path in filter(None, map(workspace.real_path, (layout.handbook, layout.summary))):
-            file = workspace.files.get(path)
-            if file is None or file.source:
-                yield _Guard(workspace, repository, layout, path, file)
-
-
-class _Guard:
+class _Copy:
     def __init__(
         self,
+        owner: KeptCopies,
         workspace: Workspace,
-        repository: Repository,
         layout: Layout,
         path: str,
         file: MemoryFile | None,
     ) -> None:
         self.path = path
         self._workspace = workspace
-        self._repository = repository
+        self._history = owner.history
+        self._analyser = owner.analyser
         self._layout = layout
         self._file = file
-        self._copy = copy_path(workspace, path)
+        self._copy = copy_path(owner.state_folder, path)
         self._lost = self._copy.removesuffix(".md") + ".lost.json"
 
     def update(self, *, is_shared: bool) -> None:
@@ -103,28 +110,16 @@ class _Guard:
         file, kept = self._file, (read_if_present(self._copy) or b"").decode(errors="replace")
         if not kept or "\0" in kept or (file and file.masked().startswith(kept)):
             return []
-        name, analyser = paths.name_of(self.path), self._workspace.analyser
-        is_summary = self.path == self._layout.summary
-        entries = () if is_summary else analyser.document(kept, digest(kept), name).entries
+        is_summary, name = self.path == self._layout.summary, paths.name_of(self.path)
+        cuts = () if is_summary else self._analyser.document(kept, digest(kept), name).cuts
         if file and file.tracked:
-            is_by_git = not self._is_own_addition()
+            is_by_git = not self._history.is_first_staging(self.path)
         else:
             # A visit to a branch that tracks it leaves nothing, or a file begun afresh.
-            notes = [kept[slice(*entry.span)] for entry in entries]
+            notes = [kept[slice(*cut)] for cut in cuts]
             is_wiped = file is None or (bool(notes) and self._absent(notes) == notes)
-            is_by_git = is_wiped and self._in_any_commit()
-        return [kept[slice(*span)] for span in part_spans(kept, entries)] if is_by_git else []
-
-    def _is_own_addition(self) -> bool:
-        if ("A", self.path) not in self._repository.staged:
-            return False
-        return not self._in_any_commit(
-            f"--find-object={self._repository.index.object_id(self.path)}"
-        )
-
-    def _in_any_commit(self, *options: str) -> bool:
-        query = ("log", "--all", "--reflog", "--full-history", "-1", "--format=%H", *options)
-        return bool(self._repository.output(*query, "--", literal(self.path)))
+            is_by_git = is_wiped and self._history.was_ever_committed(self.path)
+        return [kept[slice(*span)] for span in part_spans(kept, cuts)] if is_by_git else []
 
     def _absent(self, parts: list[str]) -> list[str]:
         if not parts:

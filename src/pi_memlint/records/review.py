@@ -1,11 +1,11 @@
 """The review record: for each shared file, the digests of the parts that someone has read."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.memory.workspace import Workspace
-from pi_memlint.records.format1 import path_label, read_list, write_list
-from pi_memlint.records.parts import Part, parts_of
+from pi_memlint.records.format1 import Part, parts_of, path_label, read_list, write_list
+from pi_memlint.views.view import View
 
 RECORD = ".pi-memlint.shared"
 _SHARED = "0" * 32
@@ -13,11 +13,10 @@ _SHARED = "0" * 32
 
 
 class Record:
-    def __init__(self, workspace: Workspace) -> None:
-        self._digests: dict[str, set[str]] = {}
-        data = workspace.read_record(RECORD)
-        for label, digest in read_list(RECORD, data) if data else ():
-            self._digests.setdefault(label, set()).add(digest)
+    """The record as one view has it. Changes stay in this object until it is written."""
+
+    def __init__(self, view: View) -> None:
+        self._digests = dict(_by_label(view.read_record(RECORD) or b""))
 
     def __contains__(self, path: str) -> bool:
         return bool(self._digests) and path_label(path) in self._digests
@@ -35,3 +34,11 @@ class Record:
     def to_bytes(self) -> bytes:
         items = [(label, digest) for label, digests in self._digests.items() for digest in digests]
         return write_list("review record", items)
+
+
+@lru_cache(maxsize=2)
+def _by_label(data: bytes) -> dict[str, set[str]]:
+    digests: dict[str, set[str]] = {}
+    for label, digest in read_list(RECORD, data):
+        digests.setdefault(label, set()).add(digest)
+    return digests

@@ -21,10 +21,10 @@ _BLANK_LINES = pattern(r"(?:[ \t]*+\n)*+")
 
 
 def archive(draft: Draft, file: MemoryFile, entry: Entry) -> str:
-    """Returns a sentence on where the entry went."""
+    """Move the entry to the archive, and return a sentence on where it went."""
     if file.store is None or file.role == "archive":
-        raise UserError(f"{draft.workspace.shown(file.path)} is archived already.")
-    folder = draft.workspace.real_path(f"{file.store.local}/archive")
+        raise UserError(f"{draft.run.shown(file.path)} is archived already.")
+    folder = draft.workspace.view.real_path(f"{file.store.local}/archive")
     if folder is None:
         raise UserError(f"{file.store.local} is a link that leaves the project.")
     stem = paths.stem_of(file.name).replace(REDACTED, "redacted")
@@ -47,7 +47,7 @@ def archive(draft: Draft, file: MemoryFile, entry: Entry) -> str:
         draft.put(target, draft.files[target], draft.mode_of(file.path))
     tidy_indexes(draft)
     require_hidden(draft, target)
-    return f'Moved "{file.title(entry)}" to {draft.workspace.shown(target)}.'
+    return f'Moved "{file.title(entry)}" to {draft.run.shown(target)}.'
 
 
 def _index_rows(draft: Draft, file: MemoryFile) -> list[Edit]:
@@ -70,7 +70,7 @@ def _addition(draft: Draft, file: MemoryFile, entry: Entry, target: str) -> Edit
     whole_lines = entry.span[0], line_end(file.text, entry.span[1])
     text = draft.source(file.path).original(whole_lines).replace("\r\n", "\n")
     title = "" if end else f"# Archive of {file.name}\n"
-    return Edit(target, (end, end), f"{title}\n## Archived {draft.workspace.today}\n\n{text}\n")
+    return Edit(target, (end, end), f"{title}\n## Archived {draft.run.today}\n\n{text}\n")
 
 
 def _with_spacing(text: str, span: Span) -> Span:

@@ -4,37 +4,30 @@ from collections.abc import Iterator
 from difflib import unified_diff
 
 from pi_memlint.decoding import decode
-from pi_memlint.engine.masking import Masker
 from pi_memlint.memory.workspace import Workspace
-from pi_memlint.model import REDACTED
 from pi_memlint.repair.draft import Draft
 from pi_memlint.report.terminal import Style, printable
-from pi_memlint.text import replace_spans
 
 _HIDDEN = "********"
 """Not the redaction mark, or a diff that redacts would show no change."""
-_KEPT_MARK = "\0mark\0"
 _COLOURS = {"+": "good", "-": "bad", "@": "frame"}
 
 
 def render_diff(draft: Draft, style: Style) -> str:
-    masker = Masker(draft.base, draft.workspace.files.values())
     moved = set(draft.moved_from.values())
     changed = (path for path in draft.changed_in_project() if path not in moved)
-    return "".join(
-        f"{line}\n" for path in changed for line in _file_diff(draft, masker, path, style)
-    )
+    return "".join(f"{line}\n" for path in changed for line in _file_diff(draft, path, style))
 
 
-def _file_diff(draft: Draft, masker: Masker, path: str, style: Style) -> Iterator[str]:
+def _file_diff(draft: Draft, path: str, style: Style) -> Iterator[str]:
     old_path = draft.moved_from.get(path, path)
     before, after = draft.original(old_path), draft.files[path]
     for sign, side, name, data in (("---", "a", old_path, before), ("+++", "b", path, after)):
-        label = "/dev/null" if data is None else f"{side}/{masker.path(name)}"
+        label = "/dev/null" if data is None else f"{side}/{draft.run.shown(name)}"
         yield style.paint(printable(f"{sign} {label}"), "bold")
     old, new = (
-        _lines(draft.base, masker, old_path, before),
-        _lines(draft.workspace, masker, path, after),
+        _lines(draft, draft.base, old_path, before),
+        _lines(draft, draft.workspace, path, after),
     )
     if old == new:
         yield "(renamed)" if old_path != path else "(the same text, saved as UTF-8)"
@@ -43,16 +36,13 @@ def _file_diff(draft: Draft, masker: Masker, path: str, style: Style) -> Iterato
         yield style.paint(shown, _COLOURS[line[0]]) if line[0] in _COLOURS else shown
 
 
-def _lines(workspace: Workspace, masker: Masker, path: str, data: bytes | None) -> list[str]:
+def _lines(draft: Draft, workspace: Workspace, path: str, data: bytes | None) -> list[str]:
     source = decode(data) if data else None
     if source is None:
         return []
-    file = workspace.files.get(path)
-    spans = (
-        file.secret_spans
-        if file
-        else [hit[:2] for hit in workspace.analyser.scanner.scan(source.text)]
-    )
-    text = replace_spans(source.text, spans, _HIDDEN).replace(REDACTED, _KEPT_MARK)
-    text = masker.mask(text).replace(REDACTED, _HIDDEN).replace(_KEPT_MARK, REDACTED)
+    if file := workspace.files.get(path):
+        text = file.masked(mark=_HIDDEN)
+    else:
+        draft.run.redactor.learn_text(source.text)
+        text = draft.run.redactor.mask(source.text)
     return text.removesuffix("\n").split("\n")

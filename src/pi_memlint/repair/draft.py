@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from pi_memlint import paths
+from pi_memlint.checks.scopes import Run
 from pi_memlint.decoding import Source, decode
 from pi_memlint.errors import UnreadableError, UserError
-from pi_memlint.linter import Session
+from pi_memlint.linter import Linter
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Change, Discard, Edit, Reencode, Rename, Span
-from pi_memlint.records.parts import parts_of
+from pi_memlint.records.format1 import parts_of
 from pi_memlint.records.review import RECORD, Record
 from pi_memlint.repair.replacing import Write, mode_of
 from pi_memlint.text import overlapping
@@ -21,29 +22,35 @@ Piece = str | Span
 
 
 class Draft:
-    def __init__(self, session: Session, workspace: Workspace, tracked: Iterable[str] = ()) -> None:
+    """Files as a command would leave them, laid over the `base` workspace."""
+
+    def __init__(self, linter: Linter, workspace: Workspace, tracked: Iterable[str] = ()) -> None:
         """The `tracked` paths are treated as if git had them already."""
         self.base = workspace
         self.files: dict[str, bytes | None] = {}
         self.moved_from: dict[str, str] = {}
-        self._session = session
-        self._tracked = list(tracked)
+        self.linter = linter
+        self._view = workspace.view.with_changes({}, tracked)
         self._originals: dict[str, bytes | None] = {}
         self._modes: dict[str, int | None] = {}
         self._unreviewed: dict[str, list[Span]] = {}
-        self.workspace = self._reopened() if self._tracked else workspace
+        self.workspace = self._reopened() if tracked else workspace
         """The project as it will be, as of the last `settle`."""
+
+    @property
+    def run(self) -> Run:
+        return self.linter.run_on(self.workspace)
 
     def fork(self) -> "Draft":
         """A copy to try something on."""
-        other = Draft(self._session, self.base)
+        other = Draft(self.linter, self.base)
         other.files, other.moved_from = dict(self.files), dict(self.moved_from)
         other._originals, other._modes = dict(self._originals), dict(self._modes)
-        other._tracked, other.workspace = self._tracked, self.workspace
+        other._view, other.workspace = self._view, self.workspace
         return other
 
     def apply(self, changes: Iterable[Change], *, keeps_review: bool = True) -> None:
-        """Edits to one file must not overlap. Without `keeps_review`, they count as new text."""
+        """Make changes that do not overlap. Without `keeps_review`, they count as new text."""
         unique = list(dict.fromkeys(changes))
         edits: dict[str, list[Edit]] = defaultdict(list)
         for change in unique:
@@ -86,7 +93,7 @@ class Draft:
             ) from None
         if target != path:
             self._modes[target] = self.mode_of(path)
-        file, record = self.workspace.files.get(path), Record(self.workspace)
+        file, record = self.workspace.files.get(path), Record(self.workspace.view)
         if keeps_review and file and path in record:
             self._unreviewed[target] = _carried(
                 [part.span for part in record.unreviewed(file)], pieces
@@ -106,7 +113,7 @@ class Draft:
     def settle(self) -> None:
         """Bring `workspace` up to date, and the review record with it."""
         self.workspace = self._reopened()
-        record = Record(self.workspace)
+        record = Record(self.workspace.view)
         removed = [path for path, data in self.files.items() if data is None and path in record]
         for path in removed:
             record.drop(path)
@@ -141,12 +148,12 @@ class Draft:
         return [path for path, data in self.files.items() if data != self._originals[path]]
 
     def changed_in_project(self) -> list[str]:
-        """Sorted, and without pi-memlint's own state."""
-        state = paths.from_native(self.base.state_folder)
+        """The changed paths, sorted, without pi-memlint's own state."""
+        state = paths.from_native(self.linter.state_folder)
         return sorted(path for path in self.changed() if not paths.is_within(path, state))
 
     def writes(self) -> list[Write]:
-        """In an order in which a crash loses no text and reveals none."""
+        """The writes, in an order in which a crash loses no text and reveals none."""
         return [
             Write(self.native(path), self._originals[path], self.files[path], self._modes.get(path))
             for path in sorted(self.changed(), key=self._urgency)
@@ -163,13 +170,11 @@ class Draft:
         return 1 if before is None else 3 if after is None else 2
 
     def _reopened(self) -> Workspace:
-        return self._session.reopen(
-            self.base, self.base.view.with_changes(self.files, self._tracked)
-        )
+        return self.linter.reopen(self.base, self._view.with_changes(self.files))
 
     def _real(self, path: str) -> str:
-        """An absolute path is one of ours or a hook; any other has to stay in the project."""
-        real = path if paths.is_absolute(path) else self.workspace.real_path(path)
+        """The path with its links resolved. An absolute one is ours or a hook, and stays."""
+        real = path if paths.is_absolute(path) else self.workspace.view.real_path(path)
         if real is None:
             raise UserError(f"{path} is a link that leaves the project, so it was left alone.")
         return real

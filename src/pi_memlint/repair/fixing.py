@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from pi_memlint.edits.indexes import renumber
+from pi_memlint import paths
+from pi_memlint.edits.indexes import mend_links, renumber
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.engine.suppressions import UNUSED_SUPPRESSION
 from pi_memlint.memory.workspace import Workspace
@@ -26,13 +27,13 @@ class Fixed(NamedTuple):
 
 
 def fix_all(draft: Draft, find: Callable[[Workspace], list[Outcome]], *, unsafe: bool) -> Fixed:
-    """A fix that leaves its finding in place is taken back, which makes the whole idempotent."""
+    """Apply every fix that `find` offers. One that leaves its finding in place is taken back."""
     outcomes, counts = find(draft.workspace), Counter[str]()
     futile: set[Subject] = set()
     for _ in range(_MAX_PASSES):
         fixes = ((_subject(outcome), outcome.problem.fix) for outcome in outcomes)
         plans = [
-            (subject, fix.plan(unsafe))
+            (subject, _with_links_mended(draft.workspace, fix.plan(unsafe)))
             for subject, fix in fixes
             if fix and (fix.safe or unsafe) and subject not in futile
         ]
@@ -61,9 +62,18 @@ def tidy_indexes(draft: Draft) -> None:
         draft.apply(edits)
 
 
+def _with_links_mended(workspace: Workspace, changes: Sequence[Change]) -> list[Change]:
+    renamed = [(workspace.files[c.path], c.to) for c in changes if isinstance(c, Rename)]
+    links = (mend_links(workspace.store_with(f), f, paths.name_of(to)) for f, to in renamed)
+    return [*changes, *(edit for edits in links for edit in edits)]
+
+
 def _stage(subject: Subject, changes: Sequence[Change]) -> int:
-    """Renames go first, or another fix might link to an old name. Unused comments go last:
-    dating an entry can put its `ignore stale-entry` to use."""
+    """When a fix has its turn.
+
+    Renames go first, or another fix might link to an old name. Unused comments go last: dating an
+    entry can put its `ignore stale-entry` to use.
+    """
     if any(isinstance(change, Rename) for change in changes):
         return 0
     return 2 if subject[0] == UNUSED_SUPPRESSION else 1

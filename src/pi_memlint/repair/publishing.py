@@ -5,17 +5,18 @@ from collections.abc import Collection, Sequence
 from pi_memlint import paths
 from pi_memlint.edits.ignore_files import append_rules, ignore_text
 from pi_memlint.engine.outcomes import Outcome, outcomes_of
-from pi_memlint.engine.runner import Selection, run_rules, without_accepted
+from pi_memlint.engine.runner import Selection
+from pi_memlint.linter import Linter
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import REDACTED, Edit, Problem, unsafe_fix
+from pi_memlint.records.format1 import parts_of
 from pi_memlint.records.kept_copies import copy_path
-from pi_memlint.records.parts import parts_of
 from pi_memlint.records.review import RECORD, Record
-from pi_memlint.redaction import Tracer
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.fixing import fix_all
 from pi_memlint.repair.visibility import expose, hide
+from pi_memlint.secrets.known import KnownValues
 from pi_memlint.text import overlapping
 
 ATTRIBUTES = ".gitattributes"
@@ -25,10 +26,11 @@ _BLOCKING = ("secret", "hidden-characters", "merge-conflict", "unreadable-file")
 _SETTLED_BY_SHARING = ("unreviewed-share", "private-file-tracked", "ignore-missing")
 
 
-def findings_in(workspace: Workspace, files: Collection[str]) -> list[Outcome]:
+def findings_in(draft: Draft, files: Collection[str]) -> list[Outcome]:
     """What a reviewer should see. The blocking rules run whatever the configuration says."""
+    workspace = draft.workspace
     rules = {*Selection(ignore=_SETTLED_BY_SHARING).rules(workspace.settings), *_BLOCKING}
-    return without_accepted(workspace, _found_in(workspace, files, rules))
+    return draft.linter.unaccepted(workspace, _found_in(draft.linter, workspace, files, rules))
 
 
 def is_blocking(outcome: Outcome) -> bool:
@@ -39,19 +41,19 @@ def is_blocking(outcome: Outcome) -> bool:
 
 def redacted(draft: Draft, files: Collection[str]) -> Draft:
     def find(workspace: Workspace) -> list[Outcome]:
-        found = _found_in(workspace, files, ("secret", "personal-data"))
+        found = _found_in(draft.linter, workspace, files, ("secret", "personal-data"))
         return [outcome for outcome in found if outcome.problem.span]
 
     return fix_all(draft, find, unsafe=True).draft
 
 
 def _found_in(
-    workspace: Workspace, files: Collection[str], rules: Collection[str]
+    linter: Linter, workspace: Workspace, files: Collection[str], rules: Collection[str]
 ) -> list[Outcome]:
-    """With a password that another note states: repeated bare, no rule would know it."""
-    found = run_rules(workspace, rules)
+    """What the rules find in these files, and any password that another note states."""
+    found = linter.find_by(workspace, rules)
     stated = (o for o in found if o.rule == "secret" and o.problem.severity is None)
-    tracer = Tracer(o.file.raw(o.problem.span) for o in stated if o.file and o.problem.span)
+    tracer = KnownValues(o.file.raw(o.problem.span) for o in stated if o.file and o.problem.span)
     repeats = [
         Problem(
             path,
@@ -66,12 +68,12 @@ def _found_in(
         if not overlapping(workspace.files[path].secret_spans, *span)
     ]
     own = [outcome for outcome in found if outcome.problem.path in files]
-    return own + outcomes_of(workspace, "secret", repeats)
+    return own + outcomes_of(linter.run_on(workspace), "secret", repeats, workspace.files)
 
 
 def publish(draft: Draft, files: Sequence[MemoryFile]) -> None:
     """Record the files as reviewed, exactly as they stand in the draft, and un-ignore them."""
-    record = Record(draft.workspace)
+    record = Record(draft.workspace.view)
     for file in files:
         record.approve(file.path, parts_of(file))
     draft.save_record(record)
@@ -82,7 +84,7 @@ def publish(draft: Draft, files: Sequence[MemoryFile]) -> None:
         expose(draft, file.layout, file.path)
         if not draft.base.files[file.path].tracked:
             # It is being published on purpose, so a later commit of it replaces nothing.
-            draft.put(paths.from_native(copy_path(draft.base, file.path)), None)
+            draft.put(paths.from_native(copy_path(draft.linter.state_folder, file.path)), None)
     for name in (RECORD, ATTRIBUTES):
         if draft.workspace.view.is_hidden_from_git(name):
             expose(draft, files[0].layout, name)
@@ -91,7 +93,7 @@ def publish(draft: Draft, files: Sequence[MemoryFile]) -> None:
 def withdraw(draft: Draft, files: Sequence[MemoryFile]) -> None:
     for file in files:
         hide(draft, file.layout, file.path)
-    record = Record(draft.workspace)
+    record = Record(draft.workspace.view)
     if shared := [file.path for file in files if file.path in record]:
         for path in shared:
             record.drop(path)

@@ -3,12 +3,12 @@
 from datetime import date
 
 from pi_memlint.checks.ages import ended_bindings
+from pi_memlint.checks.scopes import Run
 from pi_memlint.edits.fields import add_field, lacks_room
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import Entry, Field
 from pi_memlint.memory.ages import deadline
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Edit
 from pi_memlint.patterns import any_form, pattern
 from pi_memlint.repair.draft import Draft
@@ -31,28 +31,28 @@ def read_ttl(written: str) -> Lifetime:
 
 
 def renew(draft: Draft, file: MemoryFile, entry: Entry, ttl: str | None) -> str:
-    """Returns a sentence on how long the entry now holds."""
-    workspace = draft.workspace
-    draft.apply(_edits(workspace, file, entry, ttl))
+    """Mark the entry as verified, and return a sentence on how long it now holds."""
+    run = draft.run
+    draft.apply(_edits(run, file, entry, ttl))
     renewed = draft.workspace.files[file.path]
     now = renewed.entry_at(entry.span[0])
-    end = deadline(renewed, now, workspace.settings, workspace.today) if now else None
-    done = f'Marked "{file.title(entry)}" as verified on {workspace.today}'
-    if end and end.last_day < workspace.today:
+    end = deadline(renewed, now, run.settings, run.today) if now else None
+    done = f'Marked "{file.title(entry)}" as verified on {run.today}'
+    if end and end.last_day < run.today:
         return (
             f"{done}, but its expiry date, {end.last_day}, has passed. Give a new one with --ttl."
         )
-    if now and any(ended_bindings(draft.workspace, renewed, now)):
+    if now and any(ended_bindings(draft.run, renewed, now)):
         return f"{done}, but the branch or version in its `Applies-To` is over. Edit that field."
     if end is None or end.last_day == date.max:
         return f"{done}."
     return f"{done}; it holds through {end.last_day}."
 
 
-def _edits(workspace: Workspace, file: MemoryFile, entry: Entry, ttl: str | None) -> list[Edit]:
-    """The date on which it was first written stays."""
-    today = workspace.today
-    inline = lacks_room(file, 1 + bool(ttl), workspace.settings.max_lines)
+def _edits(run: Run, file: MemoryFile, entry: Entry, ttl: str | None) -> list[Edit]:
+    """The new date of verifying and lifetime. The date on which it was first written stays."""
+    today = run.today
+    inline = lacks_room(file, 1 + bool(ttl), run.settings.max_lines)
     checks = [f for f in entry.fields if f.kind == "written" and f.own and _is_last_check(file, f)]
     edits = [_replacement(file, field, str(today)) for field in checks[:1]]
     edits = edits or [add_field(file, entry, "verified", str(today), inline=inline)]

@@ -9,7 +9,6 @@ from pi_memlint.edits.fields import add_field, field_text, keywords_line, langua
 from pi_memlint.edits.ignore_files import keep_local_ignored
 from pi_memlint.edits.indexes import add_row, link_target
 from pi_memlint.errors import UserError
-from pi_memlint.history.line_origins import Origins
 from pi_memlint.markdown.document import Entry
 from pi_memlint.markdown.topic_name import parse_topic_name
 from pi_memlint.memory.ages import entry_date, lifetime_fields
@@ -32,8 +31,8 @@ _CONTINUED = {"en": "Continued in: ", "zh": "续篇：", "vi": "Xem tiếp: "}
 
 
 def split(draft: Draft, file: MemoryFile) -> list[str]:
-    """Returns the new parts: none if the file is within its limits."""
-    shown = draft.workspace.shown(file.path)
+    """Split the file, and return its new parts: none if it is within its limits."""
+    shown = draft.run.shown(file.path)
     if file.store is None or file.role not in CURRENT:
         raise UserError(f"{shown} has no limit on its length, so it needs no splitting.")
     is_too_big = file.role == "topic" and len(file.text.encode()) > MAX_TOPIC_BYTES
@@ -53,13 +52,13 @@ class _Split:
         self._store = store
         self._workspace = workspace = draft.workspace
         self._cutter = Cutter(file)
-        self._origins = Origins(workspace, [file])
+        self._run = draft.run
         self._topics = [
             name
             for f in workspace.files.values()
             if f.store is store and (name := parse_topic_name(f.name))
         ]
-        is_shared = file.tracked or file.path in Record(workspace)
+        is_shared = file.tracked or file.path in Record(workspace.view)
         is_handbook = file.role in ("handbook", "summary")
         self._is_private = workspace.view.is_hidden_from_git(file.path) or (
             is_handbook and not is_shared
@@ -134,7 +133,7 @@ class _Split:
             )
             stem = paths.stem_of(str(name))
         elif file.role in ("handbook", "summary") or (
-            self._store.has_topic_names
+            self._store.writer.has_topic_names
             and file.is_at_top
             and not file.document.is_front_matter_note
         ):
@@ -148,7 +147,7 @@ class _Split:
         )
         if self._is_private and goes_local:
             target = free_path(draft, self._store.local, stem, 1 if topic else 2)
-        return self._workspace.real_path(target) or target
+        return self._workspace.view.real_path(target) or target
 
     def _header(self, chunk: Span, target: str, number: int) -> list[Piece]:
         """What a part needs to stand by itself: a title, and the date of an entry that was cut."""
@@ -189,15 +188,17 @@ class _Split:
         return [*pieces, "\n"] if pieces else []
 
     def _date_of(self, entry: Entry) -> date | None:
-        """Never the day of the split: that would pass an old entry off as new."""
-        if written := entry_date(entry, self._workspace.today):
+        """The entry's own date, or git's. The day of the split would pass it off as new."""
+        if written := entry_date(entry, self._run.today):
             return written
-        origin = self._origins.of_entry(self._file, entry)
+        origin = (
+            self._run.history.origins.of_entry(self._file, entry) if self._file.tracked else None
+        )
         return origin.day if origin else None
 
     def _restore_date(self) -> None:
-        """What stays of a single entry may have lost the line that dated it."""
-        today, left = self._workspace.today, self._draft.workspace.files[self._file.path]
+        """Date what stays of a single entry, if the line that dated it has moved."""
+        today, left = self._run.today, self._draft.workspace.files[self._file.path]
         if len(self._file.entries) == len(left.entries) == 1:
             day = self._date_of(self._file.entries[0])
             if day and entry_date(left.entries[0], today) != day:

@@ -12,7 +12,7 @@ from pi_memlint.text import Lines
 def expose(draft: Draft, layout: Layout, path: str) -> None:
     """Un-ignore `path`, and the ignore files that say so, for teammates to get too."""
     before = draft.workspace.view
-    is_piagents = layout.is_piagent and path in (layout.handbook, layout.summary)
+    is_piagents = layout.is_piagent and path in layout.personal_files
     opened = _unignore(draft, layout, path, keep_rule=is_piagents)
     for ignore_file in [p for p in draft.changed() if paths.name_of(p) == ".gitignore"]:
         opened += _unignore(draft, layout, ignore_file)
@@ -65,7 +65,7 @@ def require_hidden(draft: Draft, path: str) -> None:
 
 
 def _unignore(draft: Draft, layout: Layout, path: str, *, keep_rule: bool = False) -> list[str]:
-    """Returns the ignored folders that had to be opened. Their other content stays ignored."""
+    """Un-ignore a path, and return the folders opened for it, whose other content stays ignored."""
     opened = []
     for folder in reversed(list(paths.ancestors(path))):
         if draft.workspace.view.is_ignored(f"{folder}/"):
@@ -102,7 +102,7 @@ def _deciding_file(draft: Draft, layout: Layout, path: str) -> str:
 
 
 def _inside(draft: Draft, opened: list[str]) -> list[str]:
-    """Only a `!` line in an ignore file inside an opened folder can expose anything there."""
+    """The files that opening these folders may expose: only a `!` line inside one can do so."""
     view = draft.base.view
     with_exceptions = (f for f in opened if "!" in ignore_text(view, f"{f}/.gitignore"))
     return [path for folder in with_exceptions for path in view.below(folder)]

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 from pi_memlint import paths
 from pi_memlint.errors import UserError
 from pi_memlint.git.repository import Repository
-from pi_memlint.linter import Session
+from pi_memlint.linter import Linter
 from pi_memlint.repair.journal import Journal, Step, digest_of
 from pi_memlint.repair.replacing import Write, missing_folders, mode_of, replace_files
 from pi_memlint.state import make_private_folder, read_if_present
@@ -17,11 +17,11 @@ from pi_memlint.state import make_private_folder, read_if_present
 _LOCK_SECONDS = 10
 
 
-class Writer:
-    def __init__(self, session: Session, command: str) -> None:
-        self._session = session
-        self._folder = session.state_folder
-        self.journal = Journal(self._folder, session.location.root, command)
+class DiskWriter:
+    def __init__(self, linter: Linter, command: str) -> None:
+        self._linter = linter
+        self._folder = linter.state_folder
+        self.journal = Journal(self._folder, linter.location.root, command)
 
     @property
     def has_written(self) -> bool:
@@ -92,7 +92,7 @@ class Writer:
                 f"cannot undo: {error.strerror}. The backup is kept; try again."
             ) from None
         if journal.index_entries:
-            repository = self._session.repository("undoing `unshare`")
+            repository = self._linter.git("undoing `unshare`")
             repository.run(
                 "update-index", "-z", "--index-info", stdin=_listed(journal.index_entries)
             )

@@ -6,10 +6,9 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
-import re2
-
 from pi_memlint.model import REDACTED
 from pi_memlint.patterns import pattern
+from pi_memlint.secrets.configured import ConfiguredPatterns
 from pi_memlint.secrets.cues import Cue, Cues
 from pi_memlint.secrets.escapes import decode
 from pi_memlint.secrets.formats import Formats, ascii_view
@@ -46,7 +45,7 @@ class Scanner:
         self._nearby = Nearby(lexicon, self._shapes, self._cues)
         # Thousands of names share their folders.
         self._scan_part = lru_cache(maxsize=64)(self._scan_once)
-        self._custom = [re2.compile(source) for source in custom_patterns.values()]
+        self._custom = ConfiguredPatterns(custom_patterns.values())
 
     def scan(self, text: str, *, json_escapes: bool = False) -> list[Secret]:
         if json_escapes and "\\" in text:
@@ -69,7 +68,7 @@ class Scanner:
         keywords = _NAME_JOINT.sub(lambda joint: " " * len(joint[0]), stem)
         view = ascii_view(keywords)
         certain = [
-            *self._custom_hits(path),
+            *self._custom.find(path),
             *self._formats.find(stem, ascii_view(stem))[0],
             *self._unknown.find(keywords, view, set()),
         ]
@@ -96,7 +95,7 @@ class Scanner:
             marked = _DECOMPOSED.finditer(text)
             composed = Rewritten(text, ((*m.span(), _compose(m[0])) for m in marked))
             hits = _in_original(composed, self._run_layers(composed.text))
-        return merged([*hits, *self._custom_hits(text)]) if self._custom else hits
+        return merged([*hits, *self._custom.find(text)])
 
     def _run_layers(self, text: str) -> list[Secret]:
         view = ascii_view(text)
@@ -117,14 +116,6 @@ class Scanner:
         known = {end for _, end, _, _ in hits}
         nearby = outside(self._nearby.find(text, cues, known), hits)
         return merged(hits + nearby) if nearby else hits
-
-    def _custom_hits(self, text: str) -> Iterator[Secret]:
-        for regex in self._custom:
-            for match in regex.finditer(text):
-                start, end = match.span()
-                around = text[max(0, start - len(REDACTED)) : end + len(REDACTED)]
-                if start < end and not (match[0] in REDACTED and REDACTED in around):
-                    yield Secret(start, end, "secret of a configured pattern", False)
 
 
 def _has_partner(kind: str) -> bool:

@@ -1,6 +1,6 @@
 """Finds the projects of a view, and the files of their stores."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
@@ -9,17 +9,49 @@ from pi_memlint import paths
 from pi_memlint.decoding import decode
 from pi_memlint.errors import UnreadableError
 from pi_memlint.schemas.json_text import JsonError, parse
-from pi_memlint.stores.layout import PROFILE, STORE, SUBAGENT_STORES, Layout
+from pi_memlint.stores.layout import PROFILE, STORE, Layout
+from pi_memlint.stores.search import Search, marked_folders
+from pi_memlint.stores.writers import MARKERS
 from pi_memlint.views.view import View
 
 MAX_FILES = 20_000
 
 
 class Found(NamedTuple):
+    """A file of a store, not read yet."""
+
     place: str
     path: str
     """`place` with its links resolved."""
     error: UnreadableError | None = None
+    version: object = None
+
+
+def layouts_for(
+    view: View, folders: set[str], stores: Sequence[str], named: Sequence[str]
+) -> list[Layout]:
+    """The projects in `folders`, and those that the paths which a user `named` are or lie in."""
+    folders = folders | marked_folders(named)
+    folders |= {path for path in named if any(view.kind(paths.join(path, m)) for m in MARKERS)}
+    layouts = project_layouts(view, folders, stores)
+    unknown = [path for path in named if _is_unknown_store(view, layouts, path)]
+    return project_layouts(view, folders, [*stores, *unknown]) if unknown else layouts
+
+
+def gaps(view: View, search: Search, stores: Iterable[str]) -> list[str]:
+    """Notes on where memory may be that was not looked at."""
+    advice = "is too large to search whole; list stores in it under `stores`."
+    notes = [f"{tree} {advice}" for tree in search.cut_short]
+    if view.moment == "working":
+        notes += [f"the configured store {s} does not exist." for s in stores if not view.has(s)]
+    return notes
+
+
+def home_layout(view: View, stores: Iterable[str]) -> Layout:
+    layout = _with_wildcard_stores(view, Layout.of_home())
+    for store in stores:
+        layout.add_store(store)
+    return layout
 
 
 def project_layouts(view: View, folders: Iterable[str], stores: Iterable[str]) -> list[Layout]:
@@ -36,7 +68,7 @@ def project_layouts(view: View, folders: Iterable[str], stores: Iterable[str]) -
 
 
 def parse_json(data: bytes | None) -> Any:
-    """None if there is nothing usable; the schema rules say why."""
+    """The parsed value, or None if there is nothing usable; the schema rules say why."""
     source = decode(data) if data else None
     with suppress(JsonError):
         return source and parse(source.text)
@@ -46,6 +78,7 @@ def parse_json(data: bytes | None) -> Any:
 def files_under(
     view: View, root: str, is_excluded: Callable[[str], bool] = lambda _: False
 ) -> list[Found]:
+    """The files at or under `root`, sorted, with those behind a link last."""
     wanted = (file for file in _walk(view, root, []) if not is_excluded(file.place))
     found = list(islice(wanted, MAX_FILES + 1))
     if len(found) <= MAX_FILES:
@@ -60,8 +93,35 @@ def _layout(view: View, folder: str) -> Layout:
         profile = parse_json(view.read_if_present(profile_path))
     signs = (profile_path, paths.join(folder, f"{STORE}/memory_summary.md"))
     layout = Layout(folder, profile, is_piagent=any(_exists(view, sign) for sign in signs))
-    layout.add_subagent_stores(file.place for file in _walk(view, layout.at(SUBAGENT_STORES), []))
+    return _with_wildcard_stores(view, layout)
+
+
+def _with_wildcard_stores(view: View, layout: Layout) -> Layout:
+    for above in dict.fromkeys(map(paths.parent, layout.wildcards)):
+        if (real := view.real_path(above)) is not None:
+            for name in view.names_in(real):
+                layout.adopt(paths.join(above, name))
+        elif view.kind(above) == "link":
+            layout.add_store(above)  # So that the link is reported.
     return layout
+
+
+def _is_unknown_store(view: View, layouts: list[Layout], path: str) -> bool:
+    """Whether a named folder is a store: it has Markdown, and no project in it."""
+    for layout in layouts:
+        has_project = paths.is_within(layout.folder, path) and any(
+            view.has(layout.at(marker)) for marker in MARKERS
+        )
+        if has_project or layout.store_of(path) or paths.is_within(path, layout.at(".pi")):
+            return False
+        if any(
+            paths.is_within(store.folder, path) and view.has(store.folder)
+            for store in layout.stores
+        ):
+            return False
+    if not path:
+        return view.has("MEMORY.md")
+    return view.kind(path) == "folder" and any(map(paths.is_markdown, view.below(path)))
 
 
 def _exists(view: View, path: str) -> bool:
@@ -88,12 +148,12 @@ def _walk(view: View, place: str, entered: list[str], path: str = "") -> Iterato
         paths.is_within(target, seen) or paths.is_within(seen, target) for seen in entered
     ):
         entered.append(target)
-        for inner in view.below(target):
+        for inner, inner_kind, version in view.listing(target):
             inner_place = place + inner[len(target) :]
-            if view.kind(inner) == "link":
+            if inner_kind == "link":
                 yield from _walk(view, inner_place, entered, inner)
             else:
-                yield Found(inner_place, inner)
+                yield Found(inner_place, inner, None, version)
 
 
 def _dangling() -> UnreadableError:

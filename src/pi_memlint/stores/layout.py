@@ -1,12 +1,13 @@
 """Where a project keeps its memory, and what each path there is for. No file is read here."""
 
-from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.markdown.topic_name import parse_topic_name
 from pi_memlint.patterns import pattern
+from pi_memlint.stores.writers import CONFIGURED, HOME_WRITERS, PI, WRITERS, Writer
 
 Role = Literal[
     "handbook",
@@ -23,16 +24,16 @@ Role = Literal[
     "context-index",
     "context",
     "instructions",
+    "unread",
 ]
+"""What a file is for. An unread one is only known to be tracked, as Pi's own state is."""
 AGEING: tuple[Role, ...] = ("handbook", "topic", "note")
-"""Their entries are followed as advice, so their age matters."""
+"""The roles whose entries are followed as advice, so that their age matters."""
 CURRENT: tuple[Role, ...] = (*AGEING, "summary", "index", "guide")
 """Markdown memory that is not a log, an archive or a runtime file."""
 
 PROFILE = ".pi/piagent-profile.json"
-STORE = ".pi/memory"
-GLOBAL_STORE = ".pi/agent/memory"
-SUBAGENT_STORES = ".claude/agent-memory"
+STORE = PI.root
 RESERVED_NAMES = ("MEMORY.md", "memory_summary.md", "raw_memories.md", "SCRATCHPAD.md")
 RUNTIME_PATHS = (
     "state.sqlite",
@@ -58,12 +59,13 @@ DATABASE = pattern(r"(?i)(\.(?:sqlite3?|db3?|duckdb))(?:[-.](?:wal|shm|journal))
 
 
 class Store(NamedTuple):
+    """Where one store lies, and who writes it."""
+
     roots: tuple[str, ...]
     """Its folder or file, then any parts of it that lie elsewhere."""
     folder: str
     local: str
-    has_topic_names: bool = False
-    """Whether the topic writer reads this folder, so that names in it matter."""
+    writer: Writer
 
     def holds(self, path: str) -> bool:
         return any(paths.is_within(path, root) for root in self.roots)
@@ -87,8 +89,16 @@ def amount(document: Any, *keys: str, default: int) -> int:
 
 
 class Layout:
+    """The paths of one project: its stores, its context files, and what each is for."""
+
     def __init__(
-        self, folder: str, profile: Any = None, *, is_piagent: bool = False, rooted_at: str = ""
+        self,
+        folder: str,
+        profile: Any = None,
+        *,
+        is_piagent: bool = False,
+        rooted_at: str = "",
+        writers: tuple[Writer, ...] = WRITERS,
     ) -> None:
         """`rooted_at` is `.pi` or `.pi/agent` where that folder itself is the repository."""
         self.folder = folder
@@ -98,6 +108,8 @@ class Layout:
         self.is_home = False
         self.handbook = self.setting("memory", "handbookFile")
         self.summary = self.setting("memory", "summaryFile")
+        self.personal_files = self.handbook, self.summary
+        """Everyone has their own at these paths, ignored until someone shares theirs."""
         self.local = self.setting("memory", "localDir")
         self.context_index = self.setting("contextIndex", "path")
         self.context: dict[str, Role] = {
@@ -107,29 +119,39 @@ class Layout:
             self.setting("techStack", "contextDir"): "context",
         }
         main = self.at(STORE)
-        named = (self.handbook, self.summary, self.local)
-        elsewhere = [path for path in named if not paths.is_within(path, main)]
-        self.main_store = Store((main, *elsewhere), main, self.local, has_topic_names=True)
-        self.global_store = self._folder_store(GLOBAL_STORE, ".pi/agent/MEMORY.md")._replace(
-            has_topic_names=True
-        )
+        elsewhere = [p for p in (*self.personal_files, self.local) if not paths.is_within(p, main)]
+        self.main_store = Store((main, *elsewhere), main, self.local, PI)
         self.stores = [
-            self.main_store,
-            Store((self.at(".pi/memory.md"),), main, self.local),
-            self.global_store,
-            self._folder_store(".claude/memory"),
+            self.main_store if writer is PI else self._store(self.at(writer.root), writer)
+            for writer in writers
+            if "*" not in writer.root
         ]
+        self.wildcards = {self.at(w.root): w for w in writers if "*" in w.root}
+        """The writers whose stores only a listing can tell, by their pattern."""
+
+    def copy(self) -> "Layout":
+        """A layout to which stores can be added without changing this one."""
+        other = object.__new__(Layout)
+        vars(other).update(vars(self), stores=list(self.stores))
+        return other
+
+    def is_same_as(self, other: "Layout") -> bool:
+        return all(
+            getattr(self, fact) == getattr(other, fact)
+            for fact in ("folder", "profile", "is_piagent", "stores", "context")
+        )
 
     @classmethod
     def of_home(cls) -> "Layout":
         """The user's global memory, seen from the home folder."""
-        layout = cls("")
+        layout = cls("", writers=HOME_WRITERS)
         layout.is_home = True
         layout.context = {".pi/agent/AGENTS.md": "instructions"}
-        layout.stores = [layout.global_store]
+
         return layout
 
     def at(self, relative: str) -> str:
+        """The path from the root of something that is named from the project's folder."""
         if self._rooted_at and paths.is_within(relative, self._rooted_at):
             return relative[len(self._rooted_at) + 1 :]
         return paths.join(self.folder, relative)
@@ -150,23 +172,34 @@ class Layout:
         usable = inside and inside.isprintable() and ".git" not in inside.split("/")
         return self.at(inside if inside and usable else PATH_SETTINGS[keys])
 
-    def add_store(self, path: str) -> None:
-        if not any(store.holds(path) for store in self.stores):
-            folder = path.rpartition(".")[0] if paths.is_markdown(path) else path
-            self.stores.append(Store((path,), folder, paths.join(folder, "local")))
+    def add_store(self, path: str, writer: Writer = CONFIGURED) -> None:
+        if not self.store_of(path):
+            self.stores.append(self._store(path, writer))
 
-    def add_subagent_stores(self, files: Iterable[str]) -> None:
-        top = self.at(SUBAGENT_STORES) + "/"
-        names = {path[len(top) :].partition("/")[0] for path in files if path.startswith(top)}
-        for name in sorted(names):
-            self.add_store(top + name)
+    def adopt(self, path: str) -> None:
+        """Add the store that holds `path`, if a writer's wildcard matches one."""
+        for glob, writer in self.wildcards.items():
+            above = paths.parent(glob)
+            if path != above and paths.is_within(path, above):
+                name = path[len(above) :].lstrip("/").partition("/")[0]
+                if fnmatchcase(name, paths.name_of(glob)):
+                    self.add_store(paths.join(above, name), writer)
+
+    def is_switched_on(self, store: Store | None) -> bool:
+        """False for piagent's own store where the profile turns memory off."""
+        return not (self._is_memory_off and store and store.folder == self.main_store.folder)
+
+    @cached_property
+    def _is_memory_off(self) -> bool:
+        memory = lookup(self.profile, "memory")
+        return lookup(memory, "mode") == "off" or lookup(memory, "enabled") is False
 
     def store_of(self, path: str) -> Store | None:
         return next((store for store in self.stores if store.holds(path)), None)
 
     def role_of(self, path: str, store: Store) -> Role:
-        """A `MEMORY.md` counts as a handbook here; only its text can show that it is an index."""
-        if self.is_piagent and path in (self.summary, self.handbook):
+        """A file's role by its path. Only its text can show that a `MEMORY.md` is an index."""
+        if self.is_piagent and path in self.personal_files:
             return "summary" if path == self.summary else "handbook"
         *folders, name = store.inner_path(path).split("/")
         if _is_runtime(store.inner_path(path)):
@@ -188,23 +221,24 @@ class Layout:
     def private_by_default(self) -> list[str]:
         """Piagent's eight private paths. Folders end in a slash."""
         runtime = [paths.join(self.main_store.folder, path) for path in RUNTIME_PATHS]
-        return [self.handbook, self.summary, f"{self.local}/", *runtime]
+        return [*self.personal_files, f"{self.local}/", *runtime]
 
     def never_shared(self, path: str) -> str | None:
         """What the path is, if it is something that git must never track."""
         if any(paths.is_within(path, state) for state in self._state_paths):
             return CREDENTIALS if paths.name_of(path) == "auth.json" else "Pi's private state"
         store = self.store_of(path)
-        if store is None or path in (self.handbook, self.summary):
+        if store is None or path in self.personal_files:
             return None
         if paths.is_within(path, store.local):
             return "a local note"
         return "a runtime file" if _is_runtime(store.inner_path(path)) else None
 
-    def _folder_store(self, folder: str, *others: str) -> Store:
-        return Store(
-            tuple(map(self.at, (folder, *others))), self.at(folder), self.at(f"{folder}/local")
-        )
+    def _store(self, root: str, writer: Writer) -> Store:
+        folder = root.rpartition(".")[0] if paths.is_markdown(root) else root
+        folder = self.at(writer.folder) if writer.folder else folder
+        local = self.local if folder == self.main_store.folder else paths.join(folder, "local")
+        return Store((root, *map(self.at, writer.elsewhere)), folder, local, writer)
 
 
 def _is_runtime(inner_path: str) -> bool:

@@ -1,14 +1,13 @@
-"""Finds the folders that hold a `.pi` or a `.claude`, without walking huge trees."""
+"""Finds the folders that hold a writer's marker, without walking huge trees."""
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from pi_memlint import paths
+from pi_memlint.stores.writers import MARKERS
 from pi_memlint.views.view import View
-
-MARKERS = (".pi", ".claude")
 
 _FOREIGN = frozenset(("node_modules", "site-packages", ".venv", "__pycache__", ".git", *MARKERS))
 _FOREIGN_SIGNS = frozenset(("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"))
@@ -23,16 +22,27 @@ UNTRACKED_BUDGET = 500_000
 def marked_folders(tracked: Iterable[str]) -> set[str]:
     """The project folders that these paths lie in."""
     folders = set()
-    for path in tracked:
-        if ".pi" in path or ".claude" in path:
-            parts = path.split("/")
-            depth = next((n for n, part in enumerate(parts) if part in _FOREIGN), None)
-            if depth is not None and parts[depth] in MARKERS:
-                folders.add("/".join(parts[:depth]))
+    for path in paths_with_markers(tracked):
+        parts = path.split("/")
+        depth = next((n for n, part in enumerate(parts) if part in _FOREIGN), None)
+        if depth is not None and parts[depth] in MARKERS:
+            folders.add("/".join(parts[:depth]))
     return folders
 
 
+def paths_with_markers(candidates: Iterable[str]) -> Iterator[str]:
+    """Those that hold a marker's name. One search of them all is far quicker than one of each."""
+    listing = "\0" + "\0".join(candidates) + "\0"
+    for marker in MARKERS:
+        end = 0
+        while (found := listing.find(marker, end)) >= 0:
+            end = listing.index("\0", found)
+            yield listing[listing.rindex("\0", 0, found) + 1 : end]
+
+
 class Search:
+    """The project folders of a view: those that git tracks, and those on disk."""
+
     def __init__(self, view: View, is_excluded: Callable[[str], bool]) -> None:
         self._view = view
         self._is_excluded = is_excluded
@@ -50,7 +60,7 @@ class Search:
                     self._walk(path[:-1])
 
     def _is_in_environment(self, folder: str) -> bool:
-        above = (folder, *paths.ancestors(folder)) if folder else ()
+        above = (folder, *paths.ancestors(folder))
         return any(f"{step}/pyvenv.cfg" in self._view.tracked for step in above)
 
     def _walk(self, top: str) -> None:
@@ -70,7 +80,7 @@ class Search:
                 budget = UNTRACKED_BUDGET
 
     def _glance_at(self, folders: Iterable[str]) -> None:
-        """The folders that were next in line: asking for a marker is cheaper than a listing."""
+        """Look for markers in the folders that were next in line, which is cheaper than listing."""
         kind = self._view.disk.kind
         for folder in folders:
             if any(kind(f"{folder}/{marker}") for marker in MARKERS) and not kind(f"{folder}/.git"):

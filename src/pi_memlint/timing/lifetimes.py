@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from pi_memlint.patterns import pattern
@@ -86,8 +87,11 @@ def month_end(year: int, month: int) -> date:
     return date.fromordinal(date(year, month + 1, 1).toordinal() - 1)
 
 
+@lru_cache(maxsize=64)
 def parse_lifetime(written: str, *, hours: bool = True) -> Lifetime:
-    """Raises LifetimeError. Without `hours`, `24h` is under a day, like a cache's TTL."""
+    """Read a lifetime, or raise LifetimeError. Without `hours`, `24h` is a cache's TTL."""
+    if written[:-1].isdecimal() and written.endswith("d") and len(written) < 6:
+        return Lifetime(0, int(written[:-1]))  # The default, which the hook reads on every run.
     text = unicodedata.normalize("NFKC", written[:80]).lower()
     text = " ".join(_REMARK.sub("", text).strip("`*_\"' ").split())
     if text in _WORDS:

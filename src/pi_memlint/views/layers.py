@@ -9,8 +9,12 @@ from pi_memlint import paths
 from pi_memlint.errors import UnreadableError
 from pi_memlint.git.repository import Repository
 from pi_memlint.git.tree import GITLINK_MODE, LINK_MODE, Tree
+from pi_memlint.state import disk_version
 
 Kind = Literal["file", "folder", "link", "special", "removed"]
+
+Listed = tuple[str, Kind, object]
+"""A path, what it is, and a value that changes with its content, or None if that is unknown."""
 
 MAX_BYTES = 10 * 1024 * 1024
 _NEVER_LISTED = (".git", "node_modules")
@@ -23,11 +27,16 @@ class Layer(Protocol):
     def read(self, path: str) -> bytes:
         """A file's content, cut after `MAX_BYTES + 1` bytes, or a link's target."""
 
-    def below(self, folder: str) -> Iterator[str]:
+    def below(self, folder: str) -> Iterator[Listed]:
         """Everything under `folder` but readable folders, without following links."""
+
+    def names_in(self, folder: str) -> Iterable[str]:
+        """The names of the files and folders right inside `folder`."""
 
 
 class Disk:
+    """Files as they are on disk, but for the `hidden` ones."""
+
     def __init__(self, root: str, hidden: Container[str] = ()) -> None:
         self._root = root
         self._hidden = hidden
@@ -39,14 +48,11 @@ class Disk:
         if path in self._hidden:
             return None
         try:
-            mode = os.lstat(self.native(path)).st_mode
+            return _kind_of(os.lstat(self.native(path)).st_mode)
         except PermissionError:
             return "special"
         except (OSError, ValueError):
             return None
-        if stat.S_ISREG(mode):
-            return "file"
-        return "folder" if stat.S_ISDIR(mode) else "link" if stat.S_ISLNK(mode) else "special"
 
     def read(self, path: str) -> bytes:
         native = self.native(path)
@@ -69,24 +75,40 @@ class Disk:
             reason = (error.strerror or "it cannot be opened").lower()
             raise UnreadableError(reason, "Give your user permission to read it.") from None
 
-    def below(self, folder: str) -> Iterator[str]:
+    def below(self, folder: str) -> Iterator[Listed]:
         pending = [folder]
         while pending:
             current = pending.pop()
             try:
-                with os.scandir(self.native(current)) as entries:
-                    for entry in entries:
-                        path = paths.join(current, paths.from_native(entry.name))
-                        if entry.name in _NEVER_LISTED or path in self._hidden:
-                            continue
-                        if entry.is_dir(follow_symlinks=False):
-                            pending.append(path)
-                        else:
-                            yield path
+                with os.scandir(self.native(current)) as listing:
+                    entries = [entry for entry in listing if entry.name not in _NEVER_LISTED]
             except (FileNotFoundError, NotADirectoryError):
                 continue
             except OSError:
-                yield current
+                yield current, "folder", None
+                continue
+            prefix = f"{current}/" if current else ""
+            for entry in entries:
+                path = prefix + paths.from_native(entry.name)
+                if path in self._hidden:
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(path)
+                    continue
+                try:
+                    status = entry.stat(follow_symlinks=False)
+                except PermissionError:
+                    yield path, "special", None
+                except OSError:
+                    continue
+                else:
+                    yield path, _kind_of(status.st_mode), disk_version(status)
+
+    def names_in(self, folder: str) -> Iterable[str]:
+        try:
+            return map(paths.from_native, os.listdir(self.native(folder)))
+        except OSError:
+            return ()
 
 
 class Objects:
@@ -109,8 +131,13 @@ class Objects:
         files = (path for path in wanted if path in self._tree and self.kind(path) == "file")
         self._repository.read_ahead(map(self._tree.object_id, files), MAX_BYTES + 1)
 
-    def below(self, folder: str) -> Iterator[str]:
-        return (path for path in self._tree.below(folder) if self._tree.mode(path) != GITLINK_MODE)
+    def below(self, folder: str) -> Iterator[Listed]:
+        for path in self._tree.below(folder):
+            if (mode := self._tree.mode(path)) != GITLINK_MODE:
+                yield path, "link" if mode == LINK_MODE else "file", self._tree.object_id(path)
+
+    def names_in(self, folder: str) -> Iterable[str]:
+        return _first_steps(self._tree.below(folder), folder)
 
 
 class Pending:
@@ -128,8 +155,23 @@ class Pending:
     def read(self, path: str) -> bytes:
         return self._files[path] or b""
 
-    def below(self, folder: str) -> Iterator[str]:
-        return (path for path in self._files if paths.is_within(path, folder))
+    def below(self, folder: str) -> Iterator[Listed]:
+        for path, data in self._files.items():
+            if paths.is_within(path, folder):
+                yield path, "removed" if data is None else "file", data
+
+    def names_in(self, folder: str) -> Iterable[str]:
+        return _first_steps((p for p in self._files if paths.is_within(p, folder)), folder)
+
+
+def _first_steps(inside: Iterable[str], folder: str) -> set[str]:
+    return {path[len(folder) :].lstrip("/").partition("/")[0] for path in inside} - {""}
+
+
+def _kind_of(mode: int) -> Kind:
+    if stat.S_ISREG(mode):
+        return "file"
+    return "folder" if stat.S_ISDIR(mode) else "link" if stat.S_ISLNK(mode) else "special"
 
 
 def read_blob(repository: Repository, object_id: str) -> bytes:

@@ -1,24 +1,35 @@
 """One state of a project's files. Every rule reads through a view, and so works on any of them."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from datetime import date
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 from pi_memlint import paths
-from pi_memlint.errors import UnreadableError
+from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.git.ignores import Ignores
 from pi_memlint.git.repository import Repository
 from pi_memlint.git.tree import Tree
-from pi_memlint.views.layers import Disk, Kind, Layer, Objects, Pending
+from pi_memlint.views.layers import Disk, Kind, Layer, Listed, Objects, Pending
 
 Moment = Literal["working", "staged", "committed"]
 
 _MAX_LINK_HOPS = 16
+_NOTHING = Tree({})
+
+
+T = TypeVar("T")
 
 
 class View:
+    """The files of the working tree, of git's index or of a commit, perhaps with pending changes.
+
+    It notes what it is asked about single paths, so that a later view can tell whether it would
+    have given the same answers.
+    """
+
     def __init__(
         self,
         root: str,
@@ -39,14 +50,31 @@ class View:
         """Folders outside the root, with links resolved, that may be read all the same."""
         self._layers = layers
         self._located: dict[str, tuple[Layer, Kind] | None] = {}
+        self._answers: dict[tuple[Callable[[View, str], Any], str], Any] = {}
+
+    def agrees_with(self, earlier: "View") -> bool:
+        """Whether git's state is the same, and so is all that `earlier` was asked."""
+        return self.shares_git_state(earlier) and all(
+            self._ask(*asked) == answer for asked, answer in list(earlier._answers.items())
+        )
+
+    def shares_git_state(self, other: "View") -> bool:
+        return (
+            self.repository is other.repository
+            and self.tracked is other.tracked
+            and (self.moment, self.commit) == (other.moment, other.commit)
+        )
 
     @property
     def sees_private_files(self) -> bool:
         return any(isinstance(layer, Disk) for layer in self._layers)
 
     def kind(self, path: str) -> Kind | None:
-        found = self._locate(path)
-        return found[1] if found else None
+        return self._ask(View._kind, path)
+
+    def saved_on(self, path: str) -> date | None:
+        """The day on which the file on disk was last written."""
+        return self._ask(View._saved_on, path)
 
     def read(self, path: str) -> bytes:
         """The content at a path that `follow` gave. Raises UnreadableError."""
@@ -63,8 +91,24 @@ class View:
             first.read_ahead(wanted)
 
     def read_if_present(self, path: str) -> bytes | None:
+        """The content of a file that is not memory, or None. Raises UnreadableError."""
         target = self.follow(path)
-        return self.read(target) if self.kind(target) not in (None, "folder") else None
+        return self._noted_read(target) if self.kind(target) not in (None, "folder") else None
+
+    def read_record(self, name: str) -> bytes | None:
+        """A record at the root. A commit can count only on one that it includes."""
+        if self.moment != "working" and name not in self.tracked:
+            return None
+        try:
+            return self.read_if_present(name)
+        except UnreadableError as error:
+            raise UserError(f"cannot read {name}: {error.reason}.") from None
+
+    def real_path(self, place: str) -> str | None:
+        """`place` with its links resolved, or None if one leaves the project."""
+        with suppress(UnreadableError):
+            return paths.like(place, self.follow(place.rstrip("/")))
+        return None
 
     def follow(self, path: str) -> str:
         """`path` with every link resolved. Raises UnreadableError for one that leaves the root."""
@@ -78,12 +122,23 @@ class View:
 
     def below(self, folder: str) -> Iterator[str]:
         """The files and links under a folder, in no order."""
+        return (path for path, _, _ in self.listing(folder))
+
+    def listing(self, folder: str) -> Iterator[Listed]:
+        """The files and links under a folder, each with its kind and version."""
         seen: set[str] = set()
         for layer in self._layers:
-            for path in map(self._as_git_spells, layer.below(folder)):
-                if path not in seen and self._locate(path):
+            for spelled, kind, version in layer.below(folder):
+                path = spelled if spelled.isascii() else self._as_git_spells(spelled)
+                if path not in seen:
                     seen.add(path)
-                    yield path
+                    if kind != "removed":
+                        self._located[path] = layer, kind
+                        yield path, kind, version
+
+    def names_in(self, folder: str) -> list[str]:
+        """The sorted names of the files and folders right inside a folder."""
+        return sorted({name for layer in self._layers for name in layer.names_in(folder)})
 
     def has(self, path: str) -> bool:
         """Whether anything is there, tracked or not, however its accents are composed."""
@@ -96,21 +151,23 @@ class View:
         return any(self._is_submodule(folder) for folder in paths.ancestors(path))
 
     def has_for_everyone(self, path: str) -> bool:
-        """Like `has`, but a commit can count only on what it tracks."""
+        """Whether a teammate would find the path too: a commit has only what it tracks."""
         if self.moment == "working":
             return self.has(path)
         in_link_or_submodule = any(folder in self.tracked for folder in paths.ancestors(path))
         return in_link_or_submodule or any(map(self.tracked.has, paths.spellings(path)))
 
     def is_private(self, path: str) -> bool:
-        return not self.tracked.has(path) and self.kind(path) is not None
+        return not self.tracked.has(path) and self._kind(path) is not None
 
     @cached_property
     def ignores(self) -> Ignores | None:
-        """None outside git."""
+        """The ignore rules as this view has them. None outside git."""
         if self.repository is None:
             return None
-        return Ignores(self.repository, self._ignore_file, self._ignore_file_is_on_disk)
+        return Ignores(
+            self.repository.ignore_oracle, self._ignore_file, self._ignore_file_is_on_disk
+        )
 
     def is_ignored(self, path: str) -> bool:
         return bool(path) and self.ignores is not None and self.ignores.ignores(path)
@@ -129,12 +186,32 @@ class View:
         view.trusted = self.trusted
         return view
 
-    def close(self) -> None:
-        if ignores := self.__dict__.get("ignores"):
-            ignores.close()
+    def _ask(self, question: Callable[["View", str], T], path: str) -> T:
+        if (question, path) not in self._answers:
+            self._answers[question, path] = question(self, path)
+        answer: T = self._answers[question, path]
+        return answer
+
+    def _kind(self, path: str) -> Kind | None:
+        found = self._locate(path)
+        return found[1] if found else None
+
+    def _saved_on(self, path: str) -> date | None:
+        with suppress(OSError, ValueError, OverflowError):
+            return date.fromtimestamp(os.stat(self.disk.native(path)).st_mtime)
+        return None
+
+    def _content(self, path: str) -> bytes | None:
+        with suppress(UnreadableError):
+            return self.read(path)
+        return None
+
+    def _noted_read(self, path: str) -> bytes:
+        content = self._ask(View._content, path)
+        return self.read(path) if content is None else content
 
     def _as_git_spells(self, path: str) -> str:
-        """macOS may list a name decomposed that git has composed, and opens it either way."""
+        """The path as git's index has it. macOS may list a name decomposed that git composed."""
         composed = paths.nfc(path)
         if composed != path and composed in self.tracked and path not in self.tracked:
             with suppress(OSError):
@@ -150,7 +227,7 @@ class View:
         return self._located[path]
 
     def _target(self, link: str) -> str:
-        written = paths.from_bytes(self.read(link))
+        written = paths.from_bytes(self._noted_read(link))
         target = None if self.trusted else paths.resolve(paths.parent(link), written)
         if target is None and self.sees_private_files:
             real = os.path.realpath(self.disk.native(link))
@@ -175,11 +252,10 @@ class View:
     def _is_filled(self, submodule: str) -> bool:
         return self.kind(f"{submodule}/.git") is not None
 
-    def _ignore_file(self, path: str) -> bytes | None:
+    def _ignore_file(self, folder: str) -> bytes | None:
+        path = paths.join(folder, ".gitignore")
         # Git does not follow a link here either.
-        with suppress(UnreadableError):
-            return self.read(path) if self.kind(path) == "file" else None
-        return None
+        return self._ask(View._content, path) if self.kind(path) == "file" else None
 
     def _ignore_file_is_on_disk(self, folder: str) -> bool:
         if not self.sees_private_files or (folder and self.disk.kind(folder) == "link"):
@@ -190,25 +266,22 @@ class View:
             return False
         with suppress(UnreadableError):
             on_disk = self.disk.read(path) if self.disk.kind(path) == "file" else None
-            return self._ignore_file(path) == on_disk
+            return self._ignore_file(folder) == on_disk
         return False
 
 
 def working_tree(root: str, repository: Repository | None) -> View:
     """The files on disk. Those outside a sparse checkout come from the index."""
     if repository is None:
-        return View(root, None, [Disk(root)], Tree({}), "working", None)
-    index = repository.index
-    layers: list[Layer] = [Disk(root), Objects(repository, index.only(index.tagged("S")))]
-    return View(root, repository, layers, index, "working", repository.head)
+        return View(root, None, [Disk(root)], _NOTHING, "working", None)
+    layers: list[Layer] = [Disk(root), Objects(repository, repository.outside_checkout)]
+    return View(root, repository, layers, repository.index, "working", repository.head)
 
 
 def staged(repository: Repository) -> View:
-    """Tracked files from the index. Private ones, and those in conflict, from disk."""
-    index = repository.index
-    settled = Objects(repository, index.without(index.tagged("M")))
-    layers: list[Layer] = [settled, Disk(repository.root)]
-    return View(repository.root, repository, layers, index, "staged", repository.head)
+    """The commit being made: tracked files from the index, the rest and conflicts from disk."""
+    layers: list[Layer] = [Objects(repository, repository.without_conflicts), Disk(repository.root)]
+    return View(repository.root, repository, layers, repository.index, "staged", repository.head)
 
 
 def before_staging(repository: Repository, parent: str | None) -> View:
@@ -219,5 +292,6 @@ def before_staging(repository: Repository, parent: str | None) -> View:
 
 
 def committed(repository: Repository, commit: str | None) -> View:
+    """A commit's tree, and nothing from disk."""
     tree = repository.tree(commit) if commit else Tree({})
     return View(repository.root, repository, [Objects(repository, tree)], tree, "committed", commit)

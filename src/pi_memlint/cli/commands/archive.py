@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from pi_memlint.cli.options import add_common, open_session
+from pi_memlint.cli.options import add_common, open_linter
 from pi_memlint.cli.targets import entry_on_line, named_file, split_place
-from pi_memlint.cli.writing import commit_draft, staging_advice
+from pi_memlint.cli.writing import staging_advice, write_draft
 from pi_memlint.repair.archiving import archive
 from pi_memlint.repair.draft import Draft
 
@@ -20,9 +20,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(options: Namespace) -> int:
     path, line = split_place(options.place)
-    with open_session(options, [path]) as session:
-        draft = Draft(session, session.working_tree())
-        file = named_file(session, draft.base)
-        said = archive(draft, file, entry_on_line(draft.base, file, line))
-        commit_draft(session, draft, "archive", said, *staging_advice(draft))
+    with open_linter(options, [path]) as linter:
+        draft = Draft(linter, linter.open())
+        file = named_file(linter, draft.base)
+        said = archive(draft, file, entry_on_line(linter, file, line))
+        write_draft(draft, "archive", said, *staging_advice(draft))
     return 0

@@ -4,11 +4,18 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from pi_memlint import paths
-from pi_memlint.cli.options import add_common, open_session
-from pi_memlint.cli.writing import commit_draft, staging_advice
-from pi_memlint.engine.baseline import BASELINE, NEVER_ACCEPTED, Baseline, baseline_bytes
+from pi_memlint.cli.options import add_common, open_linter
+from pi_memlint.cli.writing import staging_advice, write_draft
 from pi_memlint.engine.outcomes import Outcome
-from pi_memlint.engine.runner import Selection, evaluate
+from pi_memlint.engine.runner import Selection
+from pi_memlint.records.baseline import (
+    BASELINE,
+    NEVER_ACCEPTED,
+    Baseline,
+    baseline_bytes,
+    baseline_item,
+)
+from pi_memlint.records.format1 import Item
 from pi_memlint.repair.draft import Draft
 from pi_memlint.text import plural
 
@@ -23,19 +30,22 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(options: Namespace) -> int:
-    with open_session(options) as session:
-        draft = Draft(session, session.working_tree())
-        baseline = Baseline(draft.base)
-        outcomes = evaluate(draft.base, Selection(ignore=NEVER_ACCEPTED, use_baseline=False))
-        private = {baseline.item(outcome) for outcome in outcomes if baseline.is_private(outcome)}
-        public = {baseline.item(outcome) for outcome in outcomes} - private
+    with open_linter(options) as linter:
+        draft = Draft(linter, linter.open())
+        baseline = Baseline(draft.base.view, linter.state_folder)
+        outcomes = linter.find(draft.base, Selection(ignore=NEVER_ACCEPTED, use_baseline=False))
+        private, public = set[Item](), set[Item]()
+        for outcome in outcomes:
+            path = outcome.problem.path
+            item = baseline_item(linter.redactor.mask(path), outcome.rule, outcome.fingerprint)
+            (private if draft.base.view.is_private(path) else public).add(item)
         if public or draft.base.view.has(BASELINE):
             draft.put(BASELINE, baseline_bytes(public))
         private_file = paths.from_native(baseline.private_path)
         draft.put(private_file, baseline_bytes(private) if private else None, 0o600)
         dropped = (baseline.committed - public) | (baseline.private - private)
         said = [*_counts(len(public), len(private), len(dropped)), *_cautions(outcomes)]
-        commit_draft(session, draft, "baseline", *said, *staging_advice(draft))
+        write_draft(draft, "baseline", *said, *staging_advice(draft))
     return 0
 
 
@@ -50,7 +60,7 @@ def _counts(public: int, private: int, dropped: int) -> list[str]:
 
 
 def _cautions(outcomes: list[Outcome]) -> Iterator[str]:
-    """Accepting these lets text be published, which is not what a baseline is for."""
+    """Warnings about accepted findings that let text be published."""
     secrets = [outcome for outcome in outcomes if outcome.rule == "secret"]
     if secrets:
         yield f"That includes {plural(len(secrets), 'secret')}, which you should still rotate."

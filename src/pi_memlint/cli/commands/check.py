@@ -1,39 +1,32 @@
 """`pi-memlint check`."""
 
-from __future__ import annotations
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
-from types import SimpleNamespace
-from typing import TYPE_CHECKING, cast
-
-from pi_memlint import report
-from pi_memlint.cli.options import add_common, add_scope, add_selection, open_session, selection
-from pi_memlint.cli.reporting import build_report, print_report
-from pi_memlint.engine.runner import evaluate
-from pi_memlint.engine.staged import as_on_commit
+from pi_memlint import paths, report
+from pi_memlint.cli import console
+from pi_memlint.cli.options import add_common, add_scope, add_selection, open_linter, selection
 from pi_memlint.errors import UserError
-from pi_memlint.linter import Session
-from pi_memlint.memory.workspace import Workspace
+from pi_memlint.git.repository import Repository
+from pi_memlint.linter import Commit, Linter, Target
 from pi_memlint.model import Report
-from pi_memlint.records.kept_copies import keep_copies
-from pi_memlint.views import view as views
+from pi_memlint.views.layers import MAX_BYTES
 
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-
+T = TypeVar("T")
 EXAMPLES = """
   pi-memlint check                            All memory, the ignored files too
   pi-memlint check --staged                   The commit being made
   pi-memlint check --range origin/main..HEAD  Every commit of a branch
   pi-memlint check --format sarif --output memlint.sarif
 """
-_UNSET = ("ref", "range", "output", "fail_on", "config", "today")
-_OFF = ("is_global", "history", "pre_push", "no_baseline", "no_cache")
-_DEFAULTS = dict.fromkeys(_UNSET) | dict.fromkeys(_OFF, False)
-HOOK_OPTIONS = cast(
-    "Namespace",
-    SimpleNamespace(**_DEFAULTS, staged=True, format="text", paths=[], select=[], ignore=[]),
+_LONG_SCAN = 100
+_SHALLOW = (
+    "warning: this clone is shallow, so older commits were not checked; "
+    "`git fetch --unshallow` gets them."
 )
-"""What `--staged` alone parses to, without the time that argparse takes to say so."""
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -41,6 +34,9 @@ def configure(parser: ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group()
     what.add_argument("--staged", action="store_true", help="check the commit being made")
     what.add_argument("--ref", metavar="REV", help="check a commit's tree")
+    what.add_argument(
+        "--stdin-filename", metavar="PATH", help="check standard input as if it were saved at PATH"
+    )
     what.add_argument(
         "--range", metavar="A..B", help="look for secrets and private files in these commits"
     )
@@ -65,36 +61,67 @@ def execute(options: Namespace) -> int:
     is_in_git = is_history or options.staged or options.ref is not None
     if options.is_global and is_in_git:
         raise UserError("--global checks files on disk, and cannot be combined with a git option.")
+    proposed = options.stdin_filename
+    if proposed is not None and (options.paths or not proposed):
+        raise UserError("--stdin-filename takes the one path to check, and no other may be named.")
     # Git passes a pre-push hook the remote's name and address.
-    named = () if options.pre_push else options.paths
-    with open_session(options, named, must_exist=not is_in_git or options.staged) as session:
+    named = () if options.pre_push else [proposed] if proposed else options.paths
+    must_exist = options.staged or not (is_in_git or proposed)
+    with open_linter(options, named, must_exist=must_exist) as linter:
         if is_history:
-            from pi_memlint.cli.history import check_history
-
-            workspace, result = check_history(session, options)
+            result = _check_commits(linter, options)
+        elif proposed:
+            result = _check_input(linter, options)
         else:
-            workspace, result = _check_tree(session, options)
-        is_hook = options.staged or options.pre_push
-        print_report(result, options.format, options.output, is_hook=is_hook)
-        return int(result.fails(options.fail_on or workspace.settings.fail_on))
+            target: Target = "staged" if options.staged else "working"
+            target = target if options.ref is None else Commit(options.ref)
+            result = linter.check(target, selection(options))
+    is_hook = options.staged or options.pre_push
+    console.show_report(result, options.format, options.output, is_hook=is_hook)
+    return int(result.fails)
 
 
-def _check_tree(session: Session, options: Namespace) -> tuple[Workspace, Report]:
-    chosen = selection(options)
-    if options.staged:
-        workspace = session.open(views.staged(session.repository("--staged")))
-    elif options.ref is not None:
-        repository = session.repository("--ref")
-        workspace = session.open(
-            views.committed(repository, repository.require_commit(options.ref))
-        )
-    else:
-        workspace = session.working_tree()
-    keep_copies(workspace)
-    outcomes = evaluate(workspace, chosen)
-    if options.staged:
-        fail_on = options.fail_on or workspace.settings.fail_on
-        outcomes = as_on_commit(
-            session, workspace, session.repository("--staged"), outcomes, fail_on
-        )
-    return workspace, build_report(session, workspace, outcomes, is_hook=options.staged)
+def _check_input(linter: Linter, options: Namespace) -> Report:
+    path = linter.location.scope[0]
+    if not path or os.path.isdir(os.path.join(linter.location.root, paths.to_native(path))):
+        raise UserError(f"{options.stdin_filename} is a folder; --stdin-filename names a file.")
+    linter.cache.make_read_only()
+    data = sys.stdin.buffer.read(MAX_BYTES + 1) if sys.stdin else b""
+    return linter.check("working", selection(options), proposed={path: data})
+
+
+def _check_commits(linter: Linter, options: Namespace) -> Report:
+    chosen, repository = selection(options), linter.git("checking history")
+    result = linter.check_commits(_revisions(repository, options), chosen, _with_progress)
+    notes = list(result.notes)
+    if repository.shallow and not options.pre_push:
+        notes.append(_SHALLOW)
+    if not (result.files or result.findings or options.pre_push):
+        there = " at the paths named" if linter.location.scope else ""
+        notes.append(f"no memory was added or changed{there} in these commits.")
+    return result._replace(notes=notes)
+
+
+def _revisions(repository: Repository, options: Namespace) -> list[str]:
+    from pi_memlint.git import revisions
+
+    if options.history:
+        return revisions.whole_history(repository)
+    if options.range is not None:
+        return revisions.in_range(repository, options.range)
+    if (pushed := revisions.pushed_under_pre_commit(repository, os.environ)) is not None:
+        return pushed
+    if sys.stdin is None or console.is_interactive() or "PRE_COMMIT" in os.environ:
+        # Run by hand, with no push to go by: check what a push of HEAD would send.
+        return revisions.pushed_under_pre_commit(repository, {"PRE_COMMIT_TO_REF": "HEAD"}) or []
+    hook_input = paths.from_bytes(sys.stdin.buffer.read())
+    return revisions.pushed_under_git(repository, hook_input, next(iter(options.paths), None))
+
+
+def _with_progress(history: Sequence[T]) -> Iterable[T]:
+    if len(history) < _LONG_SCAN or not console.has_screen(for_progress=True):
+        return history
+    from rich.progress import track
+
+    screen = console.screen(for_progress=True)
+    return track(history, "Scanning commits", console=screen, transient=True)

@@ -1,6 +1,5 @@
 """`pi-memlint explain`."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 
 from pi_memlint import catalog
@@ -26,13 +25,10 @@ def execute(options: Namespace) -> int:
     title, _, rest = page.body.partition("\n\n")
     facts = f"Severity: {page.severity}.{f' Fix: {_FIXES[page.fix]}.' if page.fix else ''}"
     text = f"{title}\n\n{facts}\n\n{rest}\n"
-    if sys.stdout.isatty():
-        from rich.console import Console
+    if console.has_screen():
         from rich.markdown import Markdown
 
-        Console(width=console.style_for(sys.stdout).width).print(
-            Markdown(text, code_theme="ansi_dark")
-        )
+        console.screen().print(Markdown(text, code_theme="ansi_dark"))
     else:
         console.show(text)
     return 0

@@ -4,19 +4,19 @@ import shutil
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
-from pi_memlint.cli.options import add_common, open_session
-from pi_memlint.cli.writing import mention_backup, staging_advice, tell_masked
+from pi_memlint.cli import console
+from pi_memlint.cli.options import add_common, open_linter
+from pi_memlint.cli.writing import mention_backup, staging_advice
 from pi_memlint.engine.outcomes import Outcome
-from pi_memlint.engine.runner import Selection, evaluate, run_rules
 from pi_memlint.errors import UserError
 from pi_memlint.hooks import git_hooks
 from pi_memlint.hooks.pre_commit_config import CONFIG, Pin, add_hooks
 from pi_memlint.hooks.pre_commit_tool import install_stages
-from pi_memlint.linter import Session
+from pi_memlint.linter import Linter
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.fixing import Fixed, fix_all
-from pi_memlint.repair.writer import Writer
+from pi_memlint.repair.writer import DiskWriter
 from pi_memlint.text import plural
 
 EXAMPLES = """
@@ -39,9 +39,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(options: Namespace) -> int:
     pin = _pin(options)
-    with open_session(options) as session:
-        repository, workspace = session.repository("`init`"), session.working_tree()
-        fixed = fix_all(Draft(session, workspace), partial(_missing_rules, session), unsafe=False)
+    with open_linter(options) as linter:
+        repository, workspace = linter.git("`init`"), linter.open()
+        fixed = fix_all(Draft(linter, workspace), partial(_missing_rules, linter), unsafe=False)
         draft, said = fixed.draft, [_ignore_rules(fixed)]
         has_own_hooks = bool(repository.output("config", "core.hooksPath"))
         uses_pre_commit = workspace.view.has(CONFIG) and not has_own_hooks
@@ -50,13 +50,13 @@ def execute(options: Namespace) -> int:
             said += git_hooks.install(draft, repository)
         elif hook == "pre-commit":
             said.append(_configure_pre_commit(draft, pin))
-        writer = Writer(session, "init")
+        writer = DiskWriter(linter, "init")
         writer.write(draft.writes())
         if hook == "pre-commit":
             said.append(install_stages(repository, writer))
         if hook != "none" and not pin and not shutil.which("pi-memlint"):
             said.append("The hooks call `pi-memlint`, which is not on your PATH yet.")
-        tell_masked(draft, *said, *staging_advice(draft), *_offer_baseline(draft))
+        console.tell(*said, *staging_advice(draft), *_offer_baseline(draft))
         mention_backup(writer)
     return 0
 
@@ -69,12 +69,12 @@ def _pin(options: Namespace) -> Pin | None:
     return (options.repo, options.rev) if options.repo else None
 
 
-def _missing_rules(session: Session, workspace: Workspace) -> list[Outcome]:
-    """A handbook that an early `git add -A` has staged still needs its rule."""
-    staged = session.repository("`init`").staged
+def _missing_rules(linter: Linter, workspace: Workspace) -> list[Outcome]:
+    """The missing ignore rules, that of a handbook which an early `git add -A` staged included."""
+    staged = linter.git("`init`").staged
     view = workspace.view.with_changes({})
     view.tracked = view.tracked.without(change.path for change in staged if change.status == "A")
-    return run_rules(session.reopen(workspace, view), ["ignore-missing"])
+    return linter.find_by(linter.reopen(workspace, view), ["ignore-missing"])
 
 
 def _ignore_rules(fixed: Fixed) -> str:
@@ -94,7 +94,7 @@ def _configure_pre_commit(draft: Draft, pin: Pin | None) -> str:
 
 
 def _offer_baseline(draft: Draft) -> list[str]:
-    errors = sum(outcome.severity == "error" for outcome in evaluate(draft.workspace, Selection()))
+    errors = sum(outcome.severity == "error" for outcome in draft.linter.find(draft.workspace))
     if not errors:
         return []
     return [

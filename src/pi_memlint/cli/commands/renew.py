@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from pi_memlint.cli.options import add_common, open_session
+from pi_memlint.cli.options import add_common, open_linter
 from pi_memlint.cli.targets import entry_on_line, named_file, split_place
-from pi_memlint.cli.writing import commit_draft
+from pi_memlint.cli.writing import write_draft
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.renewing import renew
 
@@ -22,9 +22,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(options: Namespace) -> int:
     path, line = split_place(options.place)
-    with open_session(options, [path]) as session:
-        draft = Draft(session, session.working_tree())
-        file = named_file(session, draft.base)
-        outcome = renew(draft, file, entry_on_line(draft.base, file, line), options.ttl)
-        commit_draft(session, draft, "renew", outcome)
+    with open_linter(options, [path]) as linter:
+        draft = Draft(linter, linter.open())
+        file = named_file(linter, draft.base)
+        outcome = renew(draft, file, entry_on_line(linter, file, line), options.ttl)
+        write_draft(draft, "renew", outcome)
     return 0

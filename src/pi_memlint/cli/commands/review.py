@@ -6,23 +6,22 @@ from typing import NamedTuple
 
 from pi_memlint.cli import console, screens
 from pi_memlint.cli.editor import edit_text
-from pi_memlint.cli.options import add_common, add_scope, open_session
-from pi_memlint.cli.writing import mention_backup, tell_masked
-from pi_memlint.engine.masking import Masker
+from pi_memlint.cli.options import add_common, add_scope, open_linter
+from pi_memlint.cli.writing import mention_backup
 from pi_memlint.engine.outcomes import Outcome
-from pi_memlint.engine.runner import Selection, evaluate
+from pi_memlint.engine.runner import Selection
 from pi_memlint.errors import UserError
-from pi_memlint.linter import Session
+from pi_memlint.linter import Linter
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.ages import deadline
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Edit
-from pi_memlint.records.parts import normalised
+from pi_memlint.records.format1 import normalised
 from pi_memlint.repair.archiving import archive
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.renewing import read_ttl, renew
-from pi_memlint.repair.writer import Writer
+from pi_memlint.repair.writer import DiskWriter
 from pi_memlint.text import plural
 
 EXAMPLES = """
@@ -51,13 +50,13 @@ def configure(parser: ArgumentParser) -> None:
 def execute(options: Namespace) -> int:
     if not console.is_interactive():
         raise UserError("`review` needs a terminal. In a script, use `renew` and `archive`.")
-    with open_session(options, options.paths) as session:
-        workspace = session.working_tree()
-        items = _items(session, workspace, use_baseline=not options.no_baseline)
+    with open_linter(options, options.paths) as linter:
+        workspace = linter.open()
+        items = _items(linter, workspace, use_baseline=not options.no_baseline)
         if not items:
             console.tell("Nothing to review: no entry is expired, stale or undated.")
             return 0
-        review = _Review(session, workspace)
+        review = _Review(linter, workspace)
         try:
             for number, item in enumerate(items, 1):
                 if not review.decide(item, f"{number} of {len(items)}"):
@@ -71,14 +70,14 @@ def execute(options: Namespace) -> int:
     return 0
 
 
-def _items(session: Session, workspace: Workspace, *, use_baseline: bool) -> list[Item]:
+def _items(linter: Linter, workspace: Workspace, *, use_baseline: bool) -> list[Item]:
     enabled = Selection().rules(workspace.settings)
     others = [rule for rule in enabled if rule not in _RULES]
     items = [
         Item(outcome, file, entry)
-        for outcome in evaluate(workspace, Selection(ignore=others, use_baseline=use_baseline))
+        for outcome in linter.find(workspace, Selection(ignore=others, use_baseline=use_baseline))
         if (file := outcome.file)
-        and session.location.covers(file.path)
+        and linter.location.covers(file.path)
         and (entry := file.entry_at((outcome.problem.span or (0, 0))[0]))
     ]
     items.sort(key=lambda item: _RULES.index(item.outcome.rule))
@@ -88,23 +87,23 @@ def _items(session: Session, workspace: Workspace, *, use_baseline: bool) -> lis
 class _Review:
     """Each answer is written at once, to the file as it is then: the agent may have appended."""
 
-    def __init__(self, session: Session, workspace: Workspace) -> None:
-        self.writer = Writer(session, "review")
+    def __init__(self, linter: Linter, workspace: Workspace) -> None:
+        self.writer = DiskWriter(linter, "review")
         self.tally = Counter[str]()
-        self._session = session
+        self._linter = linter
         self._first = workspace
 
     def decide(self, item: Item, position: str) -> bool:
         """False once the user quits."""
         self._show(item, position)
-        while (action := _ACTIONS.get(screens.ask(_PROMPT)[:1] or "s")) is None:
+        while (action := _ACTIONS.get(console.ask(_PROMPT)[:1] or "s")) is None:
             console.tell("Type one of the letters in brackets, then Enter.")
         if action == "quit":
             return False
         try:
             self.tally[self._carry_out(action, item)] += 1
         except UserError as error:
-            tell_masked(self._draft(), f"Skipped: {error}")
+            console.tell(f"Skipped: {error}")
             self.tally["skipped"] += 1
         return True
 
@@ -113,7 +112,7 @@ class _Review:
             return action
         text = item.file.raw(item.entry.span)
         ttl = self._new_lifetime(item) if action == "renewed" else None
-        edited = edit_text(text, self._session.state_folder) if action == "edited" else text
+        edited = edit_text(text, self._linter.state_folder) if action == "edited" else text
         if action == "edited" and edited in (None, text):
             return "skipped"
         draft = self._draft()
@@ -126,7 +125,7 @@ class _Review:
             draft.apply([Edit(file.path, entry.span, edited or "")], keeps_review=False)
             said = self._after_edit(draft, file.path, entry.span[0], bool(edited))
         self.writer.write(draft.writes())
-        tell_masked(draft, said)
+        console.tell(said)
         return action
 
     def _after_edit(self, draft: Draft, path: str, start: int, has_text: bool) -> str:
@@ -137,14 +136,13 @@ class _Review:
 
     def _new_lifetime(self, item: Item) -> str | None:
         """Only an expiry date needs one: a TTL starts again by itself."""
-        end = deadline(item.file, item.entry, self._first.settings, self._first.today)
-        if not (
-            end and end.field and end.field.kind == "expiry" and end.last_day < self._first.today
-        ):
+        today = self._linter.today()
+        end = deadline(item.file, item.entry, self._first.settings, today)
+        if not (end and end.field and end.field.kind == "expiry" and end.last_day < today):
             return None
         while True:
             ttl = (
-                screens.ask(f"For how long, such as 30d, 6mo or never? [{_SUGGESTED_TTL}] ")
+                console.ask(f"For how long, such as 30d, 6mo or never? [{_SUGGESTED_TTL}] ")
                 or _SUGGESTED_TTL
             )
             try:
@@ -155,17 +153,15 @@ class _Review:
                 return ttl
 
     def _show(self, item: Item, position: str) -> None:
-        screen, masker = screens.screen(), Masker(self._first)
-        finding = masker.findings([item.outcome])[0]
+        screen = console.screen()
+        finding = self._linter.findings(self._first, [item.outcome])[0]
         screen.print()
         screens.heading(screen, f"{position}: {finding.path}")
         screen.print(screens.finding_line(finding), "\n")
-        screen.print(screens.listing(item.file, masker, [item.entry.span], _LINES_SHOWN), "")
+        screen.print(screens.listing(item.file, [item.entry.span], _LINES_SHOWN), "")
 
     def _draft(self) -> Draft:
-        return Draft(
-            self._session, self._session.reopen(self._first, self._first.view.with_changes({}))
-        )
+        return Draft(self._linter, self._linter.open())
 
 
 def _find_again(workspace: Workspace, path: str, text: str) -> tuple[MemoryFile, Entry]:

@@ -1,11 +1,9 @@
 """`pi-memlint rules`."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 
 from pi_memlint import catalog
 from pi_memlint.cli import console
-from pi_memlint.report.json import dump
 from pi_memlint.report.terminal import wrap
 
 EXAMPLES = """
@@ -27,9 +25,9 @@ def execute(options: Namespace) -> int:
             {"id": p.id, "severity": p.severity, "summary": p.summary, "fix": p.fix or None}
             for p in pages
         ]
-        console.show(dump(listed))
+        console.show_json(listed)
         return 0
-    style, column = console.style_for(sys.stdout), max(len(page.id) for page in pages) + 2
+    style, column = console.style(), max(len(page.id) for page in pages) + 2
     indent = column + len("warning  ")
     for page in pages:
         summary = f"\n{' ' * indent}".join(wrap(page.summary, max(30, style.width - indent)))

@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 
 from pi_memlint.cli import console
 from pi_memlint.config.schema import json_schema
-from pi_memlint.report.json import dump
 
 EXAMPLES = """
   pi-memlint schema > .pi-memlint.schema.json
@@ -16,5 +15,5 @@ def configure(_parser: ArgumentParser) -> None:
 
 
 def execute(_options: Namespace) -> int:
-    console.show(dump(json_schema()))
+    console.show_json(json_schema())
     return 0

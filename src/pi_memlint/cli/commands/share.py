@@ -3,17 +3,14 @@
 from argparse import ArgumentParser, Namespace
 
 from pi_memlint import paths
-from pi_memlint.cli import console, screens, share_screen
-from pi_memlint.cli.options import add_common, open_session
-from pi_memlint.cli.reporting import print_report
+from pi_memlint.checks.scopes import Run
+from pi_memlint.cli import console, share_screen
+from pi_memlint.cli.options import add_common, open_linter
 from pi_memlint.cli.targets import chosen_for_sharing
-from pi_memlint.cli.writing import commit_draft, name_or_count, staging_advice, tell_masked
-from pi_memlint.engine.masking import Masker
+from pi_memlint.cli.writing import name_or_count, staging_advice, write_draft
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.errors import UserError
-from pi_memlint.linter import Session
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Report
 from pi_memlint.records.review import RECORD
 from pi_memlint.repair.draft import Draft
@@ -39,17 +36,17 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(options: Namespace) -> int:
-    with open_session(options, options.files) as session:
-        session.repository("sharing")
-        workspace = session.working_tree()
-        chosen = chosen_for_sharing(session, workspace)
-        if refusals := _refusals(workspace, chosen):
+    with open_linter(options, options.files) as linter:
+        linter.git("sharing")
+        workspace = linter.open()
+        chosen = chosen_for_sharing(linter, workspace)
+        if refusals := _refusals(linter.run_on(workspace), chosen):
             console.tell(*refusals)
             return 1
         names = [file.path for file in chosen]
-        draft = Draft(session, workspace, tracked=names)
+        draft = Draft(linter, workspace, tracked=names)
         draft = redacted(draft, names) if options.redact else draft
-        outcomes = findings_in(draft.workspace, names)
+        outcomes = findings_in(draft, names)
         if blocking := list(filter(is_blocking, outcomes)):
             return _refuse(draft, blocking, is_redacted=options.redact)
         if not (options.yes or console.is_interactive()):
@@ -57,7 +54,6 @@ def execute(options: Namespace) -> int:
                 "`share` asks before it publishes. Run it in a terminal, or pass --yes."
             )
         return _review(
-            session,
             draft,
             [draft.workspace.files[name] for name in names],
             outcomes,
@@ -65,21 +61,21 @@ def execute(options: Namespace) -> int:
         )
 
 
-def _refusals(workspace: Workspace, files: list[MemoryFile]) -> list[str]:
-    if workspace.settings.sharing == "private":
+def _refusals(run: Run, files: list[MemoryFile]) -> list[str]:
+    if run.settings.sharing == "private":
         return ['Not shared: the configuration says `sharing = "private"`.']
     if not files:
         return ["Not shared: that folder holds only runtime files and local notes."]
     return [
-        f"Not shared: {workspace.shown(file.path)} is {kind}, which git must never track."
+        f"Not shared: {run.shown(file.path)} is {kind}, which git must never track."
         for file in files
         if (kind := file.layout.never_shared(file.place))
     ]
 
 
 def _refuse(draft: Draft, blocking: list[Outcome], *, is_redacted: bool) -> int:
-    findings = Masker(draft.workspace, draft.base.files.values()).findings(blocking)
-    print_report(Report([finding._replace(fix=None) for finding in findings], 1))
+    findings = draft.linter.findings(draft.workspace, blocking)
+    console.show_report(Report([finding._replace(fix=None) for finding in findings], 1))
     if not is_redacted and any(outcome.rule == "secret" for outcome in blocking):
         console.tell("Not shared. Mend these first, or pass --redact to replace the secrets.")
     else:
@@ -87,31 +83,29 @@ def _refuse(draft: Draft, blocking: list[Outcome], *, is_redacted: bool) -> int:
     return 1
 
 
-def _review(
-    session: Session, draft: Draft, files: list[MemoryFile], outcomes: list[Outcome], *, ask: bool
-) -> int:
+def _review(draft: Draft, files: list[MemoryFile], outcomes: list[Outcome], *, ask: bool) -> int:
     has_news = share_screen.draw(draft, files, outcomes)
     publish(draft, files)
-    tell_masked(draft, *(line for file in files for line in _teammate_warning(draft.base, file)))
-    if ask and has_news and screens.ask(_QUESTION) not in ("y", "yes"):
+    console.tell(*(line for file in files for line in _teammate_warning(draft, file)))
+    if ask and has_news and console.ask(_QUESTION) not in ("y", "yes"):
         console.tell("Not shared; nothing was changed.")
         return 1
-    subject = name_or_count(draft.base, files)
+    subject = name_or_count(draft, files)
     said = f"Shared {subject}." if draft.changed() else f"Nothing in {subject} is new."
     to_stage = [*(file.path for file in files), RECORD]
-    commit_draft(session, draft, "share", said, *staging_advice(draft, to_stage))
+    write_draft(draft, "share", said, *staging_advice(draft, to_stage))
     return 0
 
 
-def _teammate_warning(workspace: Workspace, file: MemoryFile) -> list[str]:
-    layout = file.layout
-    if file.path in workspace.view.tracked or file.place not in (layout.handbook, layout.summary):
+def _teammate_warning(draft: Draft, file: MemoryFile) -> list[str]:
+    layout, run = file.layout, draft.run
+    if file.path in draft.base.view.tracked or not file.is_personal:
         return []
-    own = workspace.argument(file.path)
+    own = run.argument(file.path)
     kept = f"{layout.local}/my-{paths.name_of(file.path).lower()}"
     return [
         "Teammates have a private file at this path, and `git pull` overwrites it without a word.",
         "Ask them to run this before they pull:",
-        f"  mkdir -p {workspace.argument(layout.local)} && mv -n {own} {workspace.argument(kept)}",
+        f"  mkdir -p {run.argument(layout.local)} && mv -n {own} {run.argument(kept)}",
         "",
     ]

@@ -1,13 +1,12 @@
 """`pi-memlint split`."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 
 from pi_memlint import paths
 from pi_memlint.cli import console
-from pi_memlint.cli.options import add_common, open_session
+from pi_memlint.cli.options import add_common, open_linter
 from pi_memlint.cli.targets import named_file
-from pi_memlint.cli.writing import commit_draft, staging_advice, tell_masked
+from pi_memlint.cli.writing import staging_advice, write_draft
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.repair.diff import render_diff
 from pi_memlint.repair.draft import Draft
@@ -29,22 +28,19 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(options: Namespace) -> int:
-    with open_session(options, [options.file]) as session:
-        draft = Draft(session, session.working_tree())
-        file = named_file(session, draft.base)
+    with open_linter(options, [options.file]) as linter:
+        draft = Draft(linter, linter.open())
+        file = named_file(linter, draft.base)
         parts = split(draft, file)
         if not parts:
-            tell_masked(
-                draft, f"{draft.base.shown(file.path)} is within the limit; nothing to split."
-            )
+            console.tell(f"{draft.run.shown(file.path)} is within the limit; nothing to split.")
         elif options.diff:
-            console.show(render_diff(draft, console.style_for(sys.stdout)))
+            console.show(render_diff(draft, console.style()))
             console.tell(*_who_reads(file, parts))
         else:
             sizes = [_size(draft, path) for path in (file.path, *parts)]
             advice = staging_advice(draft) if file.tracked else []
-            commit_draft(
-                session,
+            write_draft(
                 draft,
                 "split",
                 f"Split into {len(sizes)} files:",
@@ -56,13 +52,11 @@ def execute(options: Namespace) -> int:
 
 
 def _size(draft: Draft, path: str) -> str:
-    return (
-        f"  {draft.workspace.shown(path)} ({plural(count_lines(draft.source(path).text), 'line')})"
-    )
+    return f"  {draft.run.shown(path)} ({plural(count_lines(draft.source(path).text), 'line')})"
 
 
 def _who_reads(file: MemoryFile, parts: list[str]) -> list[str]:
-    if not file.layout.is_piagent or file.place not in (file.layout.handbook, file.layout.summary):
+    if not file.layout.is_piagent or not file.is_personal:
         return []
     if paths.parent(parts[0]) == file.layout.local:
         return ["The parts are private, and piagent still searches them."]

@@ -1,4 +1,8 @@
-"""Where entries start and end. A new dialect is one function, listed in one of three tuples."""
+"""Cuts a file into entries, by the dialect that it is written in.
+
+The stored records digest these cuts, so they stay as they are. To read entries differently, refine
+them in `parser.py`, which leaves `Document.cuts` alone.
+"""
 
 from collections.abc import Callable, Iterable
 

@@ -27,12 +27,12 @@ def members(document: Any, key: str) -> list[Any]:
 
 
 def is_filled(index: MemoryFile) -> bool:
-    """Piagent's template is pending, and has no nodes."""
+    """Whether the index has nodes, unlike piagent's pending template."""
     return bool(members(index.json, "nodes"))
 
 
 def citations(index: MemoryFile, root: str) -> Iterator[Citation]:
-    """`root` is the repository's folder on disk, for paths that were written as absolute."""
+    """The paths that an index cites. `root`, the repository on disk, is for absolute ones."""
     holders: list[tuple[JsonPath, Any, Any]] = []
     for number, node in enumerate(members(index.json, "nodes")):
         holders.append((("nodes", number), node, node))
@@ -58,5 +58,5 @@ def citations(index: MemoryFile, root: str) -> Iterator[Citation]:
 
 
 def compatible(path: str) -> str:
-    """Piagent stores paths after NFKC, which the file system does not apply."""
+    """A path after NFKC, as piagent stores it and the file system does not."""
     return unicodedata.normalize("NFKC", path)

@@ -1,13 +1,13 @@
-"""Piagent's profile."""
+"""The schemas of piagent's two JSON files, and the policy in its profile."""
 
 from collections.abc import Iterator
 
 from pi_memlint import paths
-from pi_memlint.checks.json_problems import at_value, schema_problems
-from pi_memlint.checks.scopes import rule
+from pi_memlint.checks.cited_paths import members
+from pi_memlint.checks.scopes import Run, file_rule, repository_rule
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
-from pi_memlint.model import Problem
+from pi_memlint.model import Problem, Severity
 from pi_memlint.patterns import pattern
 from pi_memlint.schemas.json_text import JsonPath
 from pi_memlint.stores.layout import PATH_SETTINGS, lookup
@@ -33,28 +33,36 @@ _PINNED = pattern(
 )
 
 
-@rule
-def profile_schema(workspace: Workspace) -> Iterator[Problem]:
-    return schema_problems(workspace, "profile", lenient=("repeated-key",))
+@file_rule("profile")
+def profile_schema(file: MemoryFile, _run: Run) -> Iterator[Problem]:
+    return _schema_problems(file, lenient=("repeated-key",))
 
 
-@rule
-def profile_policy(workspace: Workspace) -> Iterator[Problem]:
-    for file in workspace.with_role("profile"):
-        yield from _package_problems(file)
-        yield from _escaping_paths(file)
-        if lookup(file.json, "memory", "writePolicy") in ("task-trace", "session-summary"):
-            message = "with the write policy {}, the agent saves notes that nobody asked for"
-            yield at_value(file, ("memory", "writePolicy"), message, 'Set it to "explicit-only".')
-        adapter = lookup(file.json, "extends")
-        if isinstance(adapter, str) and adapter not in ADAPTERS:
-            advice = (
-                f"The built-in adapters are {', '.join(ADAPTERS)}.{did_you_mean(adapter, ADAPTERS)}"
-            )
-            yield at_value(file, ("extends",), "{} is not a built-in adapter", advice)
+@file_rule("context-index")
+def context_index_schema(file: MemoryFile, _run: Run) -> Iterator[Problem]:
+    return _schema_problems(file, lenient=("repeated-key", "too-long"))
+
+
+@file_rule("profile")
+def profile_policy(file: MemoryFile, _run: Run) -> Iterator[Problem]:
+    yield from _package_problems(file)
+    yield from _escaping_paths(file)
+    if lookup(file.json, "memory", "writePolicy") in ("task-trace", "session-summary"):
+        message = "with the write policy {}, the agent saves notes that nobody asked for"
+        yield at_value(file, ("memory", "writePolicy"), message, 'Set it to "explicit-only".')
+    adapter = lookup(file.json, "extends")
+    if isinstance(adapter, str) and adapter not in ADAPTERS:
+        advice = (
+            f"The built-in adapters are {', '.join(ADAPTERS)}.{did_you_mean(adapter, ADAPTERS)}"
+        )
+        yield at_value(file, ("extends",), "{} is not a built-in adapter", advice)
+
+
+@repository_rule(id="profile-policy")
+def leftover_profile(workspace: Workspace, run: Run) -> Iterator[Problem]:
     for layout in workspace.layouts:
         leftover = layout.at(".pi/company-profile.json")
-        if workspace.real_path(leftover) and workspace.view.has(leftover):
+        if run.view.real_path(leftover) and run.view.has(leftover):
             advice = "Move its settings to .pi/piagent-profile.json, and delete it."
             yield Problem(leftover, "piagent no longer reads a profile under this name", advice)
 
@@ -80,10 +88,26 @@ def _package_problems(file: MemoryFile) -> Iterator[Problem]:
 
 def _escaping_paths(file: MemoryFile) -> Iterator[Problem]:
     written: dict[JsonPath, object] = {keys: lookup(file.json, *keys) for keys in PATH_SETTINGS}
-    sources = lookup(file.json, "capabilitySources")
-    for number, source in enumerate(sources if isinstance(sources, list) else ()):
+    for number, source in enumerate(members(file.json, "capabilitySources")):
         written["capabilitySources", number, "path"] = lookup(source, "path")
     for place, path in written.items():
         if isinstance(path, str) and paths.resolve("", path) is None:
             advice = "Give a relative path inside the project. Nothing outside it is checked."
             yield at_value(file, place, "the path {} leaves the project", advice, "error")
+
+
+def _schema_problems(file: MemoryFile, lenient: tuple[str, ...]) -> Iterator[Problem]:
+    for start, end, kind, template, advice in file.violations():
+        message = template.replace("{found}", file.quote((start, end)))
+        severity: Severity | None = "warning" if kind in lenient else None
+        yield Problem(file.path, message, advice, (start, end), message, severity)
+
+
+def at_value(
+    file: MemoryFile, path: JsonPath, template: str, advice: str, severity: Severity | None = None
+) -> Problem:
+    """A problem with a JSON value, which stands in the message in place of `{}`."""
+    start, end = file.positions.value(path)
+    span = start, start + 1 if file.text[start] in "[{" else end
+    message = template.replace("{}", file.quote(span, 120))
+    return Problem(file.path, message, advice, span, message, severity)

@@ -1,9 +1,13 @@
 import pytest
 
-from pi_memlint.checks.near_duplicates import repeats
+from pi_memlint.checks import near_duplicates
 from support import sentence
 
 ADVICE = "Always run the migrations before you start the web server on a new machine"
+
+
+def repeats(texts):
+    return near_duplicates.repeats([near_duplicates.Sketch(*text) for text in texts])
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,112 @@
+"""Reads a view's files into a workspace, and reuses those that have not changed."""
+
+from collections.abc import Iterator, Sequence
+
+from pi_memlint.analysis import Analyser
+from pi_memlint.config.settings import Settings
+from pi_memlint.errors import UnreadableError
+from pi_memlint.git.tree import Tree
+from pi_memlint.memory.file import MemoryFile, Position
+from pi_memlint.memory.workspace import StoreContent, Workspace
+from pi_memlint.redaction import Redactor
+from pi_memlint.stores.discovery import Found, files_under
+from pi_memlint.stores.layout import Layout, Role, Store
+from pi_memlint.views.view import View
+
+
+class Loader:
+    """Loads workspaces under one configuration, and keeps the last version of each file."""
+
+    def __init__(self, settings: Settings, analyser: Analyser, redactor: Redactor) -> None:
+        self.settings = settings
+        self.analyser = analyser
+        self._redactor = redactor
+        self._layouts: dict[str, Layout] = {}
+        self._known: dict[str, tuple[MemoryFile, object, Tree]] = {}
+
+    def load(self, view: View, found_layouts: Sequence[Layout]) -> Workspace:
+        layouts = list(map(self._as_known, found_layouts))
+        files: dict[str, MemoryFile] = {}
+        stores = []
+        for layout in layouts:
+            for root, role in layout.context.items():
+                self._add(view, files, layout, root, role)
+            for store in layout.stores:
+                own = [
+                    f for root in store.roots for f in self._add(view, files, layout, root, store)
+                ]
+                if own:
+                    stores.append(StoreContent(layout, store, view, own, self.analyser.cache))
+                    files |= {file.path: file for file in stores[-1].files}
+        unread = {file.path: file for file in self._unread(view, layouts, files)}
+        self._redactor.learn_project(self.analyser, [*files.values(), *unread.values()])
+        return Workspace(view, self.settings, layouts, stores, files, list(unread.values()))
+
+    def _as_known(self, layout: Layout) -> Layout:
+        """The earlier object for an unchanged layout, since its files are reused by identity."""
+        known = self._layouts.get(layout.folder)
+        if known is None or not known.is_same_as(layout):
+            known = self._layouts[layout.folder] = layout
+        return known
+
+    def _add(
+        self,
+        view: View,
+        files: dict[str, MemoryFile],
+        layout: Layout,
+        root: str,
+        owner: Store | Role,
+    ) -> list[MemoryFile]:
+        """Load what is at `root` into `files`, and return what was not there yet."""
+        listed = files_under(view, root, self.settings.excludes)
+        current = [self._unchanged(view, found, layout) for found in listed]
+        view.read_ahead(found.path for found, file in zip(listed, current, strict=True) if not file)
+        added = []
+        for found, file in zip(listed, current, strict=True):
+            if found.path not in files:
+                files[found.path] = file or self._read(view, found, layout, root, owner)
+                added.append(files[found.path])
+        return added
+
+    def _unchanged(self, view: View, found: Found, layout: Layout) -> MemoryFile | None:
+        if found.version is None or found.path not in self._known:
+            return None
+        file, version, tracked = self._known[found.path]
+        is_same = version == found.version and file.layout is layout and file.place == found.place
+        if is_same and (tracked is view.tracked or file.blob == view.tracked.blob(found.path)):
+            return file
+        return None
+
+    def _read(
+        self, view: View, found: Found, layout: Layout, root: str, owner: Store | Role
+    ) -> MemoryFile:
+        store = owner if isinstance(owner, Store) else None
+        role = layout.role_of(found.place, owner) if isinstance(owner, Store) else owner
+        if role in ("profile", "context-index") and found.place != root:
+            role = "context"
+        blob = view.tracked.blob(found.path)
+        position = Position(found.path, found.place, role, layout, store, blob)
+        try:
+            content = found.error or view.read(found.path)
+        except UnreadableError as error:
+            content = error.with_traceback(None)
+        return self._file(view, position, content, found.version)
+
+    def _file(
+        self, view: View, position: Position, content: bytes | UnreadableError, version: object
+    ) -> MemoryFile:
+        file = self._known[position.path][0] if position.path in self._known else None
+        if not (file and file.position == position and file.data == content and file.source):
+            file = MemoryFile(position, content, self.analyser, self._redactor)
+        self._known[position.path] = file, None if file.error else version, view.tracked
+        return file
+
+    def _unread(
+        self, view: View, layouts: Sequence[Layout], files: dict[str, MemoryFile]
+    ) -> Iterator[MemoryFile]:
+        for layout in layouts:
+            for path in view.tracked.under(layout.roots()):
+                if path not in files and not self.settings.excludes(path):
+                    store, blob = layout.store_of(path), view.tracked.blob(path)
+                    position = Position(path, path, "unread", layout, store, blob)
+                    yield MemoryFile(position, b"", self.analyser, self._redactor)
