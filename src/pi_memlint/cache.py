@@ -28,7 +28,7 @@ class Cache:
     """Results by key, read when it is made and written by `save`."""
 
     def __init__(self, folder: str | None = None) -> None:
-        """Without a folder, results last for this run only."""
+        """Read the cache in `folder`. Without one, results last for this run only."""
         self._path = os.path.join(folder, "cache") if folder else None
         self._stamp = _code_stamp() if folder else ""
         self._earlier = self._load()

@@ -74,7 +74,7 @@ def decode(data: bytes) -> Source | None:
 
 
 def is_binary(data: bytes) -> bool:
-    """One stray NUL does not hide a text file from the rules."""
+    """Whether the bytes are no text. One stray NUL does not hide a text file from the rules."""
     sample = data[:_SAMPLE]
     if b"\0" not in sample or sample.startswith(tuple(mark for mark, _ in _MARKS)):
         return False
@@ -91,7 +91,10 @@ def _decode_as(data: bytes, encoding: str, mark: bytes = b"") -> Source:
 
 
 def _unmarked_utf16(sample: bytes) -> str | None:
-    """ASCII characters put their zero byte on one side only."""
+    """The UTF-16 encoding of text without a mark, if it has one.
+
+    ASCII puts its zero byte on one side only.
+    """
     even, odd = sample[0::2].count(0), sample[1::2].count(0)
     if max(even, odd) < max(3, 4 * min(even, odd)):
         return None

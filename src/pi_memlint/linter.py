@@ -29,6 +29,7 @@ from pi_memlint.state import state_folder
 from pi_memlint.stores import discovery
 from pi_memlint.stores.search import Search, marked_folders
 from pi_memlint.views import view as views
+from pi_memlint.views.layers import Disk
 from pi_memlint.views.view import View
 
 if TYPE_CHECKING:
@@ -71,6 +72,7 @@ class Linter:
         self.state_folder = state_folder(location.root, git_dir)
         self.cache = Cache(self.state_folder if use_cache and git_dir else None)
         self._config = config
+        self._disk = Disk(location.root)
         self._runner = Runner()
         self._watch: Watch | None = None
         self._loader: Loader | None = None
@@ -95,7 +97,8 @@ class Linter:
     ) -> Report:
         """Judge a view, as it is or with the `proposed` files written. It leaves no process behind.
 
-        A caller that names the `changed` paths spares the search for new projects elsewhere.
+        A caller that knows which paths have `changed` on disk names them. That spares listing the
+        stores again, and searching for new projects.
         """
         self.redactor.forget()
         try:
@@ -150,6 +153,7 @@ class Linter:
     ) -> Workspace:
         """The projects of a view as it is now, under that view's own configuration."""
         self._notice_changes()
+        self._disk = self._disk.trusting(changed) if changed else Disk(self.location.root)
         view = self._view(target)
         view = view.with_changes(proposed) if proposed else view
         loader = self._loader_for(load_settings(view, self.cache, self._config))
@@ -248,7 +252,7 @@ class Linter:
             raise UserError(
                 "a bare repository has no working tree; use `check --ref` or `--history`."
             )
-        view = views.working_tree(self.location.root, self.repository)
+        view = views.working_tree(self.location.root, self.repository, self._disk)
         view.trusted = [os.path.realpath(view.disk.native(root)) for root in self.location.trusted]
         return view
 

@@ -79,7 +79,7 @@ class Problem(NamedTuple):
 
 
 class Region(NamedTuple):
-    """Lines and columns count from 1; the end column is exclusive."""
+    """A place in a file. Lines and columns count from 1; the end column is exclusive."""
 
     line: int = 1
     column: int = 1

@@ -19,7 +19,7 @@ class _LazyPattern:
 
 
 def pattern(source: str, flags: int = 0) -> re.Pattern[str]:
-    """Like `re.compile`, on first use: a commit that changes no memory needs few patterns."""
+    """A regular expression that is compiled on first use, since most runs need few."""
     return cast("re.Pattern[str]", _LazyPattern(source, flags))
 
 

@@ -80,7 +80,7 @@ def overlapping(spans: Sequence[Span], start: int, end: int) -> Sequence[Span]:
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
-    """Sorted and disjoint, with those that touch joined."""
+    """The spans sorted and disjoint, with those that touch joined."""
     joined: list[Span] = []
     for start, end in sorted(spans):
         if joined and start <= joined[-1][1]:

@@ -133,6 +133,19 @@ def test_one_linter_answers_as_a_fresh_process_would(piagent, seed):
     assert len(rules) > 4
 
 
+def test_naming_the_changed_path_gives_the_same_answer(piagent):
+    rng = random.Random(0)
+    with piagent.entered(), Linter(locate(), lambda: date(2026, 6, 15)) as linter:
+        linter.check()
+        for step in range(30):
+            path = rng.choice([*NOTES, f"{STORE}/db--pool.md", "web/.claude/memory/a.md"])
+            if rng.random() < 0.3:
+                (piagent.root / path).unlink(missing_ok=True)
+            else:
+                piagent.write(path, entry("Note", rng.choice(BODIES), **rng.choice(FIELDS)))
+            assert as_json(linter.check(changed=[path])) == piagent.findings("--no-cache"), step
+
+
 def test_a_rewrite_within_one_tick_of_the_clock_is_noticed(piagent):
     with piagent.entered(), Linter(locate()) as linter:
         for number in range(40):

@@ -31,7 +31,10 @@ _MAX_UNTRACKED = 20_000
 
 @repository_rule()
 def context_index_citation(workspace: Workspace, run: Run) -> Iterator[Problem]:
-    """Not a file rule, since a wildcard depends on whole folders, which no run keeps watch on."""
+    """Cited paths that are missing.
+
+    It takes the repository, since a wildcard depends on whole folders.
+    """
     for index in workspace.with_role("context-index"):
         cited = list(citations(index, run.view.root))
         for citation in cited:

@@ -23,13 +23,13 @@ _PAIRS_PER_KEY = 4
 _PRIMES = (251, 257, 263, 269, 271, 277, 281, 283, 293, 307, 311, 313, 317, 331, 337, 347, 349, 353)
 _TEXTS_PER_KEY = 24
 _COMPARED = 4
-_NUMBER = pattern(r"\d+")
+_NUMBER = pattern(r"[0-9０-９]\d*")
 
 
 class Sketch:
     """A text, with the keys under which its repeats are looked for."""
 
-    __slots__ = ("body", "keys", "title")
+    __slots__ = ("body", "keys", "sample", "title")
 
     def __init__(self, title: str, body: str) -> None:
         self.title = title
@@ -40,7 +40,8 @@ class Sketch:
             groups = [sample, *combinations(sample, _PAIRS_PER_KEY - 1)]
         elif len(sample) > _PAIRS_PER_KEY:
             groups = [sample, *(sorted(sample, key=p.__rmod__)[:_PAIRS_PER_KEY] for p in _PRIMES)]
-        self.keys = array("q", set(map(sum, groups)))
+        self.sample = array("I", sample)
+        self.keys = tuple(set(map(sum, groups)))
 
     def pairs(self) -> set[int]:
         words = " ".join(words_of(f"{self.title}\n{self.body}")).encode().split()
@@ -49,8 +50,11 @@ class Sketch:
 
 def repeats(sketches: Sequence[Sketch]) -> list[tuple[int, int]]:
     """(later, first) positions of texts that say the same. Each later one appears once."""
-    counts = Counter(chain.from_iterable(sketch.keys for sketch in sketches))
-    shared = {key for key, count in counts.items() if count > 1}
+    seen, shared = set[int](), set[int]()
+    for sketch in sketches:
+        if not seen.isdisjoint(sketch.keys):
+            shared |= seen.intersection(sketch.keys)
+        seen.update(sketch.keys)
     holders: dict[int, list[int]] = defaultdict(list)
     found = []
     for position, sketch in enumerate(sketches):
@@ -70,6 +74,9 @@ def repeats(sketches: Sequence[Sketch]) -> list[tuple[int, int]]:
 
 @lru_cache(maxsize=4096)
 def _say_the_same(one: Sketch, other: Sketch) -> bool:
+    # The samples of close texts share most of their pairs, and are far quicker to compare.
+    if 2 * len(set(one.sample).intersection(other.sample)) < len(one.sample):
+        return False
     # `Port 8080` and `Port 9090` are two facts, however alike the rest is.
     numbers, others = (set(_NUMBER.findall(text.body or text.title)) for text in (one, other))
     if not (numbers <= others or others <= numbers):

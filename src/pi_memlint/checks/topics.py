@@ -55,8 +55,8 @@ def topic_conflict(content: StoreContent, _run: Run) -> Iterator[Problem]:
     topics = content.with_role("topic")
     if not topics:
         return
-    names = [file.name for file in topics]
-    for later, earlier in content.derived(["conflicts", *names], partial(_conflicts, names)):
+    inputs = ["conflicts", *[file.place for file in topics]]
+    for later, earlier in content.derived(inputs, partial(_conflicts, topics)):
         yield _conflict_problem(topics[later], topics[earlier])
     for handbook in content.with_role("handbook"):
         if handbook.name == "MEMORY.md" and handbook.is_at_top and handbook.entries:
@@ -84,19 +84,21 @@ def too_many_files(content: StoreContent, _run: Run) -> Iterator[Problem]:
         )
 
 
-def _conflicts(names: list[str]) -> list[tuple[int, int]]:
+def _conflicts(topics: list[MemoryFile]) -> list[tuple[int, int]]:
     from pi_memlint.checks.topic_conflicts import conflicting_pairs
 
-    return list(conflicting_pairs(names))
+    return list(conflicting_pairs([paths.name_of(file.place) for file in topics]))
 
 
 def _conflict_problem(file: MemoryFile, other: MemoryFile) -> Problem:
     from pi_memlint.checks.topic_conflicts import conflict_between
 
-    conflict = conflict_between(file.name, other.name)
+    conflict = conflict_between(paths.name_of(file.place), paths.name_of(other.place))
     # In `project--api.md` and `project--web.md`, the first part may be just a prefix.
     is_prefix = not any("," in f.name or f.document.keywords for f in (file, other))
-    shared = f"the keywords {', '.join(conflict.keywords)}" if conflict.keywords else "its topic"
+    # A keyword may be one piece of a secret that has a comma in it.
+    keywords = [REDACTED] if REDACTED in file.name else conflict.keywords
+    shared = f"the keywords {', '.join(keywords)}" if conflict.keywords else "its topic"
     return Problem(
         file.path,
         f"the file shares {shared} with {other.name}",

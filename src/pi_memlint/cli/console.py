@@ -141,7 +141,8 @@ class _Masking:
 
 
 def _write(stream: TextIO | None, text: str) -> None:
-    """A reader that has gone, as `head` does, changes neither the work nor the exit status."""
+    """Write and flush. A reader that has gone, as `head` does, changes neither the work nor the
+    exit status."""
     if stream is None or not text:
         return
     try:

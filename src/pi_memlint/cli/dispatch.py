@@ -1,8 +1,8 @@
-"""Parses the command line, and runs the command that it names."""
+"""Parses the command line, and finds the command that it names."""
 
 import argparse
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
 from typing import NoReturn
@@ -39,16 +39,15 @@ class _Parser(argparse.ArgumentParser):
         console.show(self.format_help())
 
 
-def dispatch(arguments: Sequence[str]) -> int:
+def parse(arguments: Sequence[str]) -> Callable[[], int]:
+    """The command that the arguments ask for, ready to run. It returns the exit status."""
     first = arguments[0] if arguments else ""
     if first in ("--version", "-V"):
-        console.show(f"pi-memlint {__version__}\n")
-        return 0
+        return partial(_show, f"pi-memlint {__version__}\n")
     if first == "help" and arguments[1:]:
-        return dispatch([arguments[1], "--help"])
+        return parse([arguments[1], "--help"])
     if first in ("--help", "-h", "help"):
-        console.show(_overview())
-        return 0
+        return partial(_show, _overview())
     if first.isalpha() and first not in COMMANDS and not os.path.lexists(first):
         raise UserError(
             f"there is no command, file or folder `{first}`.{did_you_mean(first, COMMANDS)}"
@@ -66,7 +65,12 @@ def dispatch(arguments: Sequence[str]) -> int:
         allow_abbrev=False,
     )
     command.configure(parser)
-    return int(command.execute(parser.parse_args(rest)))
+    return partial(command.execute, parser.parse_args(rest))
+
+
+def _show(text: str) -> int:
+    console.show(text)
+    return 0
 
 
 def _overview() -> str:

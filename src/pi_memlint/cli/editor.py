@@ -11,7 +11,7 @@ from pi_memlint.state import write_private
 
 
 def edit_text(text: str, state_folder: str) -> str | None:
-    """None if the editor failed. It gets a private copy, so that only the writer writes."""
+    """The text after the user has edited a private copy, or None if the editor failed."""
     is_windows = os.name == "nt"
     editor = (
         os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if is_windows else "vi")

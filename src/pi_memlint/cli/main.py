@@ -3,12 +3,12 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from pi_memlint import __version__
 from pi_memlint.cli import console
-from pi_memlint.cli.dispatch import dispatch
 from pi_memlint.errors import UserError
+from pi_memlint.git.processes import head_start
 from pi_memlint.redaction import Redactor
 
 _INTERRUPTED = 130
@@ -21,7 +21,7 @@ def main(arguments: Sequence[str]) -> int:
     try:
         if is_debugging:
             console.tell(*(f"pi-memlint: debug: {version}" for version in _versions()))
-        return dispatch(arguments)
+        return _execute(arguments)
     except SystemExit as request:
         return request.code if isinstance(request.code, int) else 2
     except KeyboardInterrupt:
@@ -41,6 +41,17 @@ def main(arguments: Sequence[str]) -> int:
         advice = "" if is_debugging else " with the output of PI_MEMLINT_DEBUG=1"
         message = f"internal error: {type(error).__name__} in {place}. Please report this{advice}."
         return _fail(arguments, message, frames if is_debugging else [])
+
+
+def _execute(arguments: Sequence[str]) -> int:
+    with ExitStack() as stack:
+        starting = stack.enter_context(head_start()) if "--staged" in arguments else None
+        from pi_memlint.cli.dispatch import parse
+
+        command = parse(arguments)
+        if starting:
+            starting.join()
+        return command()
 
 
 def _fail(arguments: Sequence[str], message: str, frames: Sequence[str] = ()) -> int:

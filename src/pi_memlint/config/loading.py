@@ -11,7 +11,7 @@ _FREE_TEXT = frozenset(("stores", "exclude", "ttl", "secrets"))
 
 
 def load_settings(view: View, cache: Cache, explicit: str | None = None) -> Settings:
-    """From the file named on the command line, else from the view's root."""
+    """The settings in the file named on the command line, else in the view's root."""
     name, data = (explicit, _read_explicit(explicit)) if explicit else _find(view)
     if data is None:
         return Settings({})

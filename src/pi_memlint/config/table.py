@@ -11,7 +11,7 @@ from pi_memlint.errors import UserError
 
 
 def our_table(name: str, data: bytes) -> Any:
-    """Not validated yet. Raises UserError."""
+    """Pi-memlint's table in a TOML file, not validated yet. Raises UserError."""
     source = decode(data)
     if source is None:
         raise UserError("this is not a text file.")

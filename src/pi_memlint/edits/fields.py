@@ -41,7 +41,10 @@ def language_of(text: str) -> Language:
 def add_field(
     file: MemoryFile, entry: Entry, meaning: Meaning, value: str, *, inline: bool = False
 ) -> Edit:
-    """`inline` ends the entry's first line with a comment, for a file with no line to spare."""
+    """The edit that gives an entry a field.
+
+    `inline` puts it in a comment on the first line, for a file with no line to spare.
+    """
     anchor, text = entry.anchor, file.text
     field = field_text(file, entry, meaning, value)
     comment = f"<!-- {field.replace('Recorded', 'recorded').replace('Verified', 'verified')} -->"
@@ -79,7 +82,7 @@ def lacks_room(file: MemoryFile, fields: int, max_lines: int) -> bool:
 
 
 def _language(file: MemoryFile, entry: Entry) -> Language:
-    """That of the fields it has, else that of its text."""
+    """The language of an entry's fields, else that of its text."""
     for field in entry.fields:
         if field.own and field.span != field.value:
             return language_of(file.raw((field.span[0], field.value[0])))
@@ -87,7 +90,7 @@ def _language(file: MemoryFile, entry: Entry) -> Language:
 
 
 def keywords_line(name: TopicName, text: str) -> str:
-    """For a topic file with this name and text."""
+    """The keywords line of a topic file, in the language of its name and text."""
     if language_of(f"{name} {text}") == "zh":
         return "关键词：" + " ".join(f"`{keyword}`" for keyword in name.keywords)
     return f"Keywords: {', '.join(name.keywords)}"

@@ -14,7 +14,8 @@ _SPECIAL = pattern(r"([\\*?\[]|^[#!]| $)")
 
 
 def ignore_file_for(layout: Layout, path: str) -> str:
-    """Piagent keeps its rules in `.pi/.gitignore`; paths outside `.pi/` need the project's."""
+    """The ignore file that a rule for `path` belongs in: piagent's within `.pi/`, else the
+    project's."""
     return layout.at(".pi/.gitignore" if paths.is_within(path, layout.at(".pi")) else ".gitignore")
 
 
@@ -33,18 +34,21 @@ def ignore_text(view: View, ignore_file: str) -> str:
 
 
 def append_rules(view: View, ignore_file: str, *rules: str) -> Edit:
-    """The writer adds a final line feed first if the file lacks one."""
+    """The edit that adds lines to an ignore file. The writer ends an unfinished last line first."""
     end = len(ignore_text(view, ignore_file))
     return Edit(ignore_file, (end, end), "".join(f"{rule}\n" for rule in rules))
 
 
 def probe_for(path: str) -> str:
-    """A folder is private if what gets written into it is: `local/*` does as well as `local/`."""
+    """The path to ask git about.
+
+    For a folder it is a file inside, since `local/*` does as well as `local/`.
+    """
     return f"{path}note.md" if path.endswith("/") else path
 
 
 def keep_local_ignored(view: View, layout: Layout, target: str) -> list[Edit]:
-    """The rule that hides the `local/` folder holding `target`, unless there is one."""
+    """The edit that hides the `local/` folder holding `target`, unless a rule does."""
     if view.ignores and view.ignores.ignores_for_everyone(target):
         return []
     locals_ = [store.local for store in layout.stores if paths.is_within(target, store.local)]

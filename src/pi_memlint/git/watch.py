@@ -54,7 +54,10 @@ def _inputs(repository: Repository | None) -> Iterator[str]:
 
 
 def _versions(path: str) -> Iterator[object]:
-    """Of the path and the folders in it: git writes a ref by renaming, which marks its folder."""
+    """The versions of a path and the folders in it.
+
+    Git writes a ref by renaming, which marks its folder.
+    """
     try:
         yield disk_version(os.stat(path))
     except OSError:

@@ -35,7 +35,8 @@ def _folds() -> _Folds:
 
 
 def fold(text: str) -> str:
-    """In lower case and compatibility forms, without diacritics or invisible characters."""
+    """The text in lower case and compatibility forms, without diacritics or invisible
+    characters."""
     if text.isascii():
         return text.lower()
     folds = _folds()

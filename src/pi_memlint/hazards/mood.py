@@ -61,12 +61,13 @@ def clause_before(text: str, at: int) -> str:
 
 
 def is_imperative(text: str, at: int) -> bool:
-    """For an English verb that is ordinary with a subject: "later rules override earlier ones"."""
+    """Whether an English verb gives an order, unlike that in "later rules override earlier
+    ones"."""
     return bool(_ORDER.search(clause_before(text, at)[-24:]))
 
 
 def is_meant(text: str, at: int) -> bool:
-    """False if the verb at `at` is forbidden, describes what happens, or is cited as an example."""
+    """Whether the verb at `at` is an order, and not forbidden, described or cited as an example."""
     clause = clause_before(text, at)
     return not (
         _NEGATION.search(_NOT_A_NEGATION.sub("", clause))

@@ -7,7 +7,7 @@ Hazard = tuple[int, int, str]
 
 
 def without_overlaps(hazards: list[Hazard]) -> list[Hazard]:
-    """Sorted, with those that overlap joined into the first."""
+    """The hazards sorted, with those that overlap joined into the first."""
     joined: list[Hazard] = []
     for start, end, kind in sorted(hazards):
         if joined and start < joined[-1][1]:

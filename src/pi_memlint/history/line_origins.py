@@ -20,7 +20,10 @@ class Origin(NamedTuple):
 
 
 class LineOrigins:
-    """Lines are known by their text, so one that moved between files keeps its first date."""
+    """The first commit of each line under `roots`.
+
+    Lines are known by their text, so one that moved between files keeps its date.
+    """
 
     def __init__(
         self, repository: Repository | None, commit: str | None, roots: Collection[str]

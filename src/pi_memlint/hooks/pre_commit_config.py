@@ -22,7 +22,7 @@ Pin = tuple[str, str]
 
 
 def add_hooks(text: str, pin: Pin | None) -> Edit | None:
-    """None if both hooks are there."""
+    """The edit that adds our hooks to the configuration, or None if both are there."""
     root = _compose(text)
     repos = _value(root, "repos")
     owners = {
@@ -117,7 +117,10 @@ def _append(text: str, sequence: Any, item: dict[str, Any]) -> Edit:
 
 
 def _last_character(text: str, sequence: Any) -> int:
-    """A block's end mark lies past any blank lines and comments, which belong to what follows."""
+    """Where a block list's text ends.
+
+    Its end mark lies past the blank lines and comments after it.
+    """
     lines = text[: sequence.end_mark.index].split("\n")
     while not lines[-1].strip() or lines[-1].startswith("#"):
         lines.pop()

@@ -15,7 +15,7 @@ _BY_HAND = f"`pre-commit {' '.join(_ARGUMENTS)}`"
 
 
 def install_stages(repository: Repository, writer: DiskWriter) -> str:
-    """Says what was done, or what the user has to do."""
+    """Have pre-commit install both stages, and say what was done or what the user has to do."""
     if repository.output("config", "core.hooksPath"):
         return (
             "Not installed: pre-commit refuses to install while core.hooksPath is set. Call "

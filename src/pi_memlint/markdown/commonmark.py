@@ -40,7 +40,7 @@ def ranges(text: str, bounds: list[int]) -> Ranges:
 
 
 def _collect(body: str) -> Ranges:
-    """Ranges in UTF-8 bytes."""
+    """Parse one piece of text, and give its ranges in UTF-8 bytes."""
     found: Ranges = {name: [] for name in _NAMES}
     depth = 0
     events: Iterator[tuple[Any, Any]] = pyromark.events_with_range(body, options=_OPTIONS)

@@ -33,7 +33,7 @@ _MAX_HEAD_LINES = 24
 
 
 def build_entry(page: Page, extent: Extent) -> Entry | None:
-    """None if nothing is left of it but separators."""
+    """The entry in an extent, or None if it holds nothing but separators."""
     text = page.text
     start, end = extent.start, _content_end(text, extent.start, extent.end)
     if extent.style == "front-matter":  # Its closing line is no separator.
@@ -75,7 +75,8 @@ def front_matter_name(page: Page) -> Span | None:
 
 
 def _was_meant_as_a_day(text: str, found: WrittenDate) -> bool:
-    """Unlike the season `2025-26` or the part number `4711-30-02`."""
+    """Whether a faulty date was meant as one, unlike the season `2025-26` or the part
+    `4711-30-02`."""
     written = text[found.start : found.end]
     return len(written) > len("2025-26") and _YEAR.search(written) is not None
 

@@ -29,7 +29,7 @@ _JOINERS = pattern(r"[-_\s]")
 
 
 def normal_key(written: str) -> str:
-    """Keys ignore case, and treat `-`, `_`, a space and camel case alike."""
+    """A key as it is compared: without case, and with `-`, `_`, a space and camel case alike."""
     return _JOINERS.sub("", unicodedata.normalize("NFC", written).casefold())
 
 

@@ -32,6 +32,8 @@ class Block(NamedTuple):
 
 
 class Outline:
+    """The blocks, headings, code, links and comments of a text."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         self.body_start = _front_matter_end(text)
@@ -98,7 +100,10 @@ class Outline:
                 return
 
     def _is_one_comment(self, start: int, close: int) -> bool:
-        """Prose may mention `<!--` in one note, and `-->` in another."""
+        """Whether two marks make one comment.
+
+        Prose may mention `<!--` in one note, and `-->` in another.
+        """
         if not _BLANK_LINE.search(self.text, start, close):
             return True
         opens_line = not self.text[line_start(self.text, start) : start].strip()

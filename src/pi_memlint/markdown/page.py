@@ -37,6 +37,8 @@ class Extent(NamedTuple):
 
 
 class Page:
+    """A file's text with its outline, dates and possible fields."""
+
     def __init__(self, text: str, name: str, order: str | None) -> None:
         self.text = text
         self.name = name

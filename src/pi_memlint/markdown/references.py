@@ -79,7 +79,7 @@ def _paths_in_code(outline: Outline) -> Iterator[Span]:
 
 
 def _paths_in_prose(outline: Outline) -> Iterator[Span]:
-    """Without backticks, only `folder/name.ext` is surely a path."""
+    """The paths outside backticks, where only `folder/name.ext` is surely one."""
     text, end = outline.text, 0
     while (slash := text.find("/", end)) >= 0:
         start = max(end, text.rfind("\n", end, slash) + 1)

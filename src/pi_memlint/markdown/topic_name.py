@@ -26,7 +26,7 @@ class TopicName(NamedTuple):
 
 @lru_cache(maxsize=256)
 def parse_topic_name(name: str) -> TopicName | None:
-    """As its writer reads it, faults and all. None if it has no topic or no keywords."""
+    """A name's topic and keywords as its writer reads them, or None if it lacks either."""
     topic, _, listed = paths.nfc(paths.stem_of(name)).partition("--")
     keywords = tuple(filter(None, (keyword.strip() for keyword in listed.split(","))))
     # `2026-05-01--retro.md` is a dated note, and one day may have several.

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pi_memlint import paths
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.links import TOPIC_INDEX_HEADING
 from pi_memlint.memory.workspace import StoreContent
@@ -53,11 +54,13 @@ def budgets(content: StoreContent) -> Iterator[Budget]:
     """The limits on the files of a store."""
     layout = content.layout
     guide = layout.setting("orchestration", "fieldGuide", "path")
+    places = (*content.store.roots, paths.join(content.store.folder, "MEMORY.md"))
+    main = {place for place in places if paths.name_of(place) == "MEMORY.md"}
+    limited = {*main, guide, layout.summary}
     for file in content.files:
-        is_main = file.place.endswith("MEMORY.md") and file.name == "MEMORY.md"
-        if (is_main or file.place in (guide, layout.summary)) and file.source and file.is_markdown:
+        if file.place in limited and file.source and file.is_markdown:
             yield from _piagent_budgets(file)
-            if is_main and (file.is_at_top or file.place in content.store.roots):
+            if file.place in main:
                 for limit in _loaded_part(content, file):
                     yield Budget(file, limit.unit, limit.amount, limit.effect)
 
@@ -81,13 +84,17 @@ def _piagent_budgets(file: MemoryFile) -> Iterator[Budget]:
 
 
 def _loaded_part(content: StoreContent, file: MemoryFile) -> tuple[Limit, ...]:
-    """Several of Pi's packages share one folder, so there the file's shape tells who reads it."""
+    """The limits on a store's `MEMORY.md`.
+
+    Pi's packages share one folder, so there its shape tells who reads it.
+    """
     if content.store.writer.loads:
         return content.store.writer.loads
     if file.role == "index":
         is_topic_index = TOPIC_INDEX_HEADING in file.text or content.with_role("topic")
         return _TOPIC_INDEX if is_topic_index else FIRST_PAGE
     dialects = {entry.dialect for entry in file.entries}
-    has_scratchpad = any(other.place.endswith("/SCRATCHPAD.md") for other in content.files)
+    scratchpad = paths.join(content.store.folder, "SCRATCHPAD.md")
+    has_scratchpad = scratchpad in [other.place for other in content.files]
     is_stamped = "stamped" in dialects or (has_scratchpad and "piagent" not in dialects)
     return _STAMPED_BLOCKS if is_stamped else ()

@@ -22,10 +22,14 @@ class Loader:
         self.analyser = analyser
         self._redactor = redactor
         self._layouts: dict[str, Layout] = {}
-        self._known: dict[str, tuple[MemoryFile, object, Tree]] = {}
+        self._tracked: Tree | None = None
+        self._files: dict[str, MemoryFile] = {}
+        self._by_listing: dict[tuple[Layout, str], dict[Found, MemoryFile]] = {}
 
     def load(self, view: View, found_layouts: Sequence[Layout]) -> Workspace:
         layouts = list(map(self._as_known, found_layouts))
+        if view.tracked is not self._tracked:
+            self._tracked, self._by_listing = view.tracked, {}
         files: dict[str, MemoryFile] = {}
         stores = []
         for layout in layouts:
@@ -58,24 +62,19 @@ class Loader:
         owner: Store | Role,
     ) -> list[MemoryFile]:
         """Load what is at `root` into `files`, and return what was not there yet."""
-        listed = files_under(view, root, self.settings.excludes)
-        current = [self._unchanged(view, found, layout) for found in listed]
-        view.read_ahead(found.path for found, file in zip(listed, current, strict=True) if not file)
-        added = []
-        for found, file in zip(listed, current, strict=True):
-            if found.path not in files:
-                files[found.path] = file or self._read(view, found, layout, root, owner)
-                added.append(files[found.path])
-        return added
-
-    def _unchanged(self, view: View, found: Found, layout: Layout) -> MemoryFile | None:
-        if found.version is None or found.path not in self._known:
-            return None
-        file, version, tracked = self._known[found.path]
-        is_same = version == found.version and file.layout is layout and file.place == found.place
-        if is_same and (tracked is view.tracked or file.blob == view.tracked.blob(found.path)):
-            return file
-        return None
+        listed = files_under(view, root, self.settings.exclude)
+        known = self._by_listing.setdefault((layout, root), {})
+        view.read_ahead(found.path for found in listed if found not in known)
+        current = {
+            found: known.get(found) or self._read(view, found, layout, root, owner)
+            for found in listed
+            if found.path not in files
+        }
+        self._by_listing[layout, root] = {
+            found: file for found, file in current.items() if found.version and not file.error
+        }
+        # A link may lead to a file that is listed by its own name too.
+        return [file for file in current.values() if files.setdefault(file.path, file) is file]
 
     def _read(
         self, view: View, found: Found, layout: Layout, root: str, owner: Store | Role
@@ -90,15 +89,11 @@ class Loader:
             content = found.error or view.read(found.path)
         except UnreadableError as error:
             content = error.with_traceback(None)
-        return self._file(view, position, content, found.version)
-
-    def _file(
-        self, view: View, position: Position, content: bytes | UnreadableError, version: object
-    ) -> MemoryFile:
-        file = self._known[position.path][0] if position.path in self._known else None
+        file = self._files.get(found.path)
         if not (file and file.position == position and file.data == content and file.source):
-            file = MemoryFile(position, content, self.analyser, self._redactor)
-        self._known[position.path] = file, None if file.error else version, view.tracked
+            file = self._files[found.path] = MemoryFile(
+                position, content, self.analyser, self._redactor
+            )
         return file
 
     def _unread(

@@ -23,6 +23,8 @@ class Step(NamedTuple):
 
 
 class Journal:
+    """The steps of one command, saved before they are taken."""
+
     def __init__(self, state_folder: str, root: str, command: str = "") -> None:
         self.path = os.path.join(state_folder, "undo.json")
         self.command = command
@@ -78,7 +80,8 @@ class Journal:
             ) from None
 
     def _portable(self, path: str) -> str:
-        """Relative where possible, so that a copy of the project undoes its own files."""
+        """The path from the root where possible, so that a copy of the project undoes its own
+        files."""
         return path.removeprefix(os.path.join(self._root, ""))
 
 

@@ -15,7 +15,7 @@ _SETTLE_SECONDS = 0.05
 
 
 class Write(NamedTuple):
-    """None stands for an absent file."""
+    """One file's content before and after. None stands for an absent file."""
 
     path: str
     before: bytes | None
@@ -31,7 +31,7 @@ def mode_of(path: str) -> int | None:
 
 
 def missing_folders(writes: Sequence[Write]) -> list[str]:
-    """Those that the writes need, outermost first."""
+    """The folders that the writes need and that do not exist, outermost first."""
     needed: set[str] = set()
     for write in writes:
         folder = os.path.dirname(write.path)
@@ -47,7 +47,7 @@ def replace_files(
     before_first: Callable[[], None] = lambda: None,
     after_each: Callable[[Write], None] = lambda _: None,
 ) -> None:
-    """All new content is on disk before the first file changes, so a full disk changes none."""
+    """Carry out the writes. All new content is on disk first, so a full disk changes no file."""
     with ExitStack() as cleanup:
         staged = [_stage(write, scratch_folder, cleanup) for write in writes]
         for write in writes:
@@ -90,7 +90,8 @@ def _stage(write: Write, scratch_folder: str, cleanup: ExitStack) -> str | None:
 
 
 def _swap(write: Write, scratch: str | None, cleanup: ExitStack) -> BinaryIO | None:
-    """Returns the replaced file, still open, to see whether anyone goes on writing to it."""
+    """Replace one file, and return the old one still open, to see whether anyone goes on writing to
+    it."""
     old = None
     with suppress(FileNotFoundError):
         old = cleanup.enter_context(open(write.path, "rb"))  # noqa: SIM115

@@ -18,6 +18,8 @@ _LOCK_SECONDS = 10
 
 
 class DiskWriter:
+    """Writes one command's changes, and keeps the backup that takes them back."""
+
     def __init__(self, linter: Linter, command: str) -> None:
         self._linter = linter
         self._folder = linter.state_folder
@@ -28,7 +30,7 @@ class DiskWriter:
         return bool(self.journal.steps or self.journal.index_entries)
 
     def write(self, writes: Sequence[Write]) -> None:
-        """In the order given. Later calls join the same backup."""
+        """Back up and write files, in the order given. Later calls join the same backup."""
         if not writes:
             return
         journal, earlier = self.journal, list(self.journal.steps)
@@ -115,7 +117,7 @@ class DiskWriter:
 
 
 def _reversal(journal: Journal) -> list[Write]:
-    """A step that never happened, as after a crash, needs no undoing."""
+    """The writes that undo a journal. A step that never happened, as after a crash, needs none."""
     by_path: dict[str, list[Step]] = {}
     for step in reversed(journal.steps):
         by_path.setdefault(step.path, []).append(step)

@@ -43,7 +43,7 @@ def printable(text: str) -> str:
 
 
 def inert(line: str) -> str:
-    """A line that starts with `::` would be a command to GitHub Actions."""
+    """The line, changed if GitHub Actions would take its leading `::` for a command."""
     return f"./{line}" if line.lstrip().startswith("::") else line
 
 

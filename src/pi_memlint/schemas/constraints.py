@@ -32,7 +32,7 @@ Handler = Callable[[Any], Any]
 
 
 class Tally:
-    """As a validation context, stops the search after `MAX_FAULTS`: a file can hold millions."""
+    """Counts faults, and stops validating after `MAX_FAULTS`: a file can hold millions."""
 
     faults = 0
 
@@ -116,7 +116,9 @@ def items(*, filled: bool = False, most: int | None = None, unique: bool = False
         if most is not None and len(values) > most:
             yield located(fault(f"has more than {most} items", f"Keep {most} items at most."))
         seen = set()
-        for index, identity in enumerate(map(_identity, values if unique else ())):
+        if not unique:
+            return
+        for index, identity in enumerate(map(_identity, values)):
             if identity in seen:
                 yield located(fault("repeats an earlier item", "Remove the repeat."), index)
             seen.add(identity)
@@ -147,7 +149,7 @@ def _up_to_the_last_fault_wanted(
 
 
 def _identity(value: object) -> object:
-    """Equal for values that JSON holds equal: 1 and 1.0, but not 1 and true."""
+    """A key that is equal for values that JSON holds equal: 1 and 1.0, but not 1 and true."""
     if isinstance(value, dict):
         return frozenset((key, _identity(member)) for key, member in value.items())
     if isinstance(value, list):

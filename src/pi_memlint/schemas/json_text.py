@@ -120,7 +120,10 @@ class Positions:
         return self._locate(path)[1]
 
     def key(self, path: JsonPath) -> Span:
-        """Like `value`, for the key with its quotes. An item or the root stands for its own key."""
+        """The span of the key at `path`, with its quotes.
+
+        An item or the root stands for its own key.
+        """
         return self._locate(path)[0]
 
     @property

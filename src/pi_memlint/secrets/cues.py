@@ -88,7 +88,8 @@ class Cues:
         return cues
 
     def is_meant(self, text: str, cue: Cue, *, loosely: bool = False) -> bool:
-        """False where the cue's neighbours change its sense: "cache key", `password_hash`."""
+        """Whether the cue announces a credential, unlike those in "cache key" and
+        `password_hash`."""
         before = _BEFORE.match(text[max(0, cue.start - _REACH) : cue.start][::-1])
         following = _AFTER.match(text, cue.end)
         assert before and following

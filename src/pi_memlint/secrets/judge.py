@@ -89,7 +89,10 @@ class Judge:
 
 
 def _follows_ascii(text: str, value: Value) -> bool:
-    """After a Chinese cue, a Latin word or a number cannot be the sentence going on."""
+    """Whether ASCII stands before the value.
+
+    After a Chinese cue, a Latin word cannot be the sentence going on.
+    """
     return text[max(0, value.start - 2) : value.start].isascii()
 
 

@@ -50,7 +50,7 @@ class Nearby:
         self._cues = cues
 
     def find(self, text: str, cues: list[Cue], known_ends: set[int]) -> Iterator[Secret]:
-        """`known_ends` are the ends of hits already made, which need no second look."""
+        """The secrets near cues. Those that end at one of `known_ends` need no second look."""
         starts = [cue.start for cue in cues]
         for start, end in self._candidates(text, cues):
             if end in known_ends:
@@ -140,7 +140,7 @@ class Nearby:
         return is_labelled(text, start) and not _DESCRIPTION.search(before)
 
     def _ends_unlinked_clause(self, text: str, cue: Cue, start: int, end: int) -> bool:
-        """Vietnamese needs no verb: "pass máy chấm công", and then the number."""
+        """Whether a number ends a Vietnamese clause with no verb, as after "pass máy chấm công"."""
         # "mk" is also short for "I".
         if (
             not (cue.family.is_password and is_vietnamese(text, cue))
@@ -155,7 +155,8 @@ class Nearby:
         return not is_measured
 
     def _is_told_later(self, text: str, cue: Cue, start: int, end: int) -> bool:
-        """As in "the password was reset, and is now X", where X is a jumble or a long number."""
+        """Whether a jumble or a long number is given as in "the password was reset, and is now
+        X"."""
         if not (cue.end <= start and _JUMBLE.fullmatch(text, start, end)):
             return False
         if not (_TELLS.search(text, max(cue.end, start - 12), start) and _ends_clause(text, end)):
@@ -168,7 +169,7 @@ class Nearby:
         return self._lexicon.wordiness(text[start:end]) < 0.5
 
     def _is_noise_given(self, text: str, cue: Cue, start: int, end: int, shape: Shape) -> bool:
-        """Letters that make no word, handed over in a sentence about a password."""
+        """Whether letters that make no word are handed over in a sentence about a password."""
         value = text[start:end]
         if shape not in ("mixed", "strong") or not _NOISE.fullmatch(value):
             return False
@@ -182,7 +183,8 @@ class Nearby:
         return bool(is_aside or is_set_off) or self._is_handed_over(text, start)
 
     def _opens(self, text: str, cue: Cue, start: int, end: int, shape: Shape) -> bool:
-        """As in "encrypted with X", where X is as often a cipher, a tool or a key's name."""
+        """Whether X in "encrypted with X" is a password, and not a cipher, a tool or a key's
+        name."""
         value = text[start:end]
         if shape == "random":
             is_chosen = value.isalnum() and len(value) <= 24
@@ -232,7 +234,10 @@ class Nearby:
         return is_long and not explained and (is_set_off or self._is_handed_over(text, start))
 
     def _is_favourite_given(self, text: str, cue: Cue, start: int, end: int) -> bool:
-        """Users, hosts and releases are named like "tiger88" too, so closeness is not enough."""
+        """Whether a value like "tiger88" is given as a password.
+
+        Users and hosts are named so too.
+        """
         is_after = cue.start < start
         if self._is_entered(text, start, end):
             return is_after or cue.family.is_password
@@ -246,7 +251,7 @@ class Nearby:
         return self._lexicon.terms["handing"].end(spaced(before))
 
     def _is_named_afterwards(self, text: str, end: int, cue: Cue) -> bool:
-        """As in "X is the password"."""
+        """Whether the cue follows its value, as in "X is the password"."""
         between = text[end : cue.start]
         if len(between) > 40 or not _CLAUSE.fullmatch(between):
             return False

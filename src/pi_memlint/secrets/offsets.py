@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 
 class Rewritten:
-    """`text` is the original with each `(start, end, replacement)` applied, given in order."""
+    """A text with each `(start, end, replacement)` applied, and the way back to its offsets."""
 
     def __init__(self, original: str, edits: Iterable[tuple[int, int, str]]) -> None:
         self._marks = [0]

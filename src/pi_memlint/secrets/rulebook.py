@@ -21,7 +21,7 @@ _TONE_PLACES = (("óa", "oá"), ("ỏa", "oả"))
 
 
 def load_rulebook() -> Rulebook:
-    """Slow, since it imports detect-secrets."""
+    """Read the detector's data. It is slow, since it imports detect-secrets."""
     vocabulary = _read("vocabulary.toml")["words"].split()
     lists = _read("words.toml") | _read("names.toml")
     published = _items(lists.pop("published"))

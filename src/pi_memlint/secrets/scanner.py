@@ -85,7 +85,7 @@ class Scanner:
             offset += len(part) + 1
 
     def _may_be_labelled(self, part: str) -> bool:
-        """Most names have neither a cue nor syntax, and a store has thousands."""
+        """Whether a name has a cue or syntax. Most have neither, and a store has thousands."""
         return not _PLAIN_NAME.fullmatch(part) or bool(self._cues.find(part))
 
     def _scan_once(self, text: str) -> list[Secret]:

@@ -78,7 +78,7 @@ def _delimiter(text: str, line_start: int) -> str:
 
 
 def _can_head(cue: Cue, column: int, delimiter: str) -> bool:
-    """Outside CSV, a cue in the first column is likelier the first of a list of names."""
+    """Whether a cue can head a column. Outside CSV, one in the first is likelier a row's name."""
     return cue.family.name not in _VAGUE and (column > 0 or delimiter in ",;")
 
 

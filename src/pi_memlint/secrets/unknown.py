@@ -34,7 +34,7 @@ class UnknownTokens:
         yield from self._encoded(text, view, known_starts)
 
     def _encoded(self, text: str, view: bytes, known_starts: set[int]) -> Iterator[Secret]:
-        """Those whose parts are joined by dots, or whose body is plain base64."""
+        """The tokens whose parts are joined by dots, or whose body is plain base64."""
         for run in self._encoded_run.finditer(view):
             start, end = run.start(), run.start() + len(run[0].rstrip(b"."))
             token = None if start in known_starts else _ENCODED.fullmatch(text, start, end)

@@ -1,6 +1,6 @@
 """Finds the projects of a view, and the files of their stores."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
@@ -75,11 +75,11 @@ def parse_json(data: bytes | None) -> Any:
     return None
 
 
-def files_under(
-    view: View, root: str, is_excluded: Callable[[str], bool] = lambda _: False
-) -> list[Found]:
+def files_under(view: View, root: str, excluded: Sequence[str]) -> list[Found]:
     """The files at or under `root`, sorted, with those behind a link last."""
-    wanted = (file for file in _walk(view, root, []) if not is_excluded(file.place))
+    wanted = _walk(view, root, [])
+    if excluded:
+        wanted = (file for file in wanted if not paths.matches_any(file.place, excluded))
     found = list(islice(wanted, MAX_FILES + 1))
     if len(found) <= MAX_FILES:
         return sorted(found, key=lambda file: (file.place != file.path, file.place))

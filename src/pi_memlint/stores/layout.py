@@ -186,7 +186,7 @@ class Layout:
                     self.add_store(paths.join(above, name), writer)
 
     def is_switched_on(self, store: Store | None) -> bool:
-        """False for piagent's own store where the profile turns memory off."""
+        """Whether a store is in use. The profile can turn piagent's own off."""
         return not (self._is_memory_off and store and store.folder == self.main_store.folder)
 
     @cached_property

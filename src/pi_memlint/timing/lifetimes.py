@@ -28,7 +28,8 @@ _LONGEST_DAYS = 366 * 1000
 
 
 class LifetimeError(ValueError):
-    """`cause` is one of "minutes-or-months", "no-unit", "under-a-day", "absurd", "unreadable"."""
+    """Text is no lifetime. `cause` is "minutes-or-months", "no-unit", "under-a-day", "absurd" or
+    "unreadable"."""
 
     def __init__(self, cause: str) -> None:
         super().__init__(cause)

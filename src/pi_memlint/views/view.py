@@ -270,11 +270,11 @@ class View:
         return False
 
 
-def working_tree(root: str, repository: Repository | None) -> View:
+def working_tree(root: str, repository: Repository | None, disk: Disk) -> View:
     """The files on disk. Those outside a sparse checkout come from the index."""
     if repository is None:
-        return View(root, None, [Disk(root)], _NOTHING, "working", None)
-    layers: list[Layer] = [Disk(root), Objects(repository, repository.outside_checkout)]
+        return View(root, None, [disk], _NOTHING, "working", None)
+    layers: list[Layer] = [disk, Objects(repository, repository.outside_checkout)]
     return View(root, repository, layers, repository.index, "working", repository.head)
 
 

@@ -94,7 +94,7 @@ class _Review:
         self._first = workspace
 
     def decide(self, item: Item, position: str) -> bool:
-        """False once the user quits."""
+        """Show an item and carry out the answer. Returns False once the user quits."""
         self._show(item, position)
         while (action := _ACTIONS.get(console.ask(_PROMPT)[:1] or "s")) is None:
             console.tell("Type one of the letters in brackets, then Enter.")
@@ -129,13 +129,13 @@ class _Review:
         return action
 
     def _after_edit(self, draft: Draft, path: str, start: int, has_text: bool) -> str:
-        """Someone who has just corrected an entry has verified it."""
+        """Renew an edited entry: someone who has just corrected it has verified it."""
         file = draft.workspace.files[path]
         entry = file.entry_at(start) if has_text else None
         return f"Saved. {renew(draft, file, entry, None)}" if entry else "Saved."
 
     def _new_lifetime(self, item: Item) -> str | None:
-        """Only an expiry date needs one: a TTL starts again by itself."""
+        """Ask for a new lifetime if an expiry date has passed. A TTL starts again by itself."""
         today = self._linter.today()
         end = deadline(item.file, item.entry, self._first.settings, today)
         if not (end and end.field and end.field.kind == "expiry" and end.last_day < today):

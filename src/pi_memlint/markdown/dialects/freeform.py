@@ -108,7 +108,8 @@ def _section(page: Page, blocks: list[Block]) -> list[Extent]:
 
 
 def _has_dated_bullets(page: Page, heading: Block | None, blocks: list[Block]) -> bool:
-    """Two open with a date, or half have one and the section has none for them to share."""
+    """Whether bullets carry their own dates: two open with one, or half have one and the section
+    has none."""
     if heading and blocks and page.is_field(blocks[0]):
         return False
     items = [
