@@ -4,12 +4,15 @@ import io
 import json
 import os
 import random
+import shutil
 import string
 import subprocess
 import sys
 from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
+
+import pytest
 
 from pi_memlint.cli.main import main
 
@@ -59,6 +62,12 @@ def entry(title, body=None, recorded="2026-06-01", **fields):
         f"- {key.replace('_', '-')}: {value}\n" for key, value in listed.items() if value
     )
     return f"\n### {title}\n\n{lines}\n{body or sentence(title)}\n"
+
+
+def needs(program):
+    """Skips the test where an outside program is missing. `.ci/run` installs them all."""
+    if shutil.which(program) is None:
+        pytest.skip(f"{program} is not installed")
 
 
 class Result(NamedTuple):

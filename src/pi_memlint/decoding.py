@@ -1,7 +1,9 @@
 """Turns a file's bytes into the text that rules see, and edited text back into bytes."""
 
 import codecs
+import re
 from bisect import bisect_left
+from contextlib import suppress
 from functools import cached_property
 
 from pi_memlint.model import Span
@@ -20,7 +22,11 @@ _CONTROL_BYTES = bytes([*range(9), *range(14, 27), *range(28, 32)])
 _UNDECODED = pattern("[\ud800-\udfff]")
 _NON_ASCII_RUN = pattern(r"[^\x00-\x7f]+")
 _VIETNAMESE_ONLY = pattern("[ưƯ][\u0300\u0301\u0303\u0309\u0323ơa-z]|[a-zăâêôơ][\u0309\u0323]")
-_CRLF = pattern("\r\n")
+_RETURN = pattern("\r(?=\n)")
+_RETURN_OR_NUL = pattern("\r(?=\0?\n)|\0")
+# What PowerShell's `>>` appends to a UTF-8 file.
+_WIDE_ASCII = rb"(?:[\t\n\r -~]\0){2,}"
+_SHORTEST_TAIL = 20
 
 
 class Source:
@@ -38,6 +44,10 @@ class Source:
             "\r\n" if 2 * pairs > breaks else "\r" if "\r" in raw and not breaks else "\n"
         )
         text = raw.replace("\r" if self.newline == "\r" else "\r\n", "\n")
+        # The NULs of a part in UTF-16 would hide its words.
+        self._dropping = _RETURN_OR_NUL if "\0" in raw and not certain else _RETURN
+        if self._dropping is _RETURN_OR_NUL:
+            text = _RETURN_OR_NUL.sub("", text if self.newline == "\r" else raw)
         self.text = text if certain else _UNDECODED.sub("\ufffd", text)
 
     @property
@@ -45,12 +55,14 @@ class Source:
         return self.encoding == "utf-8" and self.certain
 
     @cached_property
-    def _dropped_returns(self) -> list[int]:
-        return [match.start() - n for n, match in enumerate(_CRLF.finditer(self.raw))]
+    def _dropped(self) -> list[int]:
+        """The offsets in `text` of what was left out. A NUL belongs to the character before it."""
+        found = enumerate(self._dropping.finditer(self.raw))
+        return sorted(max(0, match.start() - n - (match[0] == "\0")) for n, match in found)
 
     def original(self, span: Span) -> str:
         """That part of `text` as it was saved, with its own line ends and undecoded bytes."""
-        start, end = (offset + bisect_left(self._dropped_returns, offset) for offset in span)
+        start, end = (offset + bisect_left(self._dropped, offset) for offset in span)
         return self.raw[start:end]
 
     def encode(self, raw: str) -> bytes:
@@ -63,12 +75,14 @@ def decode(data: bytes) -> Source | None:
     """The file's text, or None if it is binary."""
     for mark, encoding in _MARKS:
         if data.startswith(mark):
-            return _decode_as(data[len(mark) :], encoding, mark)
+            return _with_utf8_tail(data[len(mark) :], encoding, mark)
     if b"\0" in data[:_SAMPLE]:
         if wide := _unmarked_utf16(data[:_SAMPLE]):
-            return _decode_as(data, wide)
+            return _with_utf8_tail(data, wide, b"")
         if is_binary(data):
             return None
+    if b"\0" in data and re.search(_WIDE_ASCII, data):
+        return Source(data.decode(errors="surrogateescape"), certain=False)
     source = _decode_as(data, "utf-8")
     return source if source.certain or _is_mostly_utf8(source) else _legacy(data) or source
 
@@ -78,8 +92,22 @@ def is_binary(data: bytes) -> bool:
     sample = data[:_SAMPLE]
     if b"\0" not in sample or sample.startswith(tuple(mark for mark, _ in _MARKS)):
         return False
-    controls = len(sample) - len(sample.translate(None, _CONTROL_BYTES))
+    narrow = re.sub(_WIDE_ASCII, b"", sample)
+    controls = len(narrow) - len(narrow.translate(None, _CONTROL_BYTES))
     return controls > max(2, len(sample) // 25) and not _unmarked_utf16(sample)
+
+
+def _with_utf8_tail(data: bytes, encoding: str, mark: bytes) -> Source:
+    """Decode a file to whose wide text a program that writes UTF-8 may have appended."""
+    end = data.rfind(b"\0") + 1
+    end += end % 2
+    tail = data[end:] if encoding != "utf-8" else b""
+    if tail.endswith(b"\n") or (len(tail) >= _SHORTEST_TAIL and tail.isascii()):
+        with suppress(UnicodeDecodeError):
+            text = data[:end].decode(encoding, "replace") + tail.decode()
+            if len(tail) > 2:
+                return Source(text, encoding, mark, certain=False)
+    return _decode_as(data, encoding, mark)
 
 
 def _decode_as(data: bytes, encoding: str, mark: bytes = b"") -> Source:
@@ -96,12 +124,22 @@ def _unmarked_utf16(sample: bytes) -> str | None:
     ASCII puts its zero byte on one side only.
     """
     even, odd = sample[0::2].count(0), sample[1::2].count(0)
-    if max(even, odd) < max(3, 4 * min(even, odd)):
+    # UTF-8 with a wide tail would decode too, and its first part as Chinese.
+    opens_as_utf8 = len(opening := sample.partition(b"\0")[0]) > 2 and (
+        b"\n" in opening[:-1] or (len(opening) >= _SHORTEST_TAIL and opening.isascii())
+    )
+    if max(even, odd) < max(3, 4 * min(even, odd)) or (opens_as_utf8 and _is_utf8(opening)):
         return None
     encoding = "utf-16-le" if odd > even else "utf-16-be"
     text = sample.decode(encoding, "replace")
     unprintable = sum(not (character.isprintable() or character.isspace()) for character in text)
     return encoding if unprintable <= 1 + len(text) // 100 else None
+
+
+def _is_utf8(data: bytes) -> bool:
+    return "\ufffd" not in data.removesuffix(data[-1:]).removesuffix(codecs.BOM_UTF16_LE).decode(
+        errors="replace"
+    )
 
 
 def _is_mostly_utf8(source: Source) -> bool:

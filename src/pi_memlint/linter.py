@@ -2,19 +2,17 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
 from datetime import date
-from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 from pi_memlint.analysis import Analyser
 from pi_memlint.cache import Cache
 from pi_memlint.checks.scopes import Run
 from pi_memlint.config.loading import load_settings
-from pi_memlint.config.settings import CONFIG_FILES, Settings
-from pi_memlint.engine.outcomes import Outcome, finding_of
+from pi_memlint.config.settings import Settings
+from pi_memlint.engine.outcomes import Outcome, earlier_fingerprints, finding_of
 from pi_memlint.engine.runner import Runner, Selection
-from pi_memlint.engine.staged import as_on_commit
+from pi_memlint.engine.staged import StagedCommit
 from pi_memlint.errors import UserError
 from pi_memlint.git.repository import Repository
 from pi_memlint.history.queries import History
@@ -25,7 +23,7 @@ from pi_memlint.model import Finding, Report
 from pi_memlint.records.baseline import Baseline
 from pi_memlint.records.kept_copies import KeptCopies
 from pi_memlint.redaction import Redactor
-from pi_memlint.state import state_folder
+from pi_memlint.state import current_day, state_folder, sweep
 from pi_memlint.stores import discovery
 from pi_memlint.stores.search import Search, marked_folders
 from pi_memlint.views import view as views
@@ -59,7 +57,7 @@ class Linter:
     def __init__(
         self,
         location: Location,
-        today: Callable[[], date] = date.today,
+        today: Callable[[], date] = current_day,
         *,
         config: str | None = None,
         use_cache: bool = True,
@@ -71,6 +69,8 @@ class Linter:
         git_dir = self.repository.git_dir if self.repository else None
         self.state_folder = state_folder(location.root, git_dir)
         self.cache = Cache(self.state_folder if use_cache and git_dir else None)
+        self.kept = KeptCopies(self.state_folder, self.redactor)
+        self.keeps_copies = True
         self._config = config
         self._disk = Disk(location.root)
         self._runner = Runner()
@@ -86,6 +86,11 @@ class Linter:
     def __exit__(self, *_: object) -> None:
         self._stop_git()
         self.cache.save()
+
+    def make_read_only(self) -> None:
+        """Write neither the cache nor copies of notes."""
+        self.cache.make_read_only()
+        self.keeps_copies = False
 
     def check(
         self,
@@ -103,26 +108,32 @@ class Linter:
         self.redactor.forget()
         try:
             workspace = self.open(target, changed=changed, proposed=proposed)
-            if not proposed:
-                self.run_on(workspace).kept.keep(workspace)
-            outcomes = self.find(workspace, selection)
-            if target == "staged":
-                repository, fail_on = self.git("--staged"), self._fail_on(workspace, selection)
-                check_parent = partial(self._check_parent, workspace)
-                outcomes = as_on_commit(workspace, repository, outcomes, fail_on, check_parent)
-            return self.report(workspace, outcomes, selection, is_hook=target == "staged")
+            if target != "staged":
+                return self.report(workspace, self.find(workspace, selection), selection)
+            commit = StagedCommit(self, workspace, self.git("--staged"))
+            workspace.notes += self.keep(commit.on_disk)
+            outcomes = commit.outcomes(selection)
+            workspace.notes += commit.notes()
+            return self.report(workspace, outcomes, selection, is_hook=True)
         finally:
             self._stop_git()
 
     def check_commits(
-        self, revisions: Sequence[str], selection: Selection, progress: "Progress" = iter
+        self,
+        revisions: Sequence[str],
+        selection: Selection,
+        progress: "Progress" = iter,
+        *,
+        is_push: bool = False,
     ) -> Report:
         """Look for what the commits that `git log` selects with `revisions` brought in."""
         from pi_memlint.engine.commit_scan import HISTORY_RULES, CommitScan
+        from pi_memlint.engine.pushed import RULE, unreviewed_in_tips
         from pi_memlint.git.revisions import newest_of
 
-        if selection.select and set(selection.select).isdisjoint(HISTORY_RULES):
-            only = " and ".join(HISTORY_RULES)
+        possible = [*HISTORY_RULES, RULE] if is_push else HISTORY_RULES
+        if selection.select and set(selection.select).isdisjoint(possible):
+            only = " and ".join(possible)
             raise UserError(f"history is checked only for {only}; select one.")
         repository, covers = self.git("checking history"), self.location.covers
         workspace = self.open(
@@ -135,6 +146,8 @@ class Linter:
         scan = CommitScan(workspace, self.run_on(workspace), repository, rules, analyser)
         outcomes = [o for o in scan.run(revisions, progress) if covers(o.problem.path)]
         outcomes = self.unaccepted(workspace, outcomes) if selection.use_baseline else outcomes
+        if is_push and RULE in rules:
+            outcomes += unreviewed_in_tips(self, repository, revisions)
         findings, files = self.findings(workspace, outcomes), sum(map(covers, scan.paths))
         return Report(findings, files, (), self._fail_on(workspace, selection))
 
@@ -150,24 +163,53 @@ class Linter:
         *,
         changed: Collection[str] = (),
         proposed: Proposal = _NO_FILES,
+        is_ours: bool = False,
     ) -> Workspace:
-        """The projects of a view as it is now, under that view's own configuration."""
+        """The projects of a view as it is now, under that view's own configuration.
+
+        It keeps copies of the private notes. `is_ours` says that we made the changes ourselves.
+        """
         self._notice_changes()
         self._disk = self._disk.trusting(changed) if changed else Disk(self.location.root)
         view = self._view(target)
         view = view.with_changes(proposed) if proposed else view
-        loader = self._loader_for(load_settings(view, self.cache, self._config))
+        settings, named = self.settings_of(view), [*changed, *proposed]
         if self.location.is_home:
-            return loader.load(view, [discovery.home_layout(view, self.location.extra_stores)])
-        named, stores = [*changed, *proposed], loader.settings.stores
-        if not (named and target in self._searches):
-            self._searches[target] = Search(view, loader.settings.excludes)
-        search = self._searches[target]
-        search.folders |= marked_folders(named)
-        layouts = discovery.layouts_for(view, search.folders, stores, self.location.scope)
-        workspace = loader.load(view, layouts)
-        workspace.notes = discovery.gaps(view, search, stores)
+            workspace = self.load(view, settings, ())
+        else:
+            if not (named and target in self._searches):
+                self._searches[target] = Search(view, settings.excludes)
+            search = self._searches[target]
+            search.folders |= marked_folders(named)
+            workspace = self.load(view, settings, search.folders)
+            workspace.notes += discovery.gaps(view, search, settings.stores)
+        if target == "working" and not proposed:
+            workspace.notes += self.keep(workspace, is_ours=is_ours)
         return workspace
+
+    def keep(self, on_disk: Workspace, *, is_ours: bool = False) -> list[str]:
+        """Update the copies of private notes, and return notes on what could not be kept."""
+        if not self.keeps_copies:
+            return []
+        sweep(self.state_folder)
+        history, analyser = (
+            self.run_on(on_disk).history,
+            self._loader_for(on_disk.settings).analyser,
+        )
+        return self.kept.keep(on_disk, history, analyser, is_ours=is_ours)
+
+    def settings_of(self, view: View) -> Settings:
+        return load_settings(view, self.cache, self._config)
+
+    def load(self, view: View, settings: Settings, folders: Collection[str]) -> Workspace:
+        """The projects in these folders of a view, and those that the location names."""
+        if self.location.is_home:
+            layouts = [discovery.home_layout(view, self.location.extra_stores)]
+        else:
+            layouts = discovery.layouts_for(
+                view, set(folders), settings.stores, self.location.scope
+            )
+        return self._loader_for(settings).load(view, layouts)
 
     def reopen(self, earlier: Workspace, view: View) -> Workspace:
         """The same projects and settings in another view, such as a draft's."""
@@ -178,10 +220,11 @@ class Linter:
         view, today, roots = workspace.view, self.today(), workspace.tracked_roots
         if not (self._history and self._history.serves(view, roots, today)):
             self._history = History(view, roots, self.cache, today)
-        analyser = self._loader_for(workspace.settings).analyser
-        kept = KeptCopies(self.state_folder, self._history, analyser)
+
         display = self.location.display
-        return Run(view, workspace.settings, today, self._history, kept, self.redactor, display)
+        return Run(
+            view, workspace.settings, today, self._history, self.kept, self.redactor, display
+        )
 
     def find(self, workspace: Workspace, selection: Selection = EVERYTHING) -> list[Outcome]:
         """What the selected rules find that is neither silenced nor accepted."""
@@ -192,18 +235,24 @@ class Linter:
         """What exactly these rules find, whatever the configuration and the baselines say."""
         return self._runner.run(workspace, self.run_on(workspace), set(rules))
 
-    def unaccepted(self, workspace: Workspace, outcomes: list[Outcome]) -> list[Outcome]:
+    def unaccepted(
+        self, workspace: Workspace, outcomes: list[Outcome], former: Callable[[str], str] = str
+    ) -> list[Outcome]:
+        """The outcomes that no baseline accepts, at their path or at their `former` one."""
         baseline, is_private = (
             Baseline(workspace.view, self.state_folder),
             workspace.view.is_private,
         )
         if not outcomes or not (baseline.committed or baseline.private):
             return outcomes
+        run = self.run_on(workspace)
         return [
             o
             for o in outcomes
             if not baseline.accepts(
-                o.rule, o.fingerprint, is_private=o.commit is None and is_private(o.problem.path)
+                o.rule,
+                earlier_fingerprints(o, run, former),
+                is_private=o.commit is None and is_private(o.problem.path),
             )
         ]
 
@@ -233,7 +282,7 @@ class Linter:
             ]
         if self.repository and self.repository.gaps:
             unknown = ", or ".join(sorted(self.repository.gaps))
-            notes.append(f"this partial clone lacks the history that tells {unknown}.")
+            notes.append(f"this damaged or partial clone lacks the history that tells {unknown}.")
         if not is_hook:
             places = (path for file in files for path in (file.path, file.place))
             notes += self.location.where_nothing_was_found(places, bool(workspace.stores))
@@ -269,24 +318,6 @@ class Linter:
             analyser = Analyser(self.cache, settings.secret_patterns, settings.date_order)
             self._loader = Loader(settings, analyser, self.redactor)
         return self._loader
-
-    def _check_parent(
-        self, staged: Workspace, parent: str, rules: Collection[str]
-    ) -> list[Outcome]:
-        """Judge it by its own configuration: a commit that tightens a limit causes the errors."""
-        repository, settings = self.git("--staged"), staged.settings
-        view = views.before_staging(repository, parent)
-        if any(change.path in CONFIG_FILES for change in repository.staged):
-            with suppress(UserError):
-                settings = load_settings(view, self.cache, self._config)
-        folders = {layout.folder for layout in staged.all_layouts}
-        layouts = discovery.project_layouts(view, folders, settings.stores)
-        were_on = (
-            r
-            for r in rules
-            if settings.rules.get(r) != "off" or staged.settings.rules.get(r) == "off"
-        )
-        return self.find_by(self._loader_for(settings).load(view, layouts), set(were_on))
 
     def _stop_git(self) -> None:
         if self.repository:

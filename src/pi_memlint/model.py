@@ -36,13 +36,16 @@ class Reencode(NamedTuple):
     path: str
 
 
-class Discard(NamedTuple):
-    """Delete a file of pi-memlint's own state."""
+class Anonymise(NamedTuple):
+    """Replace a personal value with a mark such as `[REDACTED_IP]`, numbered to tell values
+    apart."""
 
     path: str
+    span: Span
+    label: str
 
 
-Change = Edit | Rename | Reencode | Discard
+Change = Edit | Rename | Reencode | Anonymise
 
 
 class Fix(NamedTuple):

@@ -98,6 +98,8 @@ class Redactor:
 
     def secrets_within(self, file: Scanned, span: Span) -> list[Span]:
         """The secrets that reach into a part of a file: its own, and repeats of known ones."""
+        if not any(self.knowledge.key):
+            return list(overlapping(file.secret_spans, *span))
         shift = max(0, span[0] - LONGEST_KNOWN)
         known = self._known_in(file.text[shift : span[1] + LONGEST_KNOWN])
         shifted = [(start + shift, end + shift) for start, end in known]

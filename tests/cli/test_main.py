@@ -57,6 +57,7 @@ def test_no_command_opens_a_network_connection(piagent):
             "explain secret",
             "schema",
             "review",
+            "restore",
         ),
     ]
     assert {shlex.split(command)[0] for command in commands} == set(COMMANDS)

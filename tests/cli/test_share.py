@@ -220,7 +220,7 @@ def test_lost_notes_outlast_a_handbook_begun_afresh(piagent, teammate):
     teammate.findings()
     teammate.git("switch", "--quiet", "main")
     teammate.run("fix")
-    recovered = teammate.read(f"{LOCAL}/recovered-memory.md")
+    recovered = "".join(path.read_text() for path in (teammate.root / LOCAL).iterdir())
     assert "for the queue" in recovered and "Newer" in recovered and teammate.rules() == {}
 
 

@@ -66,7 +66,8 @@ def test_a_secret_is_never_lowered(shared):
 def test_tracked_files_come_from_the_index(shared):
     clean = shared.read(HANDBOOK)
     shared.append(HANDBOOK, entry("Key", token()))
-    assert severities(shared, "secret", "--staged") == []
+    (unstaged,) = shared.findings("--staged", rule="secret")
+    assert unstaged["severity"] == "error" and "not staged" in unstaged["help"]
     shared.git("add", HANDBOOK)
     shared.write(HANDBOOK, clean)
     assert severities(shared, "secret", "--staged", cwd=".pi") == ["error"]
@@ -143,3 +144,30 @@ def test_a_conflict_is_read_from_disk_until_it_is_staged(shared, command):
 def test_outside_git_there_is_no_commit(plain):
     result = plain.run("check", "--staged")
     assert result.status == 2 and "git repository" in result.stderr
+
+
+def test_moving_a_project_blocks_nothing(repo):
+    repo.set_up_piagent("app").write(f"app/{IGNORE}", "")
+    repo.append(f"app/{HANDBOOK}", entry("Freeze", Expires="2026-06-02"))
+    repo.write(f"app/{LOCAL}/mine.md", entry("Mine"))
+    repo.write("app/.claude/memory/a.md", entry("Other"))
+    repo.commit()
+    repo.git("mv", "app", "service")
+    assert "expired-entry" in repo.rules("--staged") and repo.run("check", "--staged").status == 0
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_renamed_file_is_judged_against_its_old_record(repo, is_committed):
+    old, new = ".claude/memory/old.md", ".claude/memory/new.md"
+    repo.write(old, "".join(entry(f"Note {n}") for n in range(5)))
+    repo.run("share", "--yes", old)
+    repo.commit()
+    repo.git("mv", old, new)
+    assert repo.rules("--staged") == {}
+    if is_committed:
+        repo.commit()
+    repo.append(new, entry("Slipped in"))
+    repo.git("add", "--all")
+    assert severities(repo, "unreviewed-share", "--staged") == ["error"]
+    repo.run("share", "--yes", new)
+    assert repo.rules() == {} and old not in repo.read(".pi-memlint.shared")

@@ -71,19 +71,6 @@ def test_a_disabled_hook_stays_disabled(piagent):
     assert_commits_are_guarded(piagent)
 
 
-def test_husky(piagent):
-    runner = '#!/bin/sh\nsh -e "$(dirname "$(dirname "$0")")/$(basename "$0")" "$@"\n'
-    script(piagent, ".husky/_/pre-commit", runner)
-    piagent.write(".husky/pre-commit", "echo lint-staged ran\n")
-    piagent.git("config", "core.hooksPath", ".husky/_")
-    assert "core.hooksPath" in piagent.run("init", "--hook", "pre-commit").stderr
-    assert "git add .husky/pre-commit .husky/pre-push" in piagent.run("init").stderr
-    assert piagent.read(".husky/_/pre-commit") == runner
-    assert "PATH" not in piagent.read(".husky/pre-commit"), "the team shares this file"
-    assert "lint-staged ran" in try_commit(piagent).output
-    assert_commits_are_guarded(piagent)
-
-
 def test_hooks_of_every_repository_are_left_alone(piagent):
     piagent.git("config", "--global", "core.hooksPath", str(piagent.home / "hooks"))
     assert "Add this line to it" in piagent.run("init").stderr

@@ -89,7 +89,8 @@ ONLY_IN = {
     },
     r"(?<!def )write_private\(": {
         "cache",  # spans and digests
-        "records.kept_copies",  # masked text
+        "records.copies",  # masked text
+        "git.pushes",  # digests
         "repair.journal",  # the backup for `undo`, the one stored text that is not masked
         "cli.editor",  # an entry on its way to the user's editor, deleted on return
     },

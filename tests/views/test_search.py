@@ -1,6 +1,6 @@
 from pi_memlint.stores import search
 from samples import paths_of, write_stale
-from support import HANDBOOK, Project
+from support import HANDBOOK, Project, token
 
 STALE = "stale-entry"
 
@@ -45,3 +45,11 @@ def test_another_repository_is_checked_on_its_own(repo):
     repo.git("clone", inner.root.as_uri(), "scratch")
     assert repo.rules() == repo.rules("--staged") == {}
     assert paths_of(repo, STALE, "lib") == paths_of(repo, STALE, cwd="lib") == [HANDBOOK]
+
+
+def test_an_ignored_vendor_folder_is_someone_elses(repo):
+    for folder in ("vendor/acme", "api/vendor/acme"):
+        repo.write(f"{folder}/.claude/memory/a.md", token())
+    assert len(repo.findings(rule="secret")) == 2
+    repo.write(".gitignore", "vendor/\n")
+    assert repo.rules() == {}

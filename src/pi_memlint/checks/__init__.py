@@ -6,6 +6,7 @@ from pi_memlint.checks import (  # noqa: F401 - importing a module registers its
     duplicates,
     ignore_rules,
     indexes,
+    losses,
     piagent_json,
     reading,
     references,

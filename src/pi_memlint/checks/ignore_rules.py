@@ -54,7 +54,7 @@ def private_file_tracked(file: MemoryFile, run: Run) -> Iterator[Problem]:
         if what == CREDENTIALS:
             advice = f"Rotate the credentials if this was ever pushed. {advice}"
         yield Problem(path, f"git tracks {what}", advice)
-    elif file.store and file.role != "unread" and path not in run.record and not file.is_for_git:
+    elif file.store and file.role != "unread" and not (file.is_for_git or run.record.covers(file)):
         if file.role == "log":
             yield _doubtful(run, path, "git tracks a daily log")
         elif not file.is_past and run.view.is_ignored(path):

@@ -1,6 +1,6 @@
 """Credentials in memory, and the ways in which a team accepts one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache, partial
 
 from pi_memlint import paths
@@ -15,6 +15,7 @@ from pi_memlint.secrets.secret import Secret
 
 SECRETS_BASELINE = ".secrets.baseline"
 _CONTEXT = 120
+_LONGEST_PART = 300
 _ADVICE = "Rotate it if it is real, and write where it is kept instead."
 _PRAGMA_ADVICE = "If it is no secret, end the line with `<!-- pragma: allowlist secret -->`."
 
@@ -51,7 +52,7 @@ def _in_text(file: MemoryFile, run: Run) -> Iterator[Problem]:
         yield Problem(
             file.path,
             f"{found.kind} in {'memory' if file.store else 'a context file'}",
-            f"{_ADVICE} {_PRAGMA_ADVICE}" if file.is_markdown else _ADVICE,
+            _advice(run, file, value),
             span,
             identity=value if len(value) >= GUESSABLE_LENGTH else _surroundings(file, found),
             severity="warning" if found.doubtful else None,
@@ -59,17 +60,34 @@ def _in_text(file: MemoryFile, run: Run) -> Iterator[Problem]:
         )
 
 
-def _is_accepted(run: Run, file: MemoryFile, value: str) -> bool:
-    """Whether detect-secrets' baseline or the configuration says that the value is no secret."""
+def _advice(run: Run, file: MemoryFile, value: str) -> str:
+    advice = f"{_ADVICE} {_PRAGMA_ADVICE}" if file.is_markdown else _ADVICE
+    cuts = range(1, min(len(value), _LONGEST_PART))
+    if _is_listed(run, file, (part for cut in cuts for part in (value[:cut], value[cut:]))):
+        return (
+            f"{advice} {SECRETS_BASELINE} lists only a part of it, which would accept others too."
+        )
+    return advice
+
+
+def _is_listed(run: Run, file: MemoryFile, values: Iterable[str]) -> bool:
+    """Whether detect-secrets' baseline has one of the values for this file."""
     try:
         baseline = run.view.read_if_present(SECRETS_BASELINE)
     except UnreadableError as error:
         raise UserError(f"cannot read {SECRETS_BASELINE}: {error.reason}.") from None
-    if baseline:
-        from pi_memlint.secrets.accepted import baseline_hash
+    if not baseline:
+        return False
+    from pi_memlint.secrets.accepted import baseline_hash
 
-        if (paths.nfc(file.path), baseline_hash(value)) in _listed_in(baseline):
-            return True
+    listed = _listed_in(baseline)
+    return any((paths.nfc(file.path), baseline_hash(value)) in listed for value in values)
+
+
+def _is_accepted(run: Run, file: MemoryFile, value: str) -> bool:
+    """Whether detect-secrets' baseline or the configuration says that the value is no secret."""
+    if _is_listed(run, file, [value]):
+        return True
     if not run.settings.allowed_values:
         return False
     import re2

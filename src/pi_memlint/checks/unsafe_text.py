@@ -5,14 +5,10 @@ from collections.abc import Iterator
 from pi_memlint.analysis import Hazard
 from pi_memlint.checks.scopes import Run, file_rule
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.model import Edit, Problem, Span, unsafe_fix
+from pi_memlint.model import Anonymise, Edit, Problem, Span, unsafe_fix
 from pi_memlint.text import overlapping
 
-_PERSONAL_MARKS = {
-    "home path": "~",
-    "e-mail address": "[REDACTED_EMAIL]",
-    "private IP address": "[REDACTED_IP]",
-}
+_MARK_LABELS = {"e-mail address": "EMAIL", "private IP address": "IP"}
 
 
 @file_rule()
@@ -52,7 +48,11 @@ def personal_data(file: MemoryFile, _run: Run) -> Iterator[Problem]:
                 span,
                 # An address is as easy to guess from a digest as a weak password.
                 identity=kind,
-                fix=unsafe_fix(Edit(file.path, span, _PERSONAL_MARKS[kind])),
+                fix=unsafe_fix(
+                    Anonymise(file.path, span, _MARK_LABELS[kind])
+                    if kind in _MARK_LABELS
+                    else Edit(file.path, span, "~")
+                ),
             )
 
 

@@ -22,6 +22,7 @@ COMMANDS = {
     "split": "Split an over-long file into linked parts",
     "share": "Review a file and let git track it",
     "unshare": "Make a shared file private again",
+    "restore": "Put lost private notes back",
     "undo": "Restore the files that the last writing command changed",
     "init": "Add the ignore rules and install the git hooks",
     "baseline": "Accept today's findings, so that only new ones are reported",
@@ -65,6 +66,7 @@ def parse(arguments: Sequence[str]) -> Callable[[], int]:
         allow_abbrev=False,
     )
     command.configure(parser)
+    parser.set_defaults(command_line=" ".join([name, *rest]))
     return partial(command.execute, parser.parse_args(rest))
 
 

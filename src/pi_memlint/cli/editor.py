@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from pi_memlint.decoding import decode
 from pi_memlint.errors import UserError
-from pi_memlint.state import write_private
+from pi_memlint.state import scratch_name, write_private
 
 
 def edit_text(text: str, state_folder: str) -> str | None:
@@ -16,7 +16,7 @@ def edit_text(text: str, state_folder: str) -> str | None:
     editor = (
         os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if is_windows else "vi")
     )
-    path = os.path.join(state_folder, f"entry-{os.getpid()}.md")
+    path = scratch_name(state_folder, "md")
     write_private(path, f"{text}\n".encode())
     try:
         try:

@@ -69,7 +69,7 @@ def _learn_secrets_here(*, is_global: bool) -> None:
     from pi_memlint.location import locate
 
     with Linter(locate(is_global=is_global)) as linter:
-        linter.cache.make_read_only()
+        linter.make_read_only()
         linter.open()
         console.use(linter.redactor)
 

@@ -1,16 +1,14 @@
 """Options that several commands share."""
 
-import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from datetime import date
 
 from pi_memlint import catalog
 from pi_memlint.cli import console
 from pi_memlint.engine.runner import Selection
-from pi_memlint.errors import UserError
 from pi_memlint.linter import Linter
 from pi_memlint.location import locate
+from pi_memlint.state import current_day, read_day
 
 
 def add_common(parser: ArgumentParser) -> None:
@@ -43,9 +41,10 @@ def open_linter(
     options: Namespace, named: Sequence[str] = (), *, must_exist: bool = True
 ) -> Linter:
     """The linter for a command line. From here on, the console masks whatever it finds."""
-    today = fixed_day(options.today) or date.today()
+    today = read_day(options.today, "--today") if options.today else current_day()
     location = locate(named, is_global=getattr(options, "is_global", False), must_exist=must_exist)
     linter = Linter(location, lambda: today, config=options.config, use_cache=not options.no_cache)
+    linter.keeps_copies = not getattr(options, "diff", False)
     console.use(linter.redactor)
     return linter
 
@@ -56,16 +55,3 @@ def selection(options: Namespace) -> Selection:
     )
     catalog.require_known([*select, *ignore])
     return Selection(select, ignore, not options.no_baseline, options.fail_on)
-
-
-def fixed_day(option: str | None) -> date | None:
-    """The day that `--today` or the environment sets, if either does."""
-    source, written = (
-        ("--today", option) if option else ("PI_MEMLINT_TODAY", os.environ.get("PI_MEMLINT_TODAY"))
-    )
-    try:
-        return date.fromisoformat(written) if written else None
-    except ValueError:
-        raise UserError(
-            f"{source} is `{written}`, which is not a date in the form YYYY-MM-DD."
-        ) from None

@@ -1,5 +1,7 @@
 """Draws what `share` would publish."""
 
+from collections import defaultdict
+
 from rich.console import Console
 
 from pi_memlint.cli import console, screens
@@ -18,9 +20,11 @@ _SHOWN_FIRST = ("secret", "personal-data", "prompt-injection", "raw-transcript")
 def draw(draft: Draft, files: list[MemoryFile], outcomes: list[Outcome]) -> bool:
     """Show the new text of each file, and return whether there is anything to approve."""
     screen, record, shown = console.screen(), Record(draft.base.view), draft.run.shown
-    has_news = False
+    has_news, by_path = False, defaultdict(list)
+    for outcome in outcomes:
+        by_path[outcome.problem.path].append(outcome)
     for file in files:
-        parts, is_first = record.unreviewed(file), file.path not in record
+        parts, is_first = record.unreviewed(file), not record.covers(file)
         is_redacted = file.path in draft.files
         if not (parts or is_first or is_redacted or draft.base.view.is_hidden_from_git(file.path)):
             continue
@@ -35,8 +39,8 @@ def draw(draft: Draft, files: list[MemoryFile], outcomes: list[Outcome]) -> bool
         if private := _private_links(draft, file):
             named = ", ".join(map(shown, private))
             screen.print(screens.plain(f"It links to notes that stay private: {named}."))
-        own = (outcome for outcome in outcomes if outcome.problem.path == file.path)
-        _list_findings(screen, draft.linter.findings(draft.workspace, own))
+
+        _list_findings(screen, draft.linter.findings(draft.workspace, by_path[file.path]))
     return has_news
 
 

@@ -32,6 +32,14 @@ def draw(status: Document) -> None:
     rows = _ROWS if len(status["stores"]) < 3 else _ROWS_IN_A_MONOREPO
     for store in status["stores"]:
         _Store(console, store, date.fromisoformat(status["today"]), rows).draw()
+    for hook in status["hooks"]:
+        how = "runs" if hook["manager"] == "git" else f"runs through {hook['manager']}"
+        state = (
+            plain(how, "green")
+            if hook["runs"]
+            else plain(f"not installed: {hook['problem']}", "yellow")
+        )
+        console.print(plain(f"{hook['stage']} hook".ljust(16), "bold"), state)
     counts = status["findings"]
     found = [
         plural(counts[f"{level}s"], level)

@@ -1,6 +1,7 @@
 """What the commands that write have in common."""
 
 import os
+from argparse import Namespace
 from collections.abc import Iterable, Sequence
 
 from pi_memlint import paths
@@ -11,10 +12,10 @@ from pi_memlint.repair.writer import DiskWriter
 from pi_memlint.text import plural
 
 
-def write_draft(draft: Draft, command: str, *said: str) -> DiskWriter:
+def write_draft(draft: Draft, options: Namespace, *said: str) -> DiskWriter:
     """Write a draft to disk, then say what was done and how to take it back."""
-    writer = DiskWriter(draft.linter, command)
-    writer.write(draft.writes())
+    writer = DiskWriter(draft.linter, options.command_line)
+    writer.write(draft)
     console.tell(*said)
     mention_backup(writer)
     return writer
@@ -23,7 +24,9 @@ def write_draft(draft: Draft, command: str, *said: str) -> DiskWriter:
 def mention_backup(writer: DiskWriter) -> None:
     if writer.has_written:
         place = writer.journal.path.removeprefix(os.path.join(os.getcwd(), ""))
-        console.tell(f"`pi-memlint undo` takes this back, from an unmasked backup in {place}.")
+        backup = f" Its backup, {place}, holds a secret unmasked." if writer.has_secret else ""
+        undo = "undo --global" if writer.is_global else "undo"
+        console.tell(f"`pi-memlint {undo}` takes this `{writer.journal.name}` back.{backup}")
 
 
 def name_or_count(draft: Draft, files: Sequence[MemoryFile]) -> str:

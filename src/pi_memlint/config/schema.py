@@ -82,6 +82,9 @@ class Configuration(_Table):
         "stores", "Memory folders or files, besides those found."
     )
     exclude: list[str] = _key("exclude", "Globs of paths that are not checked.")
+    keep_days: int = _key(
+        "keep-days", "How long the copy of a lost private note is kept.", ge=0, le=36_500
+    )
     date_order: Literal["dmy", "mdy"] | None = _key("date-order", "How to read 03/04/2026.")
     rules: dict[str, Level] = _key("rules", "A severity, or off, for each rule.")
     limits: Limits = Field(default_factory=Limits.model_construct)

@@ -13,6 +13,7 @@ DEFAULTS: dict[str, Any] = {
     "sharing": "reviewed",
     "stores": [],
     "exclude": [],
+    "keep-days": 30,
     "date-order": None,
     "rules": {},
     "limits": {"max-lines": 200},
@@ -32,6 +33,7 @@ class Settings:
         self.sharing: str = values["sharing"]
         self.stores: list[str] = [paths.resolve("", store) or "" for store in values["stores"]]
         self.exclude: list[str] = values["exclude"]
+        self.keep_days: int = values["keep-days"]
         self.date_order: str | None = values["date-order"]
         self.rules: dict[str, str] = values["rules"]
         self.max_lines: int = limits["max-lines"]

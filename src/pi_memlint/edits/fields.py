@@ -4,11 +4,12 @@ from typing import Literal
 
 from pi_memlint import paths
 from pi_memlint.markdown.document import Entry
+from pi_memlint.markdown.outline import Outline
 from pi_memlint.markdown.topic_name import TopicName
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Edit
 from pi_memlint.patterns import pattern
-from pi_memlint.text import count_lines, ends_paragraph, line_start, trimmed
+from pi_memlint.text import containing, count_lines, ends_paragraph, line_start
 
 Meaning = Literal["recorded", "verified", "lifetime"]
 Language = Literal["en", "zh", "vi"]
@@ -48,8 +49,7 @@ def add_field(
     anchor, text = entry.anchor, file.text
     field = field_text(file, entry, meaning, value)
     comment = f"<!-- {field.replace('Recorded', 'recorded').replace('Verified', 'verified')} -->"
-    if inline and entry.style != "front-matter" and "```" not in file.raw(file.first_line(entry)):
-        end = trimmed(text, *file.first_line(entry))[1]
+    if inline and entry.style != "front-matter" and (end := _end_of_prose_line(file, entry)):
         return Edit(file.path, (end, end), f" {comment}")
     last_line = text[line_start(text, anchor) : anchor]
     if entry.style == "front-matter":
@@ -69,6 +69,25 @@ def add_field(
             # Without blank lines, the field would join the heading or the text below.
             line = f"\n{line}" if ends_paragraph(text, anchor) else f"\n{line}\n"
     return Edit(file.path, (anchor, anchor), "\n" + line)
+
+
+def _end_of_prose_line(file: MemoryFile, entry: Entry) -> int | None:
+    """The end of the entry's first line that no command, link, comment or table runs on from."""
+    outline, position = file.derived(_outline), entry.span[0]
+    for line in file.raw(entry.span).split("\n"):
+        end, so_far = position + len(line.rstrip()), file.raw((entry.span[0], position + len(line)))
+        is_open = any(so_far.count(a) > so_far.count(b) for a, b in ("[]", "()", ("<!--", "-->")))
+        in_code = outline.in_code(end) or containing(outline.code_blocks, end - 1)
+        if line.strip() and not (is_open or in_code or line.rstrip().endswith(("\\", "|", "&&"))):
+            return end
+        position += len(line) + 1
+        if position > entry.span[0] + _SAMPLE:
+            break
+    return None
+
+
+def _outline(file: MemoryFile) -> Outline:
+    return Outline(file.text)
 
 
 def field_text(file: MemoryFile, entry: Entry, meaning: Meaning, value: str) -> str:

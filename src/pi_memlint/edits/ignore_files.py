@@ -47,12 +47,11 @@ def probe_for(path: str) -> str:
     return f"{path}note.md" if path.endswith("/") else path
 
 
-def keep_local_ignored(view: View, layout: Layout, target: str) -> list[Edit]:
-    """The edit that hides the `local/` folder holding `target`, unless a rule does."""
+def keep_ignored(view: View, layout: Layout, local: str, target: str) -> list[Edit]:
+    """The edit that hides the `local` folder holding `target`, unless a rule does."""
     if view.ignores and view.ignores.ignores_for_everyone(target):
         return []
-    locals_ = [store.local for store in layout.stores if paths.is_within(target, store.local)]
-    folder = locals_[0] if locals_ else paths.parent(target)
+    folder = local if paths.is_within(target, local) else paths.parent(target)
     ignore_file = ignore_file_for(layout, folder)
     line = rule_for(ignore_file, f"{folder}/")
     is_written = view.ignores is None and line in ignore_text(view, ignore_file).split("\n")

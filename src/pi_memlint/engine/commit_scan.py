@@ -15,6 +15,7 @@ from pi_memlint.checks.scopes import Run
 from pi_memlint.engine.former_layouts import FormerLayouts
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.engine.runner import check_files
+from pi_memlint.engine.staged import adds_nothing
 from pi_memlint.errors import UnreadableError
 from pi_memlint.git.repository import Repository
 from pi_memlint.git.tree import GITLINK_MODE, LINK_MODE, Blob
@@ -23,6 +24,7 @@ from pi_memlint.memory.file import MemoryFile, Position
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.stores.layout import Role
 from pi_memlint.stores.writers import MARKERS
+from pi_memlint.views.filters import unfiltered
 from pi_memlint.views.layers import read_blob
 
 Progress = Callable[[Sequence[Commit]], Iterable[Commit]]
@@ -99,14 +101,21 @@ class CommitScan:
         for change in commit.changes:
             for subject, outcome in self._found_in(change, change.object_id).items():
                 # What a parent had, in this file or in one that it was moved from, is not new.
-                is_unread = outcome.rule == "unreadable-file"
-                is_old = not is_unread and subject in self._earlier(change)
-                is_known = is_old or (change.path, subject) in self._reported
+                is_known = (change.path, subject) in self._reported or self._had(
+                    change, subject, outcome
+                )
                 if not (is_known or (subject[1] and subject in moved())):
                     self._reported.add((change.path, subject))
                     advice = _ADVICE.get(outcome.rule, outcome.problem.help)
                     problem = outcome.problem._replace(help=advice, fix=None)
                     yield outcome._replace(problem=problem, commit=commit.id)
+
+    def _had(self, change: FileChange, subject: Subject, outcome: Outcome) -> bool:
+        """Whether a parent had this finding. Text added to a private file makes a new one."""
+        earlier = [self._found_in(change, blob).get(subject) for blob in change.earlier]
+        if outcome.rule == "private-file-tracked" and not outcome.problem.severity:
+            return any(found and adds_nothing(outcome.file, found.file) for found in earlier)
+        return outcome.rule != "unreadable-file" and any(earlier)
 
     def _earlier(self, change: FileChange) -> set[Subject]:
         return {subject for blob in change.earlier for subject in self._found_in(change, blob)}
@@ -137,7 +146,8 @@ class CommitScan:
         if position.role != "unread":
             self.paths.add(path)
             try:
-                content = read_blob(self._repository, blob.object_id)
+                stored = read_blob(self._repository, blob.object_id)
+                content = unfiltered(self._run.view, path, stored, blob.object_id)
             except UnreadableError as error:
                 content = error
         return MemoryFile(position, content, self._analyser, self._run.redactor)
@@ -147,7 +157,7 @@ class CommitScan:
         today = self._workspace.files.get(path)
         place = today.place if today else path
         known: list[Position] = []
-        for layout in self._former.layouts:
+        for layout in self._former.around(place):
             store = layout.store_of(place)
             context = (r for root, r in layout.context.items() if paths.is_within(place, root))
             role: Role | None = layout.role_of(place, store) if store else next(context, None)

@@ -21,28 +21,37 @@ class FormerLayouts:
     """Today's projects, and those that `learn` finds in the commits."""
 
     def __init__(self, workspace: Workspace, repository: Repository) -> None:
-        self.layouts = [layout.copy() for layout in workspace.all_layouts]
+        self._by_folder = {layout.folder: [layout.copy()] for layout in workspace.all_layouts}
         self._repository = repository
         self._linked = {file.path for file in workspace.files.values() if file.path != file.place}
 
+    @property
+    def layouts(self) -> list[Layout]:
+        return [layout for known in self._by_folder.values() for layout in known]
+
+    def around(self, path: str) -> list[Layout]:
+        """The layouts of the projects that `path` lies in, outermost first."""
+        folders = ("", *reversed(list(paths.ancestors(path))))
+        return [layout for folder in folders for layout in self._by_folder.get(folder, ())]
+
     def unmarked_roots(self) -> tuple[str, ...]:
         """What matters outside the writers' own folders, as far as is known yet."""
-        roots = {root for layout in self.layouts for root in layout.roots()}
+        roots = {root for layout in self.layouts for root in (*layout.roots(), layout.pi_folder)}
         elsewhere = {root for root in roots if not marked_folders([root])}
         return tuple(sorted({*elsewhere, *self._linked, *CONFIG_FILES}))
 
     def learn(self, changes: Sequence[FileChange], revisions: Sequence[str]) -> None:
         changed = {change.path for change in changes}
-        new_folders = marked_folders(changed) - {layout.folder for layout in self.layouts}
-        self.layouts += map(Layout, sorted(new_folders))
+        for folder in sorted(marked_folders(changed) - self._by_folder.keys()):
+            self._by_folder[folder] = [Layout(folder)]
         profiles = {layout.at(PROFILE): layout.folder for layout in self.layouts}
         for path, data in self._versions({*profiles, *CONFIG_FILES}, changes, revisions):
             if path in profiles:
                 self._add(Layout(profiles[path], parse_json(data), is_piagent=True))
             elif path == CONFIG_FILE or b"memlint" in data:
                 self._add_stores(path, data)
-        for layout in self.layouts:
-            for path in sorted(changed):
+        for path in sorted(changed):
+            for layout in self.around(path):
                 layout.adopt(path)
 
     def _versions(
@@ -62,11 +71,12 @@ class FormerLayouts:
                 yield path, read_blob(self._repository, name)
 
     def _add(self, layout: Layout) -> None:
+        others = self._by_folder.setdefault(layout.folder, [])
         if not any(
             set(layout.roots()) <= set(known.roots()) and layout.local == known.local
-            for known in self.layouts
+            for known in others
         ):
-            self.layouts.append(layout)
+            others.append(layout)
 
     def _add_stores(self, name: str, data: bytes) -> None:
         with suppress(UserError):

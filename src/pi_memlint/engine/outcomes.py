@@ -1,12 +1,12 @@
 """A problem with what the engine adds to it, and the finding that is reported for it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple, cast
 
 from pi_memlint import catalog
 from pi_memlint.checks.scopes import Run
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.model import RANK, Finding, Problem, Region, Severity
+from pi_memlint.model import RANK, Finding, Problem, Region, Severity, Span
 from pi_memlint.records import format1
 
 
@@ -18,6 +18,8 @@ class Outcome(NamedTuple):
     problem: Problem
     file: MemoryFile | None
     fingerprint: str
+    occurrence: int = 1
+    """Counts the findings that would otherwise have one fingerprint."""
     commit: str | None = None
     folded: bool = False
 
@@ -25,17 +27,48 @@ class Outcome(NamedTuple):
 def outcomes_of(
     run: Run, rule: str, problems: Iterable[Problem], files: Mapping[str, MemoryFile]
 ) -> list[Outcome]:
-    outcomes, earlier = [], dict[str, int]()
+    outcomes, seen = [], dict[str, int]()
     for problem in problems:
-        file = files.get(problem.path)
-        identity = problem.span if problem.identity is None else problem.identity
-        if file and isinstance(identity, tuple):
-            content = format1.comparable(file, identity)
-        else:
-            content = str(identity or "")
-        fingerprint = format1.fingerprint(rule, run.redactor.mask(problem.path), content, earlier)
-        outcomes.append(Outcome(rule, _severity(run, rule, problem), problem, file, fingerprint))
+        file, path = files.get(problem.path), run.redactor.mask(problem.path)
+        content = _content(problem, file)
+        first = format1.fingerprint(rule, path, content, 1)
+        seen[first] = occurrence = seen.get(first, 0) + 1
+        known_as = (
+            first if occurrence == 1 else format1.fingerprint(rule, path, content, occurrence)
+        )
+        severity = _severity(run, rule, problem)
+        outcomes.append(Outcome(rule, severity, problem, file, known_as, occurrence))
     return outcomes
+
+
+def earlier_fingerprints(
+    outcome: Outcome, run: Run, former: Callable[[str], str] = str
+) -> Iterator[str]:
+    """Its own, then those it had at its `former` path, or when fewer secrets were known."""
+    yield outcome.fingerprint
+    problem, file = outcome.problem, outcome.file
+    path, identity = former(problem.path), _identity(problem)
+    contents = []
+    if path != problem.path:
+        # An ignore rule's finding is known by a path.
+        contents.append(former(identity) if isinstance(identity, str) else _content(problem, file))
+    if file and isinstance(identity, tuple):
+        contents += format1.earlier_forms(file, identity)
+    for content in contents:
+        yield format1.fingerprint(
+            outcome.rule, run.redactor.mask(path), content, outcome.occurrence
+        )
+
+
+def _identity(problem: Problem) -> str | Span | None:
+    return problem.span if problem.identity is None else problem.identity
+
+
+def _content(problem: Problem, file: MemoryFile | None) -> str:
+    identity = _identity(problem)
+    if file and isinstance(identity, tuple):
+        return format1.comparable(file, identity)
+    return str(identity or "")
 
 
 def finding_of(outcome: Outcome, run: Run) -> Finding:

@@ -25,12 +25,15 @@ _FIXED_ENVIRONMENT = {
     # A partial clone would otherwise fetch missing objects over the network.
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
+    # A push sends the real commits, whatever `git replace` shows in their place.
+    "GIT_NO_REPLACE_OBJECTS": "1",
     # Switched off rather than dropped: GitPython would put the inherited ones back.
     **{f"GIT_{kind}_PATHSPECS": "0" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")},
 }
 
 _SMALLEST_PIPE = 4000
 _FACTS = ("rev-parse", "--absolute-git-dir", "--is-shallow-repository")
+VERSION = ("--version",)
 DESCRIBE = (*_FACTS, "--show-toplevel", "-q", "--verify", "HEAD")
 DESCRIBE_BARE = (*_FACTS, "--absolute-git-dir", "-q", "--verify", "HEAD")
 LIST_INDEX = ("ls-files", "-z", "-s", "-t")
@@ -39,6 +42,7 @@ DIFF_INDEX = ("diff-index", "--cached", "-z", "--no-renames", "--ignore-submodul
 LIST_STAGED = (*DIFF_INDEX, "--name-status", "--ita-invisible-in-index", "HEAD", "--")
 READ_OBJECTS = ("cat-file", "--batch")
 CHECK_IGNORE = ("check-ignore", "--no-index", "--stdin", "-z", "-v", "-n")
+_QUESTIONS = (VERSION, DESCRIBE, LIST_INDEX, LIST_UNTRACKED, LIST_STAGED)
 _COPROCESSES = (READ_OBJECTS, CHECK_IGNORE)
 
 
@@ -57,7 +61,7 @@ def head_start() -> Iterator[Thread]:
         with suppress(OSError, UserError):
             folder, environment = os.getcwd(), git_environment()
             if os.path.lexists(".git"):  # Hooks run at the root, and only there do they apply.
-                for arguments in (DESCRIBE, LIST_INDEX, LIST_UNTRACKED, LIST_STAGED, *_COPROCESSES):
+                for arguments in (*_QUESTIONS, *_COPROCESSES):
                     _started_ahead[arguments, folder] = start(arguments, folder, environment)
 
     thread = Thread(target=start_all)
@@ -123,10 +127,10 @@ def run_git(
     return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
 
 
-def git_version() -> str | None:
+def git_version(folder: str = ".") -> str | None:
     """What `git --version` says, or None if there is no git."""
     with suppress(UserError):
-        return run_git(["--version"], ".", git_environment()).stdout.decode().strip()
+        return run_git(VERSION, folder, git_environment()).stdout.decode(errors="replace").strip()
     return None
 
 

@@ -18,6 +18,7 @@ from pi_memlint.git.processes import Coprocess, git_environment, run_git
 from pi_memlint.git.tree import EMPTY_BLOBS, Tree
 from pi_memlint.state import read_if_present
 
+OLDEST_GIT = (2, 29)
 PLAIN_LOG = (
     "--no-show-signature",
     "--no-color",
@@ -50,7 +51,7 @@ class Repository:
         if "GIT_DIR" in self.environment and not bare:
             self.environment["GIT_WORK_TREE"] = root
         self.gaps: set[str] = set()
-        """The questions that a partial clone could not answer."""
+        """The questions that git could not answer, for want of objects."""
         self.ignore_oracle = IgnoreOracle(root, git_dir, self.environment)
         self._objects: Coprocess | None = None
         self._trees: dict[str, Tree] = {}
@@ -67,18 +68,17 @@ class Repository:
         return paths.from_bytes(self.run(*arguments, accept=(0, 1))).strip()
 
     @contextmanager
-    def unless_unfetched(self, question: str) -> Iterator[None]:
-        """Give up a question to history, and note that, where a partial clone lacks the objects."""
+    def unless_missing(self, question: str) -> Iterator[None]:
+        """Give up a question to history, and note that, where git lacks the objects."""
         try:
             yield
         except UserError:
-            promisors = r"^(remote\..*\.promisor|extensions\.partialclone)$"
-            if not self.output("config", "--get-regexp", promisors):
-                raise
             self.gaps.add(question)
 
     def commit_id(self, revision: str) -> str | None:
-        arguments = ("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        if revision.startswith("-"):
+            return None
+        arguments = ("rev-parse", "-q", "--verify", f"{revision}^{{commit}}")
         return self.run(*arguments, accept=(0, 1, 128)).decode().strip() or None
 
     def require_commit(self, revision: str) -> str:
@@ -178,6 +178,7 @@ class Repository:
 
 def find_repository(folder: str) -> Repository | None:
     """The repository that holds `folder`, or None outside git."""
+    _require_recent_git(folder)
     try:
         done = run_git(processes.DESCRIBE, folder, git_environment())
     except UserError:
@@ -208,6 +209,15 @@ def literal(path: str) -> str:
 
 def complaint(stderr: bytes) -> str:
     return " ".join(paths.from_bytes(stderr).removeprefix("fatal: ").split()) or "no reason given"
+
+
+def _require_recent_git(folder: str) -> None:
+    written = (processes.git_version(folder) or "").removeprefix("git version ")
+    numbers = tuple(int(part) for part in written.split(".")[:2] if part.isdecimal())
+    if len(numbers) == 2 and numbers < OLDEST_GIT:
+        raise UserError(
+            f"git {'.'.join(map(str, OLDEST_GIT))} or newer is needed, and this is {written}."
+        )
 
 
 def _is_under_git(folder: str) -> bool:

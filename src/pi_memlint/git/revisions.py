@@ -1,6 +1,6 @@
-"""Turns `--range`, `--history` and a push into the revision arguments of `git log`."""
+"""Turns `--range` and `--history` into the revision arguments of `git log`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 
 from pi_memlint.errors import UserError
 from pi_memlint.git.repository import Repository
@@ -18,33 +18,7 @@ def in_range(repository: Repository, written: str) -> list[str]:
         raise UserError(f"`{written}` is not a range; write it as BASE..TIP.")
     tip = repository.require_commit(tip or "HEAD")
     # CI services give zeros as the base of a new branch.
-    return [tip] if _is_null(base) else [f"{repository.require_commit(base or 'HEAD')}{dots}{tip}"]
-
-
-def pushed_under_pre_commit(
-    repository: Repository, variables: Mapping[str, str]
-) -> list[str] | None:
-    """The push that pre-commit's variables describe, or None if it is not what runs us."""
-    # It gives no range for a push with the root commit.
-    tip = variables.get("PRE_COMMIT_TO_REF") or variables.get("PRE_COMMIT_LOCAL_BRANCH")
-    if not tip:
-        return None
-    if _is_null(tip):
-        return []
-    update = repository.require_commit(tip), variables.get("PRE_COMMIT_FROM_REF", "")
-    return _pushed(repository, [update], variables.get("PRE_COMMIT_REMOTE_NAME"))
-
-
-def pushed_under_git(repository: Repository, hook_input: str, remote: str | None) -> list[str]:
-    updates = []
-    for line in filter(str.strip, hook_input.split("\n")):
-        fields = line.rsplit(maxsplit=3)
-        if len(fields) != 4:
-            raise UserError(
-                "--pre-push expects git's hook input: local ref and id, remote ref and id."
-            )
-        updates.append((fields[1], fields[3]))
-    return _pushed(repository, updates, remote)
+    return [tip] if is_null(base) else [f"{repository.require_commit(base or 'HEAD')}{dots}{tip}"]
 
 
 def tips_of(repository: Repository, revisions: Sequence[str]) -> list[str]:
@@ -59,21 +33,11 @@ def newest_of(repository: Repository, revisions: Sequence[str]) -> str | None:
     return repository.head or next(filter(None, tips), None)
 
 
-def _pushed(
-    repository: Repository, updates: Iterable[tuple[str, str]], remote: str | None
-) -> list[str]:
-    tips, known = [], []
-    for local, theirs in updates:
-        # A null id is a deletion; a tag of a blob has no commits.
-        if not _is_null(local) and (commit := repository.commit_id(local)):
-            tips.append(commit)
-            known.append(None if _is_null(theirs) or not theirs else repository.commit_id(theirs))
-    remotes = repository.output("remote").split()
-    remote = remote or (remotes[0] if len(remotes) == 1 else None)
-    # Only this remote counts: what a private remote has may still be news to a public one.
-    already_there = ["--not", f"--remotes={remote}"] if remote in remotes else []
-    return [*tips, *(f"^{commit}" for commit in known if commit), *already_there] if tips else []
+def boundary_of(repository: Repository, revisions: Sequence[str]) -> list[str]:
+    """The commits just outside those selected, on which they build."""
+    listed = repository.output("rev-list", "--boundary", *revisions, "--").split()
+    return [name[1:] for name in listed if name.startswith("-")]
 
 
-def _is_null(object_id: str) -> bool:
+def is_null(object_id: str) -> bool:
     return len(object_id) >= 40 and not object_id.strip("0")

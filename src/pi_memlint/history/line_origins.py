@@ -30,7 +30,7 @@ class LineOrigins:
     ) -> None:
         self._origins: dict[bytes, dict[str, Origin]] = {}
         if repository and commit and roots:
-            with repository.unless_unfetched("when lines were written"):
+            with repository.unless_missing("when lines were written"):
                 origins: dict[bytes, dict[str, Origin]] = {}
                 for name, day, path, line in added_lines(repository, commit, roots):
                     origins.setdefault(_key(line), {})[path] = Origin(name, day)

@@ -114,10 +114,14 @@ def renames_in(repository: Repository, wanted: Iterable[str]) -> dict[str, dict[
     }
 
 
-def staged_renames(repository: Repository, commit: str) -> dict[str, str]:
-    """The new name of each file of `commit` that git's index has renamed."""
-    options = ("--cached", "-z", "-M", "--name-status", "--diff-filter=R")
-    with _run(repository, "diff_index", [*options, commit, "--"]) as output:
+def renames_since(repository: Repository, commit: str, tip: str | None = None) -> dict[str, str]:
+    """The new name of each file of `commit` that has been renamed in `tip`, or else in the
+    index."""
+    options = ("-z", "-M", "--name-status", "--diff-filter=R")
+    name, sides = (
+        ("diff_tree", ("-r", commit, tip)) if tip else ("diff_index", ("--cached", commit))
+    )
+    with _run(repository, name, [*options, *sides, "--"]) as output:
         fields = split_paths(output.read())
     return dict(zip(map(paths.nfc, fields[1::3]), fields[2::3], strict=True))
 

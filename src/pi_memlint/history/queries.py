@@ -1,13 +1,15 @@
 """The questions that rules put to git's history. Each is answered once, and only when asked."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pi_memlint import paths
 from pi_memlint.cache import Cache
+from pi_memlint.decoding import decode
 from pi_memlint.git.tree import Tree
+from pi_memlint.views.layers import MAX_BYTES
 from pi_memlint.views.view import View
 
 if TYPE_CHECKING:
@@ -78,43 +80,86 @@ class History:
 
         repository, commit = self._repository, self._view.commit
         if repository and commit:
-            with repository.unless_unfetched("when cited files last changed"):
+            with repository.unless_missing("when cited files last changed"):
                 times = last_changes(repository, commit, files, since, self._cache)
                 return dict(zip(files, times, strict=True))
         return {}
 
-    @cached_property
-    def added_by_commit(self) -> set[str]:
-        """The paths that the commit being made adds. Empty for any other view."""
-        if self._repository is None or self._view.moment != "staged":
+    def additions(self, files: Iterable[str]) -> set[str]:
+        """Those of these tracked files that are new in the commit being made or pushed."""
+        repository, parents = self._repository, self._view.parents
+        if repository is None or parents is None:
             return set()
-        return {change.path for change in self._repository.staged if change.status == "A"}
+        added = set(files)
+        if self._view.moment == "staged":
+            added &= self.staged_paths
+        return {path for path in added if not any(path in tree for tree in self.parents)}
 
+    @cached_property
     def parents(self) -> list[Tree]:
-        """The trees of the parents of the commit being made."""
-        repository = self._repository
-        return list(map(repository.tree, repository.parents_to_be())) if repository else []
+        """The trees on which the commit being made or pushed builds."""
+        repository, parents = self._repository, self._view.parents
+        return list(map(repository.tree, parents)) if repository and parents else []
 
-    def was_ever_committed(self, path: str) -> bool:
-        from pi_memlint.history.log import any_commit_has
+    def former_path(self, path: str) -> str | None:
+        """Where a file was before the commit being made or pushed moved it."""
+        return self.moves.get(path) if self._view.parents and self.additions([path]) else None
 
-        return self._repository is not None and any_commit_has(self._repository, path)
+    @cached_property
+    def moves(self) -> dict[str, str]:
+        """The old path of each file that the commit being made or pushed moves."""
+        repository, view, moves = self._repository, self._view, dict[str, str]()
+        is_staged = view.moment == "staged"
+        if repository is None or (is_staged and all(c.status != "D" for c in repository.staged)):
+            return moves
+        from pi_memlint.history.log import renames_since
+
+        with repository.unless_missing("which files were moved"):
+            for parent in view.parents or ():
+                renames = renames_since(repository, parent, None if is_staged else view.commit)
+                moves |= {new: old for old, new in renames.items()}
+        return moves
+
+    @cached_property
+    def staged_paths(self) -> set[str]:
+        """The paths that git's index has otherwise than HEAD, if it has any memory."""
+        if self._repository is None or not self._roots:
+            return set()
+        return {change.path for change in self._repository.staged}
+
+    def texts_at_head(self, wanted: Sequence[str]) -> dict[str, str]:
+        """The text of each file in the last commit. It is empty for one that has none there."""
+        repository, texts = self._repository, dict.fromkeys(wanted, "")
+        if repository and repository.head:
+            names = {f"{repository.head}:{path}": path for path in wanted if "\n" not in path}
+            repository.read_ahead(names, MAX_BYTES)
+            for name, path in names.items():
+                source = decode(repository.read_object(name, MAX_BYTES) or b"")
+                texts[path] = source.text if source else ""
+        return texts
+
+    def was_ever_committed(self, path: str, object_id: str | None = None) -> bool:
+        """Whether any commit has the path, or that version of it."""
+        if self._repository:
+            from pi_memlint.history.log import any_commit_has
+
+            with self._repository.unless_missing("whether a lost file was ever committed"):
+                return any_commit_has(self._repository, path, object_id)
+        return False
 
     def is_first_staging(self, path: str) -> bool:
         """Whether git's index adds a version of the file that no commit has."""
-        from pi_memlint.history.log import any_commit_has
-
         repository = self._repository
         if repository is None or ("A", path) not in repository.staged:
             return False
-        return not any_commit_has(repository, path, repository.index.object_id(path))
+        return not self.was_ever_committed(path, repository.index.object_id(path))
 
     def _possibly_removed(self, candidates: set[str]) -> set[str]:
         from pi_memlint.history.deletion_filter import possibly_removed, with_folders
 
         repository, commit, found = self._repository, self._view.commit, set[str]()
         if repository and commit:
-            with repository.unless_unfetched("which files were deleted"):
+            with repository.unless_missing("which files were deleted"):
                 found = possibly_removed(repository, commit, self._cache, candidates)
                 if self._view.moment != "committed":
                     deleted = (change.path for change in repository.staged if change.status == "D")

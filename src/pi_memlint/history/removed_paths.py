@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.git.repository import Repository
-from pi_memlint.history.log import commits, pathspecs_for, renames_in, staged_renames
+from pi_memlint.history.log import commits, pathspecs_for, renames_in, renames_since
 from pi_memlint.views.view import View
 
 _MAX_RENAMES_IN_A_ROW = 5
@@ -35,7 +35,9 @@ class RemovedPaths:
 
     def learn(self, wanted: Iterable[str]) -> None:
         if unknown := set(wanted) - self._events.keys():
-            self._events |= self._timelines(unknown)
+            self._events |= {path: [] for path in unknown}
+            with self._repository.unless_missing("which files were deleted"):
+                self._events |= self._timelines(unknown)
 
     def removed_on(self, path: str) -> date | None:
         return next((event.day for event in self._events[path] if event.is_removal), None)
@@ -60,8 +62,12 @@ class RemovedPaths:
             if "\n" not in path
         ]
         names = b"".join(paths.to_bytes(f"{commit}:{name}\n") for commit, _, name in asked)
-        answers = self._repository.run("cat-file", "--batch-check", stdin=names) if asked else b""
-        found = zip(asked, answers.split(b"\n"), strict=False)
+        answers = b""
+        with self._repository.unless_missing("which files a commit had"):
+            answers = (
+                self._repository.run("cat-file", "--batch-check", stdin=names) if asked else b""
+            )
+        found = zip(asked, answers.splitlines(), strict=False)
         return {question[:2] for question, answer in found if not answer.endswith(b" missing")}
 
     def new_name(self, path: str) -> str | None:
@@ -122,9 +128,9 @@ class RemovedPaths:
 
     def _renames(self, wanted: set[str]) -> dict[str, dict[str, str]]:
         renames = {}
-        with self._repository.unless_unfetched("which deleted files were renamed"):
+        with self._repository.unless_missing("which deleted files were renamed"):
             if _STAGED in wanted and self._view.commit:
-                renames[_STAGED] = staged_renames(self._repository, self._view.commit)
+                renames[_STAGED] = renames_since(self._repository, self._view.commit)
             if committed := wanted - {_STAGED}:
                 renames |= renames_in(self._repository, committed)
         return renames

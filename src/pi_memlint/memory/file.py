@@ -220,6 +220,10 @@ class MemoryFile:
         """A part of the text as it is. Messages take `quote` instead."""
         return self.text[span[0] : span[1]]
 
+    def secrets_within(self, span: Span) -> list[Span]:
+        """The secrets in a part of the text, those that only another file states included."""
+        return self._redactor.secrets_within(self, span)
+
     def masked(self, span: Span | None = None, mark: str = REDACTED) -> str:
         return self._redactor.mask_part(self, span or (0, len(self.text)), mark)
 

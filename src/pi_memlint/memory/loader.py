@@ -11,6 +11,7 @@ from pi_memlint.memory.workspace import StoreContent, Workspace
 from pi_memlint.redaction import Redactor
 from pi_memlint.stores.discovery import Found, files_under
 from pi_memlint.stores.layout import Layout, Role, Store
+from pi_memlint.views.layers import FILTERED
 from pi_memlint.views.view import View
 
 
@@ -22,6 +23,7 @@ class Loader:
         self.analyser = analyser
         self._redactor = redactor
         self._layouts: dict[str, Layout] = {}
+        self._filtered: set[str] = set()
         self._tracked: Tree | None = None
         self._files: dict[str, MemoryFile] = {}
         self._by_listing: dict[tuple[Layout, str], dict[Found, MemoryFile]] = {}
@@ -71,7 +73,9 @@ class Loader:
             if found.path not in files
         }
         self._by_listing[layout, root] = {
-            found: file for found, file in current.items() if found.version and not file.error
+            found: file
+            for found, file in current.items()
+            if found.version and not file.error and found.path not in self._filtered
         }
         # A link may lead to a file that is listed by its own name too.
         return [file for file in current.values() if files.setdefault(file.path, file) is file]
@@ -87,6 +91,11 @@ class Loader:
         position = Position(found.path, found.place, role, layout, store, blob)
         try:
             content = found.error or view.read(found.path)
+            if isinstance(content, bytes) and content.startswith(FILTERED):
+                from pi_memlint.views.filters import unfiltered
+
+                self._filtered.add(found.path)
+                content = unfiltered(view, found.path, content, blob and blob.object_id)
         except UnreadableError as error:
             content = error.with_traceback(None)
         file = self._files.get(found.path)
@@ -100,8 +109,11 @@ class Loader:
         self, view: View, layouts: Sequence[Layout], files: dict[str, MemoryFile]
     ) -> Iterator[MemoryFile]:
         for layout in layouts:
-            for path in view.tracked.under(layout.roots()):
-                if path not in files and not self.settings.excludes(path):
+            roots = [*layout.roots(), layout.pi_folder]
+            for path in view.tracked.under(roots):
+                if path in files or self.settings.excludes(path):
+                    continue
+                if layout.store_of(path) or layout.never_shared(path):
                     store, blob = layout.store_of(path), view.tracked.blob(path)
                     position = Position(path, path, "unread", layout, store, blob)
                     yield MemoryFile(position, b"", self.analyser, self._redactor)

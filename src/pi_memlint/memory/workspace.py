@@ -60,8 +60,8 @@ class Workspace:
         """Memory and context files, by path."""
         self.unread = unread
         """What else git tracks among them."""
-        self.notes: Sequence[str] = ()
-        """What the search for projects could not cover."""
+        self.notes: list[str] = []
+        """What a reader should know of how it was loaded, such as what was left unsearched."""
 
     @cached_property
     def layouts(self) -> list[Layout]:

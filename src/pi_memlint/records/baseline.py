@@ -10,7 +10,7 @@ from pi_memlint.state import read_if_present
 from pi_memlint.views.view import View
 
 BASELINE = ".pi-memlint.baseline"
-NEVER_ACCEPTED = ("overwritten-memory",)
+NEVER_ACCEPTED = ("overwritten-memory", "lost-notes")
 _read_list = lru_cache(maxsize=4)(read_list)
 
 
@@ -33,10 +33,11 @@ class Baseline:
         except (OSError, UserError):
             return set()
 
-    def accepts(self, rule: str, fingerprint: str, *, is_private: bool) -> bool:
+    def accepts(self, rule: str, fingerprints: Iterable[str], *, is_private: bool) -> bool:
         committed, private = self._fingerprints
-        is_listed = fingerprint in committed or (is_private and fingerprint in private)
-        return is_listed and rule not in NEVER_ACCEPTED
+        return rule not in NEVER_ACCEPTED and any(
+            known in committed or (is_private and known in private) for known in fingerprints
+        )
 
     @cached_property
     def _fingerprints(self) -> tuple[set[str], set[str]]:

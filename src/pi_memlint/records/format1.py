@@ -6,6 +6,7 @@ That is why digests go by `Document.cuts` and never by entries, which the parser
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from pi_memlint import paths
@@ -15,11 +16,12 @@ from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import REDACTED, Span
 from pi_memlint.patterns import pattern
-from pi_memlint.text import containing, digest, overlapping, replace_spans
+from pi_memlint.text import containing, digest, replace_spans
 
 FORMAT = 1
 GUESSABLE_LENGTH = 20
 """A shorter secret could be guessed from a digest, so no digest covers it."""
+_MOST_TRIED = 8
 _SEPARATORS = ("", "§", "---")
 
 _HEADER = pattern(r"# pi-memlint [a-z ]+, format (\d{1,6})\b.*")
@@ -62,18 +64,26 @@ def identity_of(file: MemoryFile, entry: Entry) -> Span:
     return containing(file.document.cuts, entry.span[0]) or entry.span
 
 
-def fingerprint(rule: str, masked_path: str, content: str, earlier: dict[str, int]) -> str:
-    """What a baseline knows a finding by. `earlier` counts equal ones, to tell them apart."""
-    known_as = digest(rule, paths.nfc(masked_path), content)
-    earlier[known_as] = earlier.get(known_as, 0) + 1
-    return digest(known_as, str(earlier[known_as]))
+def fingerprint(rule: str, masked_path: str, content: str, occurrence: int) -> str:
+    """What a baseline knows a finding by. `occurrence` tells equal ones apart, from 1."""
+    return digest(digest(rule, paths.nfc(masked_path), content), str(occurrence))
 
 
 def comparable(file: MemoryFile, span: Span) -> str:
     """The text as a digest sees it: the same however it was saved, and without weak secrets."""
-    secrets = overlapping(file.secret_spans, *span)
-    weak = [(start, end) for start, end in secrets if end - start < GUESSABLE_LENGTH]
-    return normalised(replace_spans(file.text, weak, REDACTED, span))
+    return normalised(replace_spans(file.text, _weak_secrets(file, span), REDACTED, span))
+
+
+def earlier_forms(file: MemoryFile, span: Span) -> Iterator[str]:
+    """What `comparable` gave when fewer of the text's secrets were known. Never write these."""
+    weak = _weak_secrets(file, span)
+    for count in range(len(weak) if len(weak) <= _MOST_TRIED else 1):
+        for known in combinations(weak, count):
+            yield normalised(replace_spans(file.text, known, REDACTED, span))
+
+
+def _weak_secrets(file: MemoryFile, span: Span) -> list[Span]:
+    return [(a, b) for a, b in file.secrets_within(span) if b - a < GUESSABLE_LENGTH]
 
 
 def normalised(text: str) -> str:

@@ -1,150 +1,124 @@
-"""Copies of the private handbook and summary, since git replaces ignored files silently.
+"""Gives private memory a history, since git has none of it.
 
-A copy follows its file. Once git has replaced or deleted that file, what the copy had goes to a
-list of lost notes, which nothing overwrites until they are back in the store.
+Each file's private notes have a current copy. When notes leave the file, they go into a copy of
+their own, which lasts `keep-days` whatever is written there next.
 """
 
-import json
-import os
-from collections.abc import Iterator
-from contextlib import suppress
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterator
+from datetime import date
+from typing import Any
 
-from pi_memlint import paths
 from pi_memlint.analysis import Analyser
 from pi_memlint.history.queries import History
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
-from pi_memlint.records.format1 import normalised, part_spans
-from pi_memlint.records.review import Record
-from pi_memlint.state import read_if_present, write_private
-from pi_memlint.stores.layout import Layout
+from pi_memlint.records.copies import Copy, Shelf, has_expired
+from pi_memlint.redaction import Redactor
+from pi_memlint.state import current_day
 from pi_memlint.text import digest
 
 
-class Loss(NamedTuple):
-    layout: Layout
-    path: str
-    missing: list[str]
-    """The entries and lines that are now nowhere in the store."""
-    held_in: list[str]
-    """Our files that hold them."""
-
-
-def copy_path(state_folder: str, path: str) -> str:
-    return os.path.join(state_folder, "copies", digest(paths.nfc(path)) + ".md")
-
-
 class KeptCopies:
-    """The copies of one repository's private notes."""
+    """The copies of one location's private notes.
 
-    def __init__(self, state_folder: str, history: History, analyser: Analyser) -> None:
-        self.state_folder = state_folder
-        self.history = history
-        self.analyser = analyser
+    Their index has `files` (path: state, name, size, store, watched entries), `gone` (name: day,
+    size, alarm) and `secrets`, which changes when what is known to be secret does.
+    """
 
-    def keep(self, workspace: Workspace) -> None:
-        """Bring the copies up to date. A read-only git directory must not fail a check."""
-        record = Record(workspace.view)
-        for copy in self._copies(workspace):
-            with suppress(OSError):
-                copy.update(is_shared=copy.path in record)
+    def __init__(self, state_folder: str, redactor: Redactor) -> None:
+        self.shelf = Shelf(state_folder)
+        self._redactor = redactor
 
-    def losses(self, workspace: Workspace) -> Iterator[Loss]:
-        for copy in self._copies(workspace):
-            with suppress(OSError):
-                if (loss := copy.loss()).missing:
-                    yield loss
+    def keep(
+        self, workspace: Workspace, history: History, analyser: Analyser, *, is_ours: bool = False
+    ) -> list[str]:
+        """Bring the copies up to date, and return notes on what could not be kept.
 
-    def _copies(self, workspace: Workspace) -> Iterator["_Copy"]:
-        if workspace.view.repository is None or workspace.view.moment == "committed":
+        With `is_ours`, pi-memlint has just made the changes itself, so none is an accident.
+        """
+        try:
+            if not workspace.settings.keep_days:
+                self.shelf.delete_all()
+                return []
+            files, staged = _by_label(workspace, self._redactor.mask), history.staged_paths
+            states = {
+                label: file.derived(_state) + " staged" * (file.path in staged)
+                for label, file in files.items()
+            }
+            index, secrets = self.shelf.read_index(), _mark_of_secrets(workspace)
+            if not self._is_current(index, states, secrets, workspace):
+                from pi_memlint.records.keeping import Update
+
+                update = Update(self.shelf, self._redactor, workspace, history, analyser)
+                update.run(files, states, secrets, is_ours=is_ours)
+        except OSError as error:
+            has_any = any(file.store and not file.tracked for file in workspace.files.values())
+            cause = f"{self.shelf.folder}: {error.strerror}"
+            return [f"no copy of private notes can be kept in {cause}."] if has_any else []
+        left_out = self.shelf.read_index().get("left out")
+        return (
+            [f"{left_out:,} private files are past the limit for kept copies."] if left_out else []
+        )
+
+    def gone(self, today: date, keep_days: int, *, alarms: Collection[str] = ()) -> Iterator[Copy]:
+        """The copies of notes that have left their files, oldest first; or those with `alarms`."""
+        try:
+            listed = self.shelf.read_index().get("gone", {})
+        except OSError:
             return
-        for layout in workspace.layouts:
-            for path in filter(None, map(workspace.view.real_path, layout.personal_files)):
-                file = workspace.files.get(path)
-                if file is None or file.source:
-                    yield _Copy(self, workspace, layout, path, file)
+        for name, (day, _, alarm) in sorted(listed.items(), key=lambda item: item[1][0]):
+            is_wanted = (not alarms or alarm in alarms) and not has_expired(day, today, keep_days)
+            if is_wanted and (copy := self.shelf.read(name)):
+                yield copy
+
+    def file_count(self) -> int:
+        """How many files have a current copy."""
+        return sum(bool(known[1]) for known in self.shelf.read_index().get("files", {}).values())
+
+    def dismiss(self, covers: Callable[[str], bool]) -> None:
+        """Delete the copies of all that is gone from the paths that `covers` accepts."""
+        index = self.shelf.read_index()
+        gone = dict(index.get("gone", {}))
+        for name in list(gone):
+            if (copy := self.shelf.read(name)) is None or covers(copy.path):
+                self.shelf.delete(name)
+                del gone[name]
+        if index:
+            self.shelf.write_index(index | {"gone": gone})
+
+    def _is_current(
+        self, index: dict[str, Any], states: dict[str, str], secrets: str, workspace: Workspace
+    ) -> bool:
+        files, gone = index.get("files", {}), index.get("gone", {})
+        today, keep_days = current_day(), workspace.settings.keep_days
+        return (
+            all(path in files and files[path][0] == state for path, state in states.items())
+            and all(map(workspace.view.kind, files.keys() - states.keys()))
+            and (secrets == index.get("secrets") or not (files or gone))
+            and self.shelf.names() == {*gone, *(known[1] for known in files.values())} - {""}
+            and not any(has_expired(day, today, keep_days) for day, _, _ in gone.values())
+            and not self.shelf.has_format_1
+        )
 
 
-class _Copy:
-    def __init__(
-        self,
-        owner: KeptCopies,
-        workspace: Workspace,
-        layout: Layout,
-        path: str,
-        file: MemoryFile | None,
-    ) -> None:
-        self.path = path
-        self._workspace = workspace
-        self._history = owner.history
-        self._analyser = owner.analyser
-        self._layout = layout
-        self._file = file
-        self._copy = copy_path(owner.state_folder, path)
-        self._lost = self._copy.removesuffix(".md") + ".lost.json"
-
-    def update(self, *, is_shared: bool) -> None:
-        missing = self.loss().missing
-        if missing != self._listed():
-            _store(self._lost, json.dumps(missing).encode() if missing else None)
-        file = self._file
-        if file and not file.tracked and not is_shared:
-            _store(self._copy, file.masked().encode())
-        elif missing or (file and file.tracked):
-            _store(self._copy, None)
-
-    def loss(self) -> Loss:
-        displaced = self._displaced()
-        missing = self._absent(list(dict.fromkeys([*self._listed(), *displaced])))
-        held_in = [self._lost, self._copy] if displaced else [self._lost]
-        return Loss(self._layout, self.path, missing, held_in)
-
-    def _listed(self) -> list[str]:
-        with suppress(ValueError, TypeError):
-            return [str(part) for part in json.loads(read_if_present(self._lost) or b"[]")]
-        return []
-
-    def _displaced(self) -> list[str]:
-        """The parts of the copy, if it is git and not their author that took them away."""
-        file, kept = self._file, (read_if_present(self._copy) or b"").decode(errors="replace")
-        if not kept or "\0" in kept or (file and file.masked().startswith(kept)):
-            return []
-        is_summary, name = self.path == self._layout.summary, paths.name_of(self.path)
-        cuts = () if is_summary else self._analyser.document(kept, digest(kept), name).cuts
-        if file and file.tracked:
-            is_by_git = not self._history.is_first_staging(self.path)
-        else:
-            # A visit to a branch that tracks it leaves nothing, or a file begun afresh.
-            notes = [kept[slice(*cut)] for cut in cuts]
-            is_wiped = file is None or (bool(notes) and self._absent(notes) == notes)
-            is_by_git = is_wiped and self._history.was_ever_committed(self.path)
-        return [kept[slice(*span)] for span in part_spans(kept, cuts)] if is_by_git else []
-
-    def _absent(self, parts: list[str]) -> list[str]:
-        if not parts:
-            return []
-        homes = [
-            file
-            for file in self._workspace.files.values()
-            if file is self._file or paths.is_within(file.place, self._layout.local)
-        ]
-        text = "".join(f"\n{normalised(home.masked())}\n" for home in homes)
-        lines = set(text.split("\n"))
-        entries = {normalised(home.masked(e.span)) for home in homes for e in home.entries}
-
-        def is_present(part: str) -> bool:
-            if part in entries or part in lines:
-                return True
-            return lines.issuperset(part.split("\n")) and f"\n{part}\n" in text
-
-        return [part for part in parts if not is_present(normalised(part))]
+def _by_label(workspace: Workspace, mask: Callable[[str], str]) -> dict[str, MemoryFile]:
+    """The files of notes by their masked paths, numbered where those are the same."""
+    files: dict[str, MemoryFile] = {}
+    for path, file in workspace.files.items():
+        if file.derived(_state):
+            label = mask(path)
+            files[f"{label} {len(files)}" if label in files else label] = file
+    return files
 
 
-def _store(path: str, data: bytes | None) -> None:
-    if data == read_if_present(path):
-        return
-    if data is None:
-        os.unlink(path)
-    else:
-        write_private(path, data, durable=path.endswith(".json"))
+def _state(file: MemoryFile) -> str:
+    """A value that changes when a file's private text may have. Empty if it holds no notes."""
+    if not (file.store and file.source and file.is_markdown and file.role != "runtime"):
+        return ""
+    return f"{file.key} {file.blob.object_id if file.blob else 'private'}"
+
+
+def _mark_of_secrets(workspace: Workspace) -> str:
+    """A value that changes with the known secrets, and tells nothing of them."""
+    holders = (f"{file.path} {file.key}" for file in workspace.files.values() if file.secret_values)
+    return digest(repr(workspace.settings.secret_patterns), *holders)

@@ -1,10 +1,19 @@
 """The review record: for each shared file, the digests of the parts that someone has read."""
 
+from collections import Counter
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.records.format1 import Part, parts_of, path_label, read_list, write_list
+from pi_memlint.records.format1 import (
+    Part,
+    earlier_forms,
+    parts_of,
+    path_label,
+    read_list,
+    write_list,
+)
+from pi_memlint.text import digest
 from pi_memlint.views.view import View
 
 RECORD = ".pi-memlint.shared"
@@ -16,29 +25,66 @@ class Record:
     """The record as one view has it. Changes stay in this object until it is written."""
 
     def __init__(self, view: View) -> None:
+        self._view = view
         self._digests = dict(_by_label(view.read_record(RECORD) or b""))
 
     def __contains__(self, path: str) -> bool:
         return bool(self._digests) and path_label(path) in self._digests
 
-    def unreviewed(self, file: MemoryFile) -> list[Part]:
-        reviewed = self._digests.get(path_label(file.path), set())
-        return [part for part in parts_of(file) if part.digest not in reviewed]
+    def covers(self, file: MemoryFile, former_path: str | None = None) -> bool:
+        """Whether the file was shared, at this path or at one that it has moved from."""
+        return self._label_of(file, former_path) is not None
 
-    def approve(self, path: str, parts: Iterable[Part]) -> None:
-        self._digests[path_label(path)] = {_SHARED, *(part.digest for part in parts)}
+    def unreviewed(self, file: MemoryFile, former_path: str | None = None) -> list[Part]:
+        reviewed = self._digests.get(self._label_of(file, former_path) or "", set())
+        return [
+            part
+            for part in parts_of(file)
+            if part.digest not in reviewed
+            and reviewed.isdisjoint(map(digest, earlier_forms(file, part.span)))
+        ]
+
+    def approve(self, file: MemoryFile, parts: Iterable[Part]) -> None:
+        self._digests.pop(self._label_of(file, None) or "", None)
+        self._digests[path_label(file.path)] = {_SHARED, *(part.digest for part in parts)}
+
+    def _label_of(self, file: MemoryFile, former_path: str | None) -> str | None:
+        """A file without a record takes that of a vanished file with half of its parts."""
+        known = [path for path in (file.path, former_path) if path and path in self]
+        if known or not (file.tracked and self._digests and self._orphans):
+            return path_label(known[0]) if known else None
+        own = {part.digest for part in parts_of(file)}
+        votes = Counter(label for part in own for label in self._orphans.get(part, ()))
+        for label, shared in sorted(votes.items(), key=lambda vote: (-vote[1], vote[0]))[:1]:
+            if label in self._digests and 2 * shared >= min(
+                len(own), len(self._digests[label]) - 1
+            ):
+                return label
+        return None
+
+    @cached_property
+    def _orphans(self) -> dict[str, list[str]]:
+        """The labels of the files that are gone, by their parts."""
+        from urllib.parse import unquote
+
+        orphans: dict[str, list[str]] = {}
+        for label, parts in self._digests.items():
+            if not self._view.is_taken(unquote(label, errors="surrogateescape")):
+                for part in parts:
+                    orphans.setdefault(part, []).append(label)
+        return orphans
 
     def drop(self, path: str) -> None:
         self._digests.pop(path_label(path), None)
 
     def to_bytes(self) -> bytes:
-        items = [(label, digest) for label, digests in self._digests.items() for digest in digests]
+        items = [(label, part) for label, parts in self._digests.items() for part in parts]
         return write_list("review record", items)
 
 
 @lru_cache(maxsize=2)
 def _by_label(data: bytes) -> dict[str, set[str]]:
     digests: dict[str, set[str]] = {}
-    for label, digest in read_list(RECORD, data):
-        digests.setdefault(label, set()).add(digest)
+    for label, part in read_list(RECORD, data):
+        digests.setdefault(label, set()).add(part)
     return digests

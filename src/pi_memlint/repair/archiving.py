@@ -1,76 +1,123 @@
 """Moves an entry to its store's `local/archive/`."""
 
 import re
+from collections.abc import Sequence
 
 from pi_memlint import paths
-from pi_memlint.edits.ignore_files import keep_local_ignored
+from pi_memlint.edits.ignore_files import keep_ignored
 from pi_memlint.edits.indexes import drop_row
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.model import REDACTED, Change, Edit, Span
+from pi_memlint.model import REDACTED, Edit, Span
 from pi_memlint.patterns import pattern
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.fixing import tidy_indexes
-from pi_memlint.repair.naming import free_path
+from pi_memlint.repair.naming import free_paths
 from pi_memlint.repair.visibility import require_hidden
+from pi_memlint.stores.layout import CURRENT
 from pi_memlint.text import line_end
 
 _SEPARATOR_AFTER = pattern(r"\s*?^§[ \t]*+(?:\n|\Z)", re.MULTILINE)
 _BLANK_LINES = pattern(r"(?:[ \t]*+\n)*+")
 
 
-def archive(draft: Draft, file: MemoryFile, entry: Entry) -> str:
-    """Move the entry to the archive, and return a sentence on where it went."""
-    if file.store is None or file.role == "archive":
-        raise UserError(f"{draft.run.shown(file.path)} is archived already.")
-    folder = draft.workspace.view.real_path(f"{file.store.local}/archive")
-    if folder is None:
-        raise UserError(f"{file.store.local} is a link that leaves the project.")
-    stem = paths.stem_of(file.name).replace(REDACTED, "redacted")
+def archive(draft: Draft, file: MemoryFile, entry: Entry) -> list[str]:
+    """Move the entry to the archive, and return sentences on where it went."""
     is_whole_file = (
         entry.span[0] == 0 and entry.dialect in ("topic", "front-matter") and len(file.entries) == 1
     )
-    target = free_path(draft, folder, stem) if is_whole_file else f"{folder}/{stem}.md"
-    changes: list[Change] = [*keep_local_ignored(draft.workspace.view, file.layout, target)]
     if is_whole_file:
-        draft.put(target, file.data, draft.mode_of(file.path))
-        draft.put(file.path, None)
-        changes += _index_rows(draft, file)
+        target = archive_file(draft, file)
     else:
-        changes += [
-            _addition(draft, file, entry, target),
-            Edit(file.path, _with_spacing(file.text, entry.span), ""),
-        ]
-    draft.apply(changes)
+        target = move_entries(draft, file, [entry], "archive", f"## Archived {draft.run.today}\n\n")
+    said = [f'Moved "{file.title(entry)}" to {draft.run.shown(target)}.']
+    return said + _dangling_links(draft, file) if is_whole_file else said
+
+
+def archive_file(draft: Draft, file: MemoryFile) -> str:
+    """Move a whole file to the archive with the words of its index rows, and return where to."""
+    target = next(free_paths(draft, _private_folder(draft, file, "archive"), _stem(file)))
+    rows = _index_rows(draft, file)
+    listed = [draft.workspace.files[row.path].raw(row.span).strip() for row in rows]
+    remarks = [f"\nListed in the index as: {row}\n" for row in listed]
+    gap = "\n" if remarks and not file.text.endswith("\n") else ""
+    draft.compose(file.path, [(0, len(file.text)), gap, *remarks], target, keeps_review=False)
+    draft.put(file.path, None)
+    _finish(draft, file, target, rows)
+    return target
+
+
+def move_entries(
+    draft: Draft, file: MemoryFile, entries: Sequence[Entry], subfolder: str, heading: str
+) -> str:
+    """Move entries, under a `heading`, to a private file in `local/`, and return that file."""
+    folder, view = _private_folder(draft, file, subfolder), draft.workspace.view
+    names = (f"{folder}/{name}" for name in paths.numbered(_stem(file)))
+    # Ignore rules do nothing for a file that git tracks already.
+    target = next(name for name in names if name not in view.tracked)
+    end, source = len(draft.source(target).text), draft.source(file.path)
+    whole_lines = ((entry.span[0], line_end(file.text, entry.span[1])) for entry in entries)
+    text = "\n\n".join(source.original(span).replace("\r\n", "\n") for span in whole_lines)
+    title = "" if end else f"# Archive of {file.name}\n"
+    removals = [Edit(file.path, _with_spacing(file.text, entry.span), "") for entry in entries]
+    _finish(
+        draft, file, target, [Edit(target, (end, end), f"{title}\n{heading}{text}\n"), *removals]
+    )
+    return target
+
+
+def _private_folder(draft: Draft, file: MemoryFile, subfolder: str) -> str:
+    if file.store is None or file.role == "archive":
+        raise UserError(f"{draft.run.shown(file.path)} is archived already.")
+    folder = draft.workspace.view.real_path(paths.join(file.store.local, subfolder))
+    if folder is None:
+        raise UserError(f"{file.store.local} is a link that leaves the project.")
+    return folder
+
+
+def _stem(file: MemoryFile) -> str:
+    return paths.stem_of(file.name).replace(REDACTED, "redacted")
+
+
+def _finish(draft: Draft, file: MemoryFile, target: str, edits: Sequence[Edit]) -> None:
+    assert file.store
+    mode = draft.mode_of(file.path)
+    draft.apply(
+        [*keep_ignored(draft.workspace.view, file.layout, file.store.local, target), *edits]
+    )
     if draft.original(target) is None:
-        draft.put(target, draft.files[target], draft.mode_of(file.path))
+        draft.put(target, draft.files[target], mode)
     tidy_indexes(draft)
     require_hidden(draft, target)
-    return f'Moved "{file.title(entry)}" to {draft.run.shown(target)}.'
 
 
 def _index_rows(draft: Draft, file: MemoryFile) -> list[Edit]:
     content = draft.workspace.store_with(file)
-    links = (
-        (index, link)
-        for index in content.with_role("index")
-        for link in content.linker.links(index)
-    )
     return [
         edit
-        for index, link in links
+        for index in content.with_role("index")
+        for link in content.linker.links(index)
         if link.file is file
         for edit in drop_row(content, index, link)
     ]
 
 
-def _addition(draft: Draft, file: MemoryFile, entry: Entry, target: str) -> Edit:
-    end = len(draft.source(target).text)
-    whole_lines = entry.span[0], line_end(file.text, entry.span[1])
-    text = draft.source(file.path).original(whole_lines).replace("\r\n", "\n")
-    title = "" if end else f"# Archive of {file.name}\n"
-    return Edit(target, (end, end), f"{title}\n## Archived {draft.run.today}\n\n{text}\n")
+def _dangling_links(draft: Draft, file: MemoryFile) -> list[str]:
+    """A sentence on the notes that still point at an archived file."""
+    names = {paths.stem_of(file.place), file.raw(file.document.name or (0, 0))} - {""}
+    wiki = re.compile(rf"(?i)\[\[(?:{'|'.join(map(re.escape, names))})(?:\.md)?[\]|#]")
+    places = [
+        f"{draft.run.shown(other.path)}:{other.lines.number(offset)}"
+        for content in draft.workspace.stores
+        if content.store == file.store
+        for other in content.with_role(*CURRENT)
+        for offset in sorted(
+            {link.span[0] for link in content.linker.links(other) if link.path == file.place}
+            | {match.start() for match in wiki.finditer(other.text)}
+        )
+    ]
+    return [f"These still link to it: {', '.join(dict.fromkeys(places))}."] if places else []
 
 
 def _with_spacing(text: str, span: Span) -> Span:

@@ -25,10 +25,11 @@ class Cutter:
     def chunks(self, start: int, max_lines: int, max_bytes: int | None) -> list[Span]:
         """Spans that together cover the text from `start` on."""
         text, chunks = self._file.text, []
+        last = len(text.rstrip())
         while start < len(text):
             reach = self._reach(start, max_lines, max_bytes)
-            end = reach if not text[reach:].strip() else self._best_cut(start, reach)
-            end = end if text[end:].strip() else len(text)
+            end = reach if reach >= last else self._best_cut(start, reach)
+            end = end if end < last else len(text)
             chunks.append((start, end))
             start = end
         return chunks

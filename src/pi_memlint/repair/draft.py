@@ -10,7 +10,7 @@ from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.linter import Linter
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
-from pi_memlint.model import Change, Discard, Edit, Reencode, Rename, Span
+from pi_memlint.model import Change, Edit, Reencode, Rename, Span
 from pi_memlint.records.format1 import parts_of
 from pi_memlint.records.review import RECORD, Record
 from pi_memlint.repair.replacing import Write, mode_of
@@ -31,15 +31,20 @@ class Draft:
         self.moved_from: dict[str, str] = {}
         self.linter = linter
         self._view = workspace.view.with_changes({}, tracked)
+        self._run: Run | None = None
         self._originals: dict[str, bytes | None] = {}
         self._modes: dict[str, int | None] = {}
         self._unreviewed: dict[str, list[Span]] = {}
+        self._composed: tuple[MemoryFile | None, list[Span]] = None, []
+        """The file that pieces were last taken from, and its unreviewed parts."""
         self.workspace = self._reopened() if tracked else workspace
         """The project as it will be, as of the last `settle`."""
 
     @property
     def run(self) -> Run:
-        return self.linter.run_on(self.workspace)
+        if self._run is None or self._run.view is not self.workspace.view:
+            self._run = self.linter.run_on(self.workspace)
+        return self._run
 
     def fork(self) -> "Draft":
         """A copy to try something on."""
@@ -65,9 +70,7 @@ class Draft:
             if target != path:
                 self.moved_from[target] = self.moved_from.pop(path, path)
                 self.put(path, None)
-        for change in unique:
-            if isinstance(change, Discard):
-                self.put(change.path, None)
+
         self.settle()
 
     def compose(
@@ -93,11 +96,11 @@ class Draft:
             ) from None
         if target != path:
             self._modes[target] = self.mode_of(path)
-        file, record = self.workspace.files.get(path), Record(self.workspace.view)
-        if keeps_review and file and path in record:
-            self._unreviewed[target] = _carried(
-                [part.span for part in record.unreviewed(file)], pieces
-            )
+        file = self.workspace.files.get(path)
+        if keeps_review and file and self.run.record.covers(file):
+            if self._composed[0] is not file:
+                self._composed = file, [part.span for part in self.run.record.unreviewed(file)]
+            self._unreviewed[target] = _carried(self._composed[1], pieces)
 
     def put(self, path: str, data: bytes | None, mode: int | None = None) -> None:
         path = self._real(path)
@@ -120,7 +123,7 @@ class Draft:
         for path, unreviewed in self._unreviewed.items():
             if file := self.workspace.files.get(path):
                 record.approve(
-                    path, (p for p in parts_of(file) if not overlapping(unreviewed, *p.span))
+                    file, (p for p in parts_of(file) if not overlapping(unreviewed, *p.span))
                 )
         if removed or self._unreviewed:
             self._unreviewed = {}
@@ -129,6 +132,15 @@ class Draft:
     def save_record(self, record: Record) -> None:
         self.put(RECORD, record.to_bytes())
         self.workspace = self._reopened()
+
+    def replaces_a_secret(self) -> bool:
+        """Whether any text that the draft replaces holds a secret."""
+        for path in self.changed():
+            text = (self._originals[path] or b"").decode(errors="replace")
+            file = self.base.files.get(path)
+            if file.masked() != file.text if file else self.linter.redactor.mask(text) != text:
+                return True
+        return False
 
     def source(self, path: str) -> Source:
         file = self.workspace.files.get(path)

@@ -10,10 +10,12 @@ from pi_memlint.edits.indexes import mend_links, renumber
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.engine.suppressions import UNUSED_SUPPRESSION
 from pi_memlint.memory.workspace import Workspace
-from pi_memlint.model import Change, Edit, Rename, Span
+from pi_memlint.model import Anonymise, Change, Edit, Rename, Span
+from pi_memlint.patterns import pattern
 from pi_memlint.repair.draft import Draft, can_edit
 
 _MAX_PASSES = 20
+_MARK = pattern(r"\[REDACTED_([A-Z]+)(?:_(\d{1,9}))?\]")
 
 Subject = tuple[str, str]
 """A rule and a path."""
@@ -30,10 +32,16 @@ def fix_all(draft: Draft, find: Callable[[Workspace], list[Outcome]], *, unsafe:
     """Apply every fix that `find` offers. One that leaves its finding in place is taken back."""
     outcomes, counts = find(draft.workspace), Counter[str]()
     futile: set[Subject] = set()
+    marks = _Marks(draft.workspace)
     for _ in range(_MAX_PASSES):
         fixes = ((_subject(outcome), outcome.problem.fix) for outcome in outcomes)
         plans = [
-            (subject, _with_links_mended(draft.workspace, fix.plan(unsafe)))
+            (
+                subject,
+                _with_links_mended(
+                    draft.workspace, marks.fill_in(draft.workspace, fix.plan(unsafe))
+                ),
+            )
             for subject, fix in fixes
             if fix and (fix.safe or unsafe) and subject not in futile
         ]
@@ -87,6 +95,30 @@ def _subject(outcome: Outcome) -> Subject:
     return outcome.rule, outcome.problem.path
 
 
+class _Marks:
+    """Gives each personal value a mark of its own, after those that memory has already."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._given: dict[tuple[str, str], str] = {}
+        self._highest = Counter[str]()
+        for file in workspace.files.values():
+            if "[REDACTED_" in file.text:
+                for label, number in _MARK.findall(file.text):
+                    self._highest[label] = max(self._highest[label], int(number or 1))
+
+    def fill_in(self, workspace: Workspace, changes: Sequence[Change]) -> list[Change]:
+        return [self._edit(workspace, c) if isinstance(c, Anonymise) else c for c in changes]
+
+    def _edit(self, workspace: Workspace, change: Anonymise) -> Edit:
+        path, span, label = change
+        key = label, workspace.files[path].raw(span).casefold()
+        if key not in self._given:
+            self._highest[label] += 1
+            number = self._highest[label]
+            self._given[key] = f"[REDACTED_{label}{f'_{number}' if number > 1 else ''}]"
+        return Edit(path, span, self._given[key])
+
+
 class _Batch:
     """The fixes of one pass. One that collides with an earlier one waits for the next pass."""
 
@@ -127,11 +159,7 @@ class _Batch:
 
     def _can_rename(self, rename: Rename) -> bool:
         view = self._workspace.view
-        is_taken = (
-            view.has(rename.to)
-            or rename.to in view.tracked
-            or rename.to.casefold() in self._renamed
-        )
+        is_taken = view.is_taken(rename.to) or rename.to.casefold() in self._renamed
         # A file that is ignored by its name would be exposed by another.
         is_as_visible = view.is_hidden_from_git(rename.path) == view.is_ignored(rename.to)
         return is_as_visible and not is_taken and rename.path not in self._renamed

@@ -28,12 +28,18 @@ class Journal:
     def __init__(self, state_folder: str, root: str, command: str = "") -> None:
         self.path = os.path.join(state_folder, "undo.json")
         self.command = command
+        """The command line, masked."""
         self.steps: list[Step] = []
         self.folders: list[str] = []
         """Those that the command created."""
         self.index_entries: list[str] = []
         """What it removed from git's index, as `git update-index --index-info` reads it."""
         self._root = root
+
+    @property
+    def name(self) -> str:
+        """The command without its arguments."""
+        return self.command.partition(" ")[0]
 
     def save(self) -> None:
         steps = [

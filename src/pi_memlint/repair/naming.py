@@ -1,5 +1,6 @@
 """Names for the files that commands create."""
 
+from collections.abc import Iterator
 from itertools import count
 
 from pi_memlint import paths
@@ -10,15 +11,12 @@ _LONGEST_TOPIC = 40
 _PART_KEYWORDS = 3
 
 
-def is_free(draft: Draft, path: str) -> bool:
-    view = draft.workspace.view
-    return not (view.has(path) or path in view.tracked or path in draft.files)
-
-
-def free_path(draft: Draft, folder: str, stem: str, first: int = 1) -> str:
-    """`stem.md`, or else `stem-2.md` and so on, counting from `first`."""
-    candidates = (paths.join(folder, name) for name in paths.numbered(stem, first))
-    return next(path for path in candidates if is_free(draft, path))
+def free_paths(draft: Draft, folder: str, stem: str, first: int = 1) -> Iterator[str]:
+    """Those of `stem.md`, `stem-2.md` and so on that are not taken, counting from `first`."""
+    for name in paths.numbered(stem, first):
+        path = paths.join(folder, name)
+        if not (draft.workspace.view.is_taken(path) or path in draft.files):
+            yield path
 
 
 def topic_part(original: TopicName, heading: str, taken: list[TopicName]) -> TopicName:

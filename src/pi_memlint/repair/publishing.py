@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 
-from pi_memlint import paths
 from pi_memlint.edits.ignore_files import append_rules, ignore_text
 from pi_memlint.engine.outcomes import Outcome, outcomes_of
 from pi_memlint.engine.runner import Selection
@@ -11,7 +10,6 @@ from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import REDACTED, Edit, Problem, unsafe_fix
 from pi_memlint.records.format1 import parts_of
-from pi_memlint.records.kept_copies import copy_path
 from pi_memlint.records.review import RECORD, Record
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.fixing import fix_all
@@ -51,7 +49,7 @@ def _found_in(
     linter: Linter, workspace: Workspace, files: Collection[str], rules: Collection[str]
 ) -> list[Outcome]:
     """What the rules find in these files, and any password that another note states."""
-    found = linter.find_by(workspace, rules)
+    found, files = linter.find_by(workspace, rules), dict.fromkeys(files)
     stated = (o for o in found if o.rule == "secret" and o.problem.severity is None)
     tracer = KnownValues(o.file.raw(o.problem.span) for o in stated if o.file and o.problem.span)
     repeats = [
@@ -75,24 +73,18 @@ def publish(draft: Draft, files: Sequence[MemoryFile]) -> None:
     """Record the files as reviewed, exactly as they stand in the draft, and un-ignore them."""
     record = Record(draft.workspace.view)
     for file in files:
-        record.approve(file.path, parts_of(file))
+        record.approve(file, parts_of(file))
     draft.save_record(record)
     view = draft.workspace.view
     if _UNION_MERGE not in ignore_text(view, ATTRIBUTES):
         draft.apply([append_rules(view, ATTRIBUTES, _UNION_MERGE)])
-    for file in files:
-        expose(draft, file.layout, file.path)
-        if not draft.base.files[file.path].tracked:
-            # It is being published on purpose, so a later commit of it replaces nothing.
-            draft.put(paths.from_native(copy_path(draft.linter.state_folder, file.path)), None)
-    for name in (RECORD, ATTRIBUTES):
-        if draft.workspace.view.is_hidden_from_git(name):
-            expose(draft, files[0].layout, name)
+    expose(draft, {file.path: file.layout for file in files})
+    hidden = filter(draft.workspace.view.is_hidden_from_git, (RECORD, ATTRIBUTES))
+    expose(draft, dict.fromkeys(hidden, files[0].layout))
 
 
 def withdraw(draft: Draft, files: Sequence[MemoryFile]) -> None:
-    for file in files:
-        hide(draft, file.layout, file.path)
+    hide(draft, {file.path: file.layout for file in files})
     record = Record(draft.workspace.view)
     if shared := [file.path for file in files if file.path in record]:
         for path in shared:

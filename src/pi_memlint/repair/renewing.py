@@ -15,6 +15,8 @@ from pi_memlint.repair.draft import Draft
 from pi_memlint.timing.lifetimes import NEVER, Lifetime, LifetimeError, parse_lifetime
 
 _VERIFIED = pattern(rf"(?i)verified|更新|{any_form('cập nhật')}")
+_REMARK = pattern(r"\s*[(,;（，；。—–]|\.(?!\d)| - ")
+_WORD = pattern(r"[一-鿿]|[^\W一-鿿]+")
 _TIME = pattern(r"(?:[T ]\d\d:\d\d[\d:.]*+(?:Z|[+-]\d\d:?\d\d)?)?")
 
 
@@ -57,9 +59,8 @@ def _edits(run: Run, file: MemoryFile, entry: Entry, ttl: str | None) -> list[Ed
     edits = [_replacement(file, field, str(today)) for field in checks[:1]]
     edits = edits or [add_field(file, entry, "verified", str(today), inline=inline)]
     if ttl:
-        own = [f for f in entry.fields if f.own and f.kind in ("lifetime", "expiry")]
-        # An expiry date in running text may be a certificate's, so it is outranked and not changed.
-        fields = own or [f for f in entry.fields if f.kind == "lifetime" and not f.fault]
+        # A field in running text may be a cache's or a certificate's, so it is only outranked.
+        fields = [f for f in entry.fields if f.own and f.kind in ("lifetime", "expiry")]
         values = {"lifetime": ttl, "expiry": _expiry(read_ttl(ttl), today)}
         edits += [_replacement(file, field, values[field.kind]) for field in fields]
         edits += [] if fields else [add_field(file, entry, "lifetime", ttl, inline=inline)]
@@ -71,12 +72,27 @@ def _is_last_check(file: MemoryFile, field: Field) -> bool:
 
 
 def _replacement(file: MemoryFile, field: Field, value: str) -> Edit:
+    """The edit that replaces a field's date or lifetime, and none of the words after it."""
     start, end = field.value
-    time = _TIME.match(file.text, end) if field.kind != "lifetime" else None
-    remark = min(
-        (at for mark in (" (", "（") if (at := file.text.find(mark, start, end)) > 0), default=None
-    )
-    return Edit(file.path, (start, remark or (time.end() if time else end)), value)
+    if (
+        remark := _REMARK.search(file.text, start + 1, end)
+        if field.fault or field.kind == "lifetime"
+        else None
+    ):
+        end = remark.start()
+    if field.kind == "lifetime" and not field.fault:
+        ends = [word.end() for word in _WORD.finditer(file.text, start, end)]
+        end = next((at for at in ends if _reads_as(file.raw((start, at)), field)), end)
+    elif time := _TIME.match(file.text, end):
+        end = time.end()
+    return Edit(file.path, (start, end), value)
+
+
+def _reads_as(written: str, field: Field) -> bool:
+    try:
+        return parse_lifetime(written) == field.numbers
+    except LifetimeError:
+        return False
 
 
 def _expiry(lifetime: Lifetime, today: date) -> str:

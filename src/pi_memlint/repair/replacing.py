@@ -77,6 +77,9 @@ def _stage(write: Write, scratch_folder: str, cleanup: ExitStack) -> str | None:
     # Left beside its target by a crash, a private file's copy would not be ignored.
     is_one_disk = os.stat(beside).st_dev == os.stat(scratch_folder).st_dev
     scratch = scratch_name(scratch_folder if is_one_disk else beside)
+    if not is_one_disk:
+        write_new(pointer := scratch_name(scratch_folder, "beside"), os.fsencode(scratch))
+        cleanup.callback(_remove_if_present, pointer)
     cleanup.callback(_remove_if_present, scratch)
     mode = write.mode if write.mode is not None else mode_of(write.path)
     write_new(scratch, write.after, 0o666 if mode is None else 0o600)

@@ -1,12 +1,13 @@
 """Splits an over-long file into linked parts that are as visible as it was."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from datetime import date
 
 from pi_memlint import paths
 from pi_memlint.checks.size import MAX_TOPIC_BYTES
 from pi_memlint.edits.fields import add_field, field_text, keywords_line, language_of
-from pi_memlint.edits.ignore_files import keep_local_ignored
+from pi_memlint.edits.ignore_files import keep_ignored
 from pi_memlint.edits.indexes import add_row, link_target
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import Entry
@@ -18,7 +19,7 @@ from pi_memlint.records.review import Record
 from pi_memlint.repair.cuts import Cutter
 from pi_memlint.repair.draft import Draft, Piece
 from pi_memlint.repair.fixing import tidy_indexes
-from pi_memlint.repair.naming import free_path, topic_part
+from pi_memlint.repair.naming import free_paths, topic_part
 from pi_memlint.repair.visibility import expose, require_hidden
 from pi_memlint.stores.layout import CURRENT, Store
 from pi_memlint.text import count_lines
@@ -52,6 +53,8 @@ class _Split:
         self._store = store
         self._workspace = workspace = draft.workspace
         self._cutter = Cutter(file)
+        self._starts = [entry.span[0] for entry in file.entries]
+        self._names: dict[tuple[str, str], Iterator[str]] = {}
         self._run = draft.run
         self._topics = [
             name
@@ -141,12 +144,15 @@ class _Split:
             stem, folder = stem.lower(), paths.join(self._store.folder, "parts")
         elif not self._store.holds(folder):
             folder = self._store.folder
-        target = free_path(draft, folder, stem, 1 if topic else 2)
-        goes_local = file.role in ("handbook", "summary") or not self._workspace.view.is_ignored(
-            target
+        is_main = file.role in ("handbook", "summary")
+        if self._is_private and (
+            is_main or not self._workspace.view.is_ignored(f"{folder}/{stem}-2.md")
+        ):
+            folder = self._store.local
+        names = self._names.setdefault(
+            (folder, stem), free_paths(draft, folder, stem, 1 if topic else 2)
         )
-        if self._is_private and goes_local:
-            target = free_path(draft, self._store.local, stem, 1 if topic else 2)
+        target = next(names)
         return self._workspace.view.real_path(target) or target
 
     def _header(self, chunk: Span, target: str, number: int) -> list[Piece]:
@@ -165,7 +171,9 @@ class _Split:
         if topic := parse_topic_name(paths.name_of(target)):
             pieces.append(f"{keywords_line(topic, file.text)}\n\n")
         entry = file.entry_at(chunk[0])
-        dialects = {e.dialect for e in file.entries if chunk[0] <= e.span[0] < chunk[1]}
+        dialects = {
+            e.dialect for e in file.entries[slice(*(bisect_left(self._starts, at) for at in chunk))]
+        }
         if "piagent" in dialects and document.has_entries_heading:
             pieces.append("## Entries\n\n")
         if "section-signs" in dialects:
@@ -206,13 +214,16 @@ class _Split:
 
     def _match_visibility(self, parts: Sequence[str]) -> None:
         draft, layout = self._draft, self._file.layout
+        if not self._is_private:
+            expose(draft, dict.fromkeys(filter(draft.workspace.view.is_ignored, parts), layout))
+            return
+        local = [part for part in parts if paths.is_within(part, self._store.local)]
+        if edits := local and keep_ignored(
+            draft.workspace.view, layout, self._store.local, local[0]
+        ):
+            draft.apply(edits)
         for part in parts:
-            if self._is_private:
-                if paths.is_within(part, self._store.local):
-                    draft.apply(keep_local_ignored(draft.workspace.view, layout, part))
-                require_hidden(draft, part)
-            elif draft.workspace.view.is_ignored(part):
-                expose(draft, layout, part)
+            require_hidden(draft, part)
 
     def _list_in_index(self, parts: Sequence[str]) -> None:
         draft = self._draft

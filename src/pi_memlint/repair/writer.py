@@ -10,6 +10,7 @@ from pi_memlint import paths
 from pi_memlint.errors import UserError
 from pi_memlint.git.repository import Repository
 from pi_memlint.linter import Linter
+from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.journal import Journal, Step, digest_of
 from pi_memlint.repair.replacing import Write, missing_folders, mode_of, replace_files
 from pi_memlint.state import make_private_folder, read_if_present
@@ -23,16 +24,20 @@ class DiskWriter:
     def __init__(self, linter: Linter, command: str) -> None:
         self._linter = linter
         self._folder = linter.state_folder
-        self.journal = Journal(self._folder, linter.location.root, command)
+        self.journal = Journal(self._folder, linter.location.root, linter.redactor.mask(command))
+        self.is_global = linter.location.is_home
+        self.has_secret = False
+        """Whether the backup holds one."""
 
     @property
     def has_written(self) -> bool:
         return bool(self.journal.steps or self.journal.index_entries)
 
-    def write(self, writes: Sequence[Write]) -> None:
-        """Back up and write files, in the order given. Later calls join the same backup."""
-        if not writes:
+    def write(self, draft: Draft) -> None:
+        """Back up and write a draft's files. Later calls join the same backup."""
+        if not (writes := draft.writes()):
             return
+        self.has_secret |= draft.replaces_a_secret()
         journal, earlier = self.journal, list(self.journal.steps)
         steps = [Step(w.path, w.before, mode_of(w.path), digest_of(w.after)) for w in writes]
         done: list[Write] = []
@@ -51,6 +56,9 @@ class DiskWriter:
                 with suppress(OSError):
                     journal.save()
             raise _failure(error, is_partial=bool(done)) from None
+        self._linter.keep(
+            self._linter.reopen(draft.base, draft.base.view.with_changes(draft.files)), is_ours=True
+        )
 
     @contextmanager
     def watching(self, files: Sequence[str]) -> Iterator[None]:

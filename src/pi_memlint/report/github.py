@@ -28,5 +28,7 @@ def _annotation(finding: Finding) -> str:
     listed = ",".join(
         f"{name}={printable(str(value).translate(_PROPERTY))}" for name, value in properties.items()
     )
-    message = printable(f"{message_of(finding)}\n{finding.help}".translate(_MESSAGE))
+    # GitHub annotates ten errors a step. The rest are only in its log, which drops the properties.
+    text = f"{finding.path}:{region.line}: {message_of(finding)}\n{finding.help}"
+    message = printable(text.translate(_MESSAGE))
     return f"::{_LEVELS[finding.severity]} {listed}::{message}\n"

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any, NamedTuple
 
-from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
+import re2
 
 from pi_memlint.model import REDACTED
 from pi_memlint.patterns import pattern
+from pi_memlint.secrets.known import searchable
 from pi_memlint.secrets.lexicon import Lexicon
 from pi_memlint.secrets.rulebook import Rulebook
 from pi_memlint.secrets.terms import Terms, spaced
@@ -52,25 +54,26 @@ class Cues:
         self._terms = lexicon.terms
         tables = rulebook["families"]
         self.families = {name: Family(name, table) for name, table in tables.items()}
-        self._cues = [(cue, self.families[name]) for name in tables for cue in tables[name]["cues"]]
-        self._finder = AhoCorasick(
-            [cue for cue, _ in self._cues],
-            MatchKind.LeftmostLongest,
-            implementation=Implementation.ContiguousNFA,
-        )
+        self._family_of = {
+            cue: self.families[name] for name in reversed(tables) for cue in tables[name]["cues"]
+        }
+        options = re2.Options()
+        options.longest_match = True
+        self._finder = re2.compile("|".join(map(re.escape, sorted(self._family_of))), options)
 
     def find(self, text: str) -> list[Cue]:
         """Every cue that stands as a word, in order; `is_meant` is the costlier half."""
         # U+0130 is the one letter that grows in lower case, which would shift the offsets.
         lower = text.replace("\u0130", "I").lower()
         cues = []
-        matches = self._finder.find_matches_as_indexes(lower)
-        for number, (index, start, end) in enumerate(matches):
+        matches = [match.span() for match in self._finder.finditer(searchable(lower))]
+        for number, (start, end) in enumerate(matches):
             # In a tight run of one word repeated, only the last ones can lead to a value.
-            ahead = matches[number + 1][1] if number + 1 < len(matches) else len(text)
+            ahead = matches[number + 1][0] if number + 1 < len(matches) else len(text)
             if ahead - end < 8 and lower.startswith(lower[start:ahead] * 3, ahead):
                 continue
-            word, family = self._cues[index]
+            word = lower[start:end]
+            family = self._family_of[word]
             if word == "secret" and text.startswith(REDACTED, start - REDACTED.index("SECRET")):
                 continue
             if word[-1] >= _FIRST_CHINESE or word[-1] in ":=":

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import binascii
+import re
 from collections.abc import Container, Iterator
 from typing import Any
 
 import re2
-from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from pi_memlint.model import Span
 from pi_memlint.patterns import pattern
@@ -46,21 +46,20 @@ class Formats:
         self._shapes = shapes
         self._compiled: dict[int, Any] = {}
         self._always = {n for n, rule in enumerate(self._rules) if not rule["keywords"]}
-        keywords = [(k, n) for n, rule in enumerate(self._rules) for k in rule["keywords"]]
-        self._rule_of_keyword = [number for _, number in keywords]
-        self._keywords = BytesAhoCorasick(
-            [keyword.encode() for keyword, _ in keywords],
-            implementation=Implementation.ContiguousNFA,
-        )
+        self._with_keywords = [n for n, rule in enumerate(self._rules) if rule["keywords"]]
+        self._keywords = re2.Set.SearchSet()
+        for number in self._with_keywords:
+            self._keywords.Add("|".join(map(re.escape, self._rules[number]["keywords"])).encode())
+        self._keywords.Compile()
 
     def find(self, text: str, view: bytes) -> tuple[list[Secret], list[Secret]]:
         """The tokens, and the passwords that syntax gives away."""
-        woken = {index for index, _, _ in self._keywords.find_matches_as_indexes(view, True)}
+        woken = (self._with_keywords[index] for index in self._keywords.Match(view) or ())
         tokens: list[Secret] = []
         passwords: list[Secret] = []
         # Several patterns match most tokens, and the first to accept one is enough.
         taken: dict[int, int] = {}
-        for number in sorted(self._always.union(self._rule_of_keyword[k] for k in woken)):
+        for number in sorted(self._always.union(woken)):
             rule = self._rules[number]
             if number not in self._compiled:
                 # A match starts at a word's edge, or after an escape such as `\n` or `%3D`.

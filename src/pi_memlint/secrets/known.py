@@ -1,7 +1,8 @@
 """Finds known secrets again. A password is recognised by the words around it, but people
 repeat it without them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import compress, count
 
 from pi_memlint.model import Span
 from pi_memlint.text import merged
@@ -11,22 +12,38 @@ SHORTEST_KNOWN = 6
 LONGEST_KNOWN = 256
 
 
-class KnownValues:
-    def __init__(self, values: Iterable[str]) -> None:
-        known = {searchable(v[:LONGEST_KNOWN]) for v in values if len(v) >= SHORTEST_KNOWN}
-        self._automaton = None
-        if known:
-            from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
+_FEW = 32
 
-            self._automaton = AhoCorasick(
-                known, MatchKind.LeftmostLongest, implementation=Implementation.NoncontiguousNFA
-            )
+
+class KnownValues:
+    """Some values, to be searched for in linear time however many there are."""
+
+    def __init__(self, values: Iterable[str]) -> None:
+        self._values = {value[:LONGEST_KNOWN] for value in values if len(value) >= SHORTEST_KNOWN}
+        self._lengths: dict[str, set[int]] = {}
+        if len(self._values) > _FEW:
+            for value in self._values:
+                self._lengths.setdefault(value[:SHORTEST_KNOWN], set()).add(len(value))
 
     def find(self, text: str) -> list[Span]:
-        if self._automaton is None:
-            return []
-        found = self._automaton.find_matches_as_indexes(searchable(text))
-        return merged((start, end) for _, start, end in found)
+        """Wherever one of the values stands, sorted, with those that touch joined."""
+        if not self._lengths:
+            return merged(span for value in self._values for span in _occurrences(text, value))
+        openings = map(text.__getitem__, map(slice, range(len(text)), count(SHORTEST_KNOWN)))
+        starts = compress(count(), map(self._lengths.__contains__, openings))
+        return merged(
+            (start, min(start + length, len(text)))
+            for start in starts
+            for length in self._lengths[text[start : start + SHORTEST_KNOWN]]
+            if text[start : start + length] in self._values
+        )
+
+
+def _occurrences(text: str, value: str) -> Iterator[Span]:
+    start = text.find(value)
+    while start >= 0:
+        yield start, start + len(value)
+        start = text.find(value, start + len(value))
 
 
 def searchable(text: str) -> str:

@@ -8,7 +8,6 @@ from typing import Literal
 from pi_memlint.patterns import pattern
 from pi_memlint.secrets.lexicon import PIECE, Lexicon
 from pi_memlint.secrets.rulebook import Rulebook
-from pi_memlint.secrets.terms import finder
 
 Shape = Literal[
     "nothing",  # a placeholder, reference, path, name or common word
@@ -95,8 +94,8 @@ _LONGEST = 400
 class Shapes:
     def __init__(self, rulebook: Rulebook, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        self._marks = finder(lexicon.lists["stand_in_marks"])
-        self._published = finder(rulebook["published"])
+        self._marks = lexicon.lists["stand_in_marks"]
+        self._published = rulebook["published"]
         self.of = lru_cache(maxsize=1024)(self._classify)
 
     def is_stand_in(self, value: str) -> bool:
@@ -105,9 +104,9 @@ class Shapes:
         lower = value.lower()
         if _MASKED.search(value) or _REFERENCE.search(value) or not value.isascii():
             return True
-        if self._marks.find_matches_as_indexes(lower):
-            return True
-        if self._published.find_matches_as_indexes(value):
+        if any(map(lower.__contains__, self._marks)) or any(
+            map(value.__contains__, self._published)
+        ):
             return True
         if _FAVOURITE_SYMBOL.search(value):
             return False

@@ -2,11 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import cached_property
-
-from ahocorasick_rs import AhoCorasick, Implementation
-
 from pi_memlint.patterns import pattern
 
 # A word of camelCase or of prose, a number, or one character of a script without spaces.
@@ -16,11 +11,6 @@ _WORD = pattern(r"[A-Z]+(?![^\W\dA-Z_])\d*|[A-ZÀ-ɏḀ-ỿ]?[a-zÀ-ɏḀ-ỿ]+\
 def spaced(snippet: str) -> str:
     """The snippet's words in lower case, with one space around each."""
     return f" {' '.join(_WORD.findall(snippet)).lower()} "
-
-
-def finder(strings: Iterable[str]) -> AhoCorasick:
-    """A search for any of the strings, of the kind that is quickest to build."""
-    return AhoCorasick(strings, implementation=Implementation.NoncontiguousNFA)
 
 
 class Terms:
@@ -36,8 +26,4 @@ class Terms:
         return words.endswith(self._terms)
 
     def occur_in(self, words: str) -> bool:
-        return bool(self._finder.find_matches_as_indexes(words))
-
-    @cached_property
-    def _finder(self) -> AhoCorasick:
-        return finder(self._terms)
+        return any(map(words.__contains__, self._terms))

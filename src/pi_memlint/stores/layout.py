@@ -54,7 +54,11 @@ PATH_SETTINGS = {
 GIT_HOUSEKEEPING = (".gitkeep", ".gitignore", ".gitattributes")
 """Names in a store that are there for git, and hold no memory."""
 CREDENTIALS = "Pi's credentials"
-_PI_STATE = ("auth.json", "sessions", "piagent-state")
+# Pi keeps these in `.pi/`, in `.pi/agent/`, or in a profile's `.pi/NAME/agent/`.
+_PI_STATE = pattern(
+    r"(?:(?:[^/]+/)?agent/)?"
+    r"(?:(?P<credentials>(?:mcp-|o)?auth\.json(?:\.migrated)?)|(?:sessions|piagent-state)(?:/.*)?)"
+)
 DATABASE = pattern(r"(?i)(\.(?:sqlite3?|db3?|duckdb))(?:[-.](?:wal|shm|journal))?$")
 
 
@@ -157,13 +161,14 @@ class Layout:
         return paths.join(self.folder, relative)
 
     def roots(self) -> list[str]:
-        """The files and folders that hold its memory, its context and Pi's own state."""
+        """The files and folders that hold its memory and its context."""
         stores = (root for store in self.stores for root in store.roots)
-        return list(dict.fromkeys([*self._state_paths, *self.context, *stores]))
+        return list(dict.fromkeys([*self.context, *stores]))
 
-    @cached_property
-    def _state_paths(self) -> list[str]:
-        return [self.at(f"{top}/{name}") for top in (".pi", ".pi/agent") for name in _PI_STATE]
+    @property
+    def pi_folder(self) -> str:
+        """Where Pi keeps its own state. It is the root where that folder is the repository."""
+        return "" if self._rooted_at else self.at(".pi")
 
     def setting(self, *keys: str) -> str:
         """The path that the profile gives, or the default where it gives no usable one."""
@@ -225,8 +230,14 @@ class Layout:
 
     def never_shared(self, path: str) -> str | None:
         """What the path is, if it is something that git must never track."""
-        if any(paths.is_within(path, state) for state in self._state_paths):
-            return CREDENTIALS if paths.name_of(path) == "auth.json" else "Pi's private state"
+        inside = path[len(self.pi_folder) :].lstrip("/")
+        is_suspect = "auth.json" in inside or "sessions" in inside or "piagent-state" in inside
+        if (
+            is_suspect
+            and paths.is_within(path, self.pi_folder)
+            and (state := _PI_STATE.fullmatch(inside))
+        ):
+            return CREDENTIALS if state["credentials"] else "Pi's private state"
         store = self.store_of(path)
         if store is None or path in self.personal_files:
             return None

@@ -53,7 +53,7 @@ class Search:
         if view.repository is None:
             self._walk("")
         elif view.sees_private_files:
-            untracked = view.repository.untracked()
+            untracked = [p for p in view.repository.untracked() if not self._is_vendored(p)]
             self.folders |= marked_folders(path.rstrip("/") for path in untracked)
             for path in untracked:
                 if path.endswith("/") and _FOREIGN.isdisjoint(path.split("/")):
@@ -63,11 +63,17 @@ class Search:
         above = (folder, *paths.ancestors(folder))
         return any(f"{step}/pyvenv.cfg" in self._view.tracked for step in above)
 
+    def _is_vendored(self, path: str) -> bool:
+        """Whether it lies in an ignored `vendor/`, whose memory is a dependency's."""
+        above, vendor, _ = f"/{path}".partition("/vendor/")
+        return bool(vendor) and self._view.is_ignored(f"{above}{vendor}_".lstrip("/"))
+
     def _walk(self, top: str) -> None:
         pending, spent, budget = deque([top]), 0, IGNORED_BUDGET
         while pending:
             folder = pending.popleft()
-            if folder and self._is_excluded(folder):
+            is_vendored = paths.name_of(folder) == "vendor" and self._is_vendored(f"{folder}/")
+            if folder and (is_vendored or self._is_excluded(folder)):
                 continue
             spent += _FOLDER_COST + min(self._visit(folder, pending), _DEAREST_FOLDER)
             if spent > budget and pending:

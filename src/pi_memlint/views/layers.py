@@ -17,6 +17,8 @@ Listed = tuple[str, Kind, object]
 """A path, what it is, and a value that changes with its content, or None if that is unknown."""
 
 MAX_BYTES = 10 * 1024 * 1024
+FILTERED = (b"version https://git-lfs.github.com/spec/", b"\0GITCRYPT\0")
+"""How a Git LFS pointer and git-crypt's cipher text begin."""
 _NEVER_LISTED = frozenset((".git", "node_modules"))
 
 
@@ -210,6 +212,6 @@ def read_blob(repository: Repository, object_id: str) -> bytes:
     data = repository.read_object(object_id, MAX_BYTES + 1)
     if data is None:
         raise UnreadableError(
-            "this clone lacks its content", "Fetch it, or clone without `--filter`."
+            "this clone lacks its content", "Fetch it again, or clone without `--filter`."
         )
     return data

@@ -45,6 +45,8 @@ class View:
         self.moment = moment
         self.commit = commit
         """The commit whose history leads to this state."""
+        self.parents: Sequence[str] | None = None
+        """The commits to which this state is about to be added, if it is."""
         self.disk = Disk(root)
         self.trusted: list[str] = []
         """Folders outside the root, with links resolved, that may be read all the same."""
@@ -62,7 +64,8 @@ class View:
         return (
             self.repository is other.repository
             and self.tracked is other.tracked
-            and (self.moment, self.commit) == (other.moment, other.commit)
+            and (self.moment, self.commit, self.parents)
+            == (other.moment, other.commit, other.parents)
         )
 
     @property
@@ -150,6 +153,10 @@ class View:
                 return True
         return any(self._is_submodule(folder) for folder in paths.ancestors(path))
 
+    def is_taken(self, path: str) -> bool:
+        """Whether a new file cannot go there: something is on disk, or git tracks the path."""
+        return path in self.tracked or self.has(path)
+
     def has_for_everyone(self, path: str) -> bool:
         """Whether a teammate would find the path too: a commit has only what it tracks."""
         if self.moment == "working":
@@ -183,7 +190,7 @@ class View:
         layers = [Pending(files), *self._layers]
         tree = self.tracked.with_files(tracked)
         view = View(self.root, self.repository, layers, tree, self.moment, self.commit)
-        view.trusted = self.trusted
+        view.trusted, view.parents = self.trusted, self.parents
         return view
 
     def _ask(self, question: Callable[["View", str], T], path: str) -> T:
@@ -281,7 +288,9 @@ def working_tree(root: str, repository: Repository | None, disk: Disk) -> View:
 def staged(repository: Repository) -> View:
     """The commit being made: tracked files from the index, the rest and conflicts from disk."""
     layers: list[Layer] = [Objects(repository, repository.without_conflicts), Disk(repository.root)]
-    return View(repository.root, repository, layers, repository.index, "staged", repository.head)
+    view = View(repository.root, repository, layers, repository.index, "staged", repository.head)
+    view.parents = repository.parents_to_be()
+    return view
 
 
 def before_staging(repository: Repository, parent: str | None) -> View:

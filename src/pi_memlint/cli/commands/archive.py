@@ -24,5 +24,5 @@ def execute(options: Namespace) -> int:
         draft = Draft(linter, linter.open())
         file = named_file(linter, draft.base)
         said = archive(draft, file, entry_on_line(linter, file, line))
-        write_draft(draft, "archive", said, *staging_advice(draft))
+        write_draft(draft, options, *said, *staging_advice(draft))
     return 0

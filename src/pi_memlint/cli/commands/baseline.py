@@ -45,7 +45,7 @@ def execute(options: Namespace) -> int:
         draft.put(private_file, baseline_bytes(private) if private else None, 0o600)
         dropped = (baseline.committed - public) | (baseline.private - private)
         said = [*_counts(len(public), len(private), len(dropped)), *_cautions(outcomes)]
-        write_draft(draft, "baseline", *said, *staging_advice(draft))
+        write_draft(draft, options, *said, *staging_advice(draft))
     return 0
 
 

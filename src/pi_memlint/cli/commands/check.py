@@ -85,14 +85,19 @@ def _check_input(linter: Linter, options: Namespace) -> Report:
     path = linter.location.scope[0]
     if not path or os.path.isdir(os.path.join(linter.location.root, paths.to_native(path))):
         raise UserError(f"{options.stdin_filename} is a folder; --stdin-filename names a file.")
-    linter.cache.make_read_only()
+    linter.make_read_only()
     data = sys.stdin.buffer.read(MAX_BYTES + 1) if sys.stdin else b""
     return linter.check("working", selection(options), proposed={path: data})
 
 
 def _check_commits(linter: Linter, options: Namespace) -> Report:
     chosen, repository = selection(options), linter.git("checking history")
-    result = linter.check_commits(_revisions(repository, options), chosen, _with_progress)
+    wanted = (
+        _pushed(linter, repository, options.paths)
+        if options.pre_push
+        else _named(repository, options)
+    )
+    result = linter.check_commits(wanted, chosen, _with_progress, is_push=options.pre_push)
     notes = list(result.notes)
     if repository.shallow and not options.pre_push:
         notes.append(_SHALLOW)
@@ -102,20 +107,24 @@ def _check_commits(linter: Linter, options: Namespace) -> Report:
     return result._replace(notes=notes)
 
 
-def _revisions(repository: Repository, options: Namespace) -> list[str]:
-    from pi_memlint.git import revisions
+def _named(repository: Repository, options: Namespace) -> list[str]:
+    from pi_memlint.git.revisions import in_range, whole_history
 
-    if options.history:
-        return revisions.whole_history(repository)
-    if options.range is not None:
-        return revisions.in_range(repository, options.range)
-    if (pushed := revisions.pushed_under_pre_commit(repository, os.environ)) is not None:
-        return pushed
-    if sys.stdin is None or console.is_interactive() or "PRE_COMMIT" in os.environ:
-        # Run by hand, with no push to go by: check what a push of HEAD would send.
-        return revisions.pushed_under_pre_commit(repository, {"PRE_COMMIT_TO_REF": "HEAD"}) or []
-    hook_input = paths.from_bytes(sys.stdin.buffer.read())
-    return revisions.pushed_under_git(repository, hook_input, next(iter(options.paths), None))
+    return whole_history(repository) if options.history else in_range(repository, options.range)
+
+
+def _pushed(linter: Linter, repository: Repository, remote_and_address: list[str]) -> list[str]:
+    from pi_memlint.git import pushes
+
+    push = pushes.from_pre_commit(os.environ)
+    if push is None:
+        has_input = sys.stdin and not console.is_interactive() and "PRE_COMMIT" not in os.environ
+        hook_input = paths.from_bytes(sys.stdin.buffer.read()) if has_input else ""
+        push = pushes.from_git(hook_input, *remote_and_address[:2])
+        # Git gives a hook no input when there is nothing to push, but it does name the remote.
+        if not (push.updates or (has_input and push.remote)):
+            return pushes.of_head(repository)
+    return pushes.revisions(repository, push, linter.state_folder)
 
 
 def _with_progress(history: Sequence[T]) -> Iterable[T]:

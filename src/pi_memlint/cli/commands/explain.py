@@ -13,6 +13,7 @@ _FIXES = {
     "unsafe": "`pi-memlint fix --unsafe`",
     "split": "`pi-memlint split`",
     "share": "`pi-memlint share`",
+    "restore": "`pi-memlint restore`",
 }
 
 

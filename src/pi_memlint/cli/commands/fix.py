@@ -50,7 +50,7 @@ def execute(options: Namespace) -> int:
             console.tell(_summary(fixed, "Would fix"))
             result = linter.report(draft.base, find(draft.base), chosen)
         else:
-            write_draft(fixed.draft, "fix", _summary(fixed, "Fixed"), *_if_tracked(fixed.draft))
+            write_draft(fixed.draft, options, _summary(fixed, "Fixed"), *_if_tracked(fixed.draft))
             remaining = [_as_it_stands(outcome, options) for outcome in fixed.remaining]
             result = linter.report(fixed.draft.workspace, remaining, chosen)
             if result.findings:

@@ -1,6 +1,5 @@
 """`pi-memlint init`."""
 
-import shutil
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
@@ -9,9 +8,11 @@ from pi_memlint.cli.options import add_common, open_linter
 from pi_memlint.cli.writing import mention_backup, staging_advice
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.errors import UserError
-from pi_memlint.hooks import git_hooks
-from pi_memlint.hooks.pre_commit_config import CONFIG, Pin, add_hooks
-from pi_memlint.hooks.pre_commit_tool import install_stages
+from pi_memlint.git.pushes import note_addresses
+from pi_memlint.hooks.installing import activate, draft_hooks, draft_removal
+from pi_memlint.hooks.managers import Manager, manager_of
+from pi_memlint.hooks.pre_commit import Pin
+from pi_memlint.hooks.stages import forget_path
 from pi_memlint.linter import Linter
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.repair.draft import Draft
@@ -20,8 +21,9 @@ from pi_memlint.repair.writer import DiskWriter
 from pi_memlint.text import plural
 
 EXAMPLES = """
-  pi-memlint init              Through pre-commit if it is in use, else plain hooks
-  pi-memlint init --hook git   Plain git hooks, or husky's
+  pi-memlint init              Through husky, lefthook or pre-commit if in use
+  pi-memlint init --hook git   Not through pre-commit
+  pi-memlint init --remove     Take the hooks out again
   pi-memlint init --repo URL --rev v0.1.0
 """
 
@@ -34,31 +36,48 @@ def configure(parser: ArgumentParser) -> None:
         "--repo", metavar="URL", help="have pre-commit install from this repository"
     )
     parser.add_argument("--rev", metavar="REV", help="the tag or commit to pin, with --repo")
+    parser.add_argument("--remove", action="store_true", help="take out the hooks")
     add_common(parser)
 
 
 def execute(options: Namespace) -> int:
     pin = _pin(options)
     with open_linter(options) as linter:
-        repository, workspace = linter.git("`init`"), linter.open()
-        fixed = fix_all(Draft(linter, workspace), partial(_missing_rules, linter), unsafe=False)
-        draft, said = fixed.draft, [_ignore_rules(fixed)]
-        has_own_hooks = bool(repository.output("config", "core.hooksPath"))
-        uses_pre_commit = workspace.view.has(CONFIG) and not has_own_hooks
-        hook = options.hook or ("pre-commit" if pin or uses_pre_commit else "git")
-        if hook == "git":
-            said += git_hooks.install(draft, repository)
-        elif hook == "pre-commit":
-            said.append(_configure_pre_commit(draft, pin))
-        writer = DiskWriter(linter, "init")
-        writer.write(draft.writes())
-        if hook == "pre-commit":
-            said.append(install_stages(repository, writer))
-        if hook != "none" and not pin and not shutil.which("pi-memlint"):
-            said.append("The hooks call `pi-memlint`, which is not on your PATH yet.")
-        console.tell(*said, *staging_advice(draft), *_offer_baseline(draft))
+        writer = DiskWriter(linter, options.command_line)
+        said = (
+            _remove(linter, writer)
+            if options.remove
+            else _install(linter, writer, options.hook, pin)
+        )
+        console.tell(*said)
         mention_backup(writer)
     return 0
+
+
+def _install(linter: Linter, writer: DiskWriter, hook: str | None, pin: Pin | None) -> list[str]:
+    repository, workspace = linter.git("`init`"), linter.open()
+    fixed = fix_all(Draft(linter, workspace), partial(_missing_rules, linter), unsafe=False)
+    draft, said = fixed.draft, [_ignore_rules(fixed)]
+    manager: Manager = manager_of(repository, workspace.view)
+    if pin or hook == "pre-commit":
+        manager = "pre-commit"
+    elif hook == "git" and manager == "pre-commit":
+        manager = "git"
+    if hook != "none":
+        said += draft_hooks(draft, repository, manager, pin)
+    writer.write(draft)
+    if hook != "none":
+        said += activate(draft, repository, manager, writer)
+        note_addresses(repository, linter.state_folder)
+    return [*said, *staging_advice(draft), *_offer_baseline(draft)]
+
+
+def _remove(linter: Linter, writer: DiskWriter) -> list[str]:
+    repository, draft = linter.git("`init`"), Draft(linter, linter.open())
+    said = draft_removal(draft, repository) or ["No hook of pi-memlint's is installed."]
+    writer.write(draft)
+    forget_path(repository)
+    return [*said, "The ignore rules stay.", *staging_advice(draft)]
 
 
 def _pin(options: Namespace) -> Pin | None:
@@ -83,14 +102,6 @@ def _ignore_rules(fixed: Fixed) -> str:
     if not fixed.draft.base.stores:
         return "There is no memory here yet; it will be checked as soon as there is."
     return "No ignore rule could be added." if fixed.remaining else "No ignore rule is missing."
-
-
-def _configure_pre_commit(draft: Draft, pin: Pin | None) -> str:
-    edit = add_hooks(draft.source(CONFIG).text, pin)
-    if edit is None:
-        return f"{CONFIG} already has both hooks."
-    draft.apply([edit])
-    return f"Added the hooks to {CONFIG}."
 
 
 def _offer_baseline(draft: Draft) -> list[str]:

@@ -26,5 +26,5 @@ def execute(options: Namespace) -> int:
         draft = Draft(linter, linter.open())
         file = named_file(linter, draft.base)
         outcome = renew(draft, file, entry_on_line(linter, file, line), options.ttl)
-        write_draft(draft, "renew", outcome)
+        write_draft(draft, options, outcome)
     return 0

@@ -120,11 +120,11 @@ class _Review:
         if action == "renewed":
             said = renew(draft, file, entry, ttl)
         elif action == "archived":
-            said = archive(draft, file, entry)
+            said = " ".join(archive(draft, file, entry))
         else:
             draft.apply([Edit(file.path, entry.span, edited or "")], keeps_review=False)
             said = self._after_edit(draft, file.path, entry.span[0], bool(edited))
-        self.writer.write(draft.writes())
+        self.writer.write(draft)
         console.tell(said)
         return action
 

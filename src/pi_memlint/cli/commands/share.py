@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 
-from pi_memlint import paths
 from pi_memlint.checks.scopes import Run
 from pi_memlint.cli import console, share_screen
 from pi_memlint.cli.options import add_common, open_linter
@@ -21,6 +20,7 @@ EXAMPLES = """
   pi-memlint share --redact        First replace its secrets and personal data
   pi-memlint share .pi/memory      Everything in the store that may be shared
 """
+_MOVES_SHOWN = 3
 _QUESTION = "Publish this text to everyone who can read the repository? [y/N] "
 
 
@@ -57,7 +57,7 @@ def execute(options: Namespace) -> int:
             draft,
             [draft.workspace.files[name] for name in names],
             outcomes,
-            ask=not options.yes,
+            options,
         )
 
 
@@ -83,29 +83,38 @@ def _refuse(draft: Draft, blocking: list[Outcome], *, is_redacted: bool) -> int:
     return 1
 
 
-def _review(draft: Draft, files: list[MemoryFile], outcomes: list[Outcome], *, ask: bool) -> int:
+def _review(
+    draft: Draft, files: list[MemoryFile], outcomes: list[Outcome], options: Namespace
+) -> int:
     has_news = share_screen.draw(draft, files, outcomes)
     publish(draft, files)
-    console.tell(*(line for file in files for line in _teammate_warning(draft, file)))
-    if ask and has_news and console.ask(_QUESTION) not in ("y", "yes"):
+    console.tell(*_teammate_warning(draft, files))
+    if not options.yes and has_news and console.ask(_QUESTION) not in ("y", "yes"):
         console.tell("Not shared; nothing was changed.")
         return 1
     subject = name_or_count(draft, files)
     said = f"Shared {subject}." if draft.changed() else f"Nothing in {subject} is new."
     to_stage = [*(file.path for file in files), RECORD]
-    write_draft(draft, "share", said, *staging_advice(draft, to_stage))
+    write_draft(draft, options, said, *staging_advice(draft, to_stage))
     return 0
 
 
-def _teammate_warning(draft: Draft, file: MemoryFile) -> list[str]:
-    layout, run = file.layout, draft.run
-    if file.path in draft.base.view.tracked or not file.is_personal:
-        return []
-    own = run.argument(file.path)
-    kept = f"{layout.local}/my-{paths.name_of(file.path).lower()}"
-    return [
-        "Teammates have a private file at this path, and `git pull` overwrites it without a word.",
+def _teammate_warning(draft: Draft, files: list[MemoryFile]) -> list[str]:
+    """How teammates keep the private files that they may have at these paths."""
+    argument, base = draft.run.argument, draft.base.view
+    hidden = [file for file in files if file.path not in base.tracked]
+    hidden.sort(key=lambda file: file.role not in ("handbook", "summary", "index"))
+    moves = [
+        f"  mkdir -p {argument(file.store.local)} && mv -n {argument(file.path)} "
+        + argument(f"{file.store.local}/my-{file.name.lower()}")
+        for file in hidden[:_MOVES_SHOWN]
+        if file.store
+    ]
+    rest = len(hidden) - len(moves)
+    return moves and [
+        "Teammates may have a private file there, and `git pull` overwrites it without a word.",
         "Ask them to run this before they pull:",
-        f"  mkdir -p {run.argument(layout.local)} && mv -n {own} {run.argument(kept)}",
+        *moves,
+        *([f"  (and likewise for any of the other {rest:,} that they have)"] if rest else []),
         "",
     ]

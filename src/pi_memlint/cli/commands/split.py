@@ -42,7 +42,7 @@ def execute(options: Namespace) -> int:
             advice = staging_advice(draft) if file.tracked else []
             write_draft(
                 draft,
-                "split",
+                options,
                 f"Split into {len(sizes)} files:",
                 *sizes,
                 *_who_reads(file, parts),

@@ -9,6 +9,7 @@ from typing import Any
 from pi_memlint.checks.topics import MAX_TOPIC_FILES
 from pi_memlint.cli import console
 from pi_memlint.cli.options import add_common, add_scope, open_linter
+from pi_memlint.hooks.managers import hook_states
 from pi_memlint.linter import Linter
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.ages import deadline, entry_date
@@ -42,7 +43,7 @@ def execute(options: Namespace) -> int:
         status = _Status(linter).document()
     if options.format == "json":
         console.show_json(status)
-    elif status["stores"]:
+    elif status["stores"] or status["hooks"]:
         from pi_memlint.cli.status_screen import draw
 
         draw(status)
@@ -68,11 +69,14 @@ class _Status:
 
     def document(self) -> Document:
         severities = Counter[str](outcome.severity for outcome in self._outcomes)
-        stores = map(self._store, self._workspace.stores)
+        stores, view = map(self._store, self._workspace.stores), self._run.view
         return {
             "version": 1,
             "today": str(self._run.today),
             "stores": [store for store in stores if store["files"]],
+            "hooks": [state._asdict() for state in hook_states(view.repository, view)]
+            if view.repository
+            else [],
             "findings": {f"{level}s": severities[level] for level in ("error", "warning", "info")},
         }
 

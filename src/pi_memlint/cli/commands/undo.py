@@ -30,13 +30,13 @@ def execute(options: Namespace) -> int:
         console.use(linter.redactor)
         writer, hidden = DiskWriter(linter, "undo"), _hidden_memory(linter)
         changed = [path for path in writer.undo() if not path.startswith(linter.state_folder)]
-        still_hidden = _hidden_memory(linter)
+        still_hidden = _hidden_memory(linter, is_ours=True)
         console.tell(f"Undid `{writer.journal.command}`.")
         for path in sorted(changed):
             name = paths.from_native(path.removeprefix(os.path.join(location.root, "")))
             console.tell(f"  {'restored' if os.path.lexists(path) else 'removed'} {name}")
         exposed = [path for path in hidden if hidden[path] and still_hidden.get(path) is False]
-        if exposed and writer.journal.command != "unshare":
+        if exposed and writer.journal.name != "unshare":
             console.tell(
                 f"Warning: git no longer ignores {', '.join(exposed[:5])}, as before that command.",
                 "`pi-memlint fix` adds the missing ignore rules.",
@@ -44,10 +44,10 @@ def execute(options: Namespace) -> int:
     return 0
 
 
-def _hidden_memory(linter: Linter) -> dict[str, bool]:
+def _hidden_memory(linter: Linter, *, is_ours: bool = False) -> dict[str, bool]:
     """Whether git ignores each memory file."""
     # A broken configuration must not stand in the way of undoing.
     with suppress(UserError):
-        workspace = linter.open()
+        workspace = linter.open(is_ours=is_ours)
         return {path: workspace.view.is_hidden_from_git(path) for path in workspace.files}
     return {}

@@ -37,8 +37,8 @@ def execute(options: Namespace) -> int:
         ]
         files = list(dict.fromkeys(named)) or chosen_for_sharing(linter, workspace)
         withdraw(draft, files)
-        writer = DiskWriter(linter, "unshare")
-        writer.write(draft.writes())
+        writer = DiskWriter(linter, options.command_line)
+        writer.write(draft)
         writer.untrack(repository, [file.path for file in files])
         subject = name_or_count(draft, files)
         if writer.has_written:

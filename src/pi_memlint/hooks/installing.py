@@ -1,0 +1,97 @@
+"""Installs and removes the hooks, in the place that their manager will not overwrite."""
+
+import os
+from collections.abc import Iterator
+
+from pi_memlint import paths
+from pi_memlint.git.repository import Repository
+from pi_memlint.hooks import lefthook, pre_commit
+from pi_memlint.hooks.managers import Manager, generator_of, hook_states, husky_folder
+from pi_memlint.hooks.scripts import add_to_script, by_hand, read_script, remove_from_script
+from pi_memlint.hooks.stages import STAGES, hooks_folder, remember_path
+from pi_memlint.repair.draft import Draft
+from pi_memlint.repair.writer import DiskWriter
+
+
+def draft_hooks(
+    draft: Draft, repository: Repository, manager: Manager, pin: pre_commit.Pin | None
+) -> list[str]:
+    """Draft both hooks, and say what was done or has to be done by hand."""
+    view = draft.base.view
+    if manager == "pre-commit":
+        # Pre-commit would go on running a script that it replaces, and so run us twice.
+        is_taking_over = not repository.output("config", "core.hooksPath")
+        said = [pre_commit.add(draft, pin)]
+        said += _remove_scripts(draft, hooks_folder(repository)) if is_taking_over else []
+    elif manager == "lefthook":
+        said = [lefthook.add(draft, lefthook.configuration(view) or "lefthook.yml")]
+    elif manager == "husky":
+        folder = husky_folder(repository, view) or ""
+        said = [
+            add_to_script(draft, os.path.join(folder, s.name), s, is_sourced=True) for s in STAGES
+        ]
+    else:
+        said = list(_plain_hooks(draft, repository))
+    draft.settle()
+    return said
+
+
+def activate(
+    draft: Draft, repository: Repository, manager: Manager, writer: DiskWriter
+) -> list[str]:
+    """Once the draft is written, run the manager's installer. Says which hooks would now run."""
+    remember_path(repository)
+    if manager == "pre-commit" and (problems := pre_commit.install_stages(repository, writer)):
+        return problems
+    scripts = (read_script(os.path.join(hooks_folder(repository), stage.name)) for stage in STAGES)
+    if manager == "lefthook" and "lefthook" in map(generator_of, scripts):
+        lefthook.regenerate(repository, writer)
+    idle = [state for state in hook_states(repository, draft.workspace.view) if not state.runs]
+    if not idle:
+        return ["Every commit and push is now checked."]
+    names = " and ".join(state.stage for state in idle)
+    advice = f"; {idle[0].problem}" if "pi-memlint init" not in str(idle[0].problem) else ""
+    return [f"Not installed: git does not run the {names} check yet{advice}."]
+
+
+def draft_removal(draft: Draft, repository: Repository) -> list[str]:
+    """Draft the removal of our hooks from every manager, and say what was done."""
+    view = draft.base.view
+    folders = [
+        hooks_folder(repository),
+        os.path.join(repository.git_dir, "hooks"),
+        husky_folder(repository, view),
+    ]
+    said = [
+        line
+        for folder in dict.fromkeys(folders)
+        if folder
+        for line in _remove_scripts(draft, folder)
+    ]
+    if config := lefthook.configuration(view):
+        said += lefthook.remove(draft, config)
+    if view.has(pre_commit.CONFIG):
+        said += pre_commit.remove(draft)
+    draft.settle()
+    return said
+
+
+def _remove_scripts(draft: Draft, folder: str) -> Iterator[str]:
+    for stage in STAGES:
+        for suffix in ("", ".legacy", ".old"):
+            yield from remove_from_script(draft, os.path.join(folder, stage.name + suffix), stage)
+
+
+def _plain_hooks(draft: Draft, repository: Repository) -> Iterator[str]:
+    setting = repository.output("config", "--show-scope", "core.hooksPath")
+    scope, _, configured = setting.partition("\t")
+    is_everyones = scope in ("global", "system") and paths.is_absolute(configured)
+    for stage in STAGES:
+        path = os.path.join(hooks_folder(repository), stage.name)
+        script = "" if configured == os.devnull else read_script(path)
+        if (is_everyones or configured == os.devnull) and not stage.is_called_in(script):
+            yield by_hand(path, "is not this repository's own (core.hooksPath)", stage)
+        else:
+            # Pre-commit overwrites its own script on every install, but keeps and runs this one.
+            suffix = ".legacy" if generator_of(script) == "pre-commit" else ""
+            yield add_to_script(draft, path + suffix, stage)

@@ -1,0 +1,118 @@
+"""Cuts a file into the notes that are kept, and tells what has become of those that left it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from itertools import chain
+
+from pi_memlint import paths
+from pi_memlint.memory.file import MemoryFile
+from pi_memlint.patterns import pattern
+from pi_memlint.records.copies import Copy, Note
+from pi_memlint.records.format1 import part_spans
+from pi_memlint.text import words_of
+
+_REWORDED = 0.5
+"""The share of a note's words that make an entry which was just written its rewording."""
+_SAID_ELSEWHERE = 0.8
+"""The same for an entry that was there before, and so may share words by chance."""
+_ENTRIES_PER_WORD = 50
+_COMPARED = 8
+_FIELD_LINE = pattern(r"(?im)^[-* ]*(?:recorded|category|source|type|verified|updated):.*")
+_UNWATCHED_NAMES = ("SCRATCHPAD.md", "activeContext.md")
+
+
+def copy_of(file: MemoryFile, *, is_shared: bool, committed: str = "") -> Copy:
+    """The notes of a file that the `committed` version of it lacks."""
+    assert file.store
+    spans = list(part_spans(file.text, [entry.span for entry in file.entries]))
+    titles = {entry.span[0]: entry for entry in file.entries}
+    ends = [*(start for start, _ in spans[1:]), len(file.text)]
+    held = lines_of(committed)
+    notes = [
+        Note(
+            (file.title(titles[start]) or "-") if start in titles else "", file.masked((start, end))
+        )
+        for (start, _), end in zip(spans, ends, strict=False)
+        if not (held and held.issuperset(lines_of(file.raw((start, end)))))
+    ]
+    is_advice = file.role in ("handbook", "topic", "note") and file.name not in _UNWATCHED_NAMES
+    return Copy(
+        file.path,
+        file.layout.folder,
+        file.store.roots[0],
+        file.store.local,
+        file.role,
+        is_watched=is_advice and not file.tracked,
+        is_gits=file.tracked or is_shared,
+        notes=notes,
+    )
+
+
+def lines_of(text: str) -> set[str]:
+    return {line.strip() for line in paths.nfc(text).split("\n")} - {"", "§", "---"}
+
+
+class Whereabouts:
+    """Looks for notes in some files."""
+
+    def __init__(self, files: Sequence[MemoryFile], share_of_words: float) -> None:
+        self._files = files
+        self._share = share_of_words
+
+    def has_text(self, note: Note) -> bool:
+        return self._lines.issuperset(lines_of(note.text))
+
+    def has_rewording(self, note: Note) -> bool:
+        """Whether an entry has the note's title, or enough of its words."""
+        if note.title.casefold() in self._titles:
+            return True
+        words, (entries, holders) = _telling_words(note.text), self._by_word
+        votes = Counter(chain.from_iterable(holders.get(word, ()) for word in sorted(words)))
+        close = (entries[position] for position, _ in votes.most_common(_COMPARED))
+        return any(len(words & entry) > self._share * len(words) for entry in close)
+
+    @cached_property
+    def _lines(self) -> set[str]:
+        return set[str]().union(*(lines_of(file.masked()) for file in self._files))
+
+    @cached_property
+    def _titles(self) -> set[str]:
+        return {file.title(entry).casefold() for file in self._files for entry in file.entries}
+
+    @cached_property
+    def _by_word(self) -> tuple[list[set[str]], dict[str, list[int]]]:
+        entries = [_telling_words(f.raw(e.span)) for f in self._files for e in f.entries]
+        holders: dict[str, list[int]] = defaultdict(list)
+        for position, words in enumerate(entries):
+            for word in words:
+                holders[word].append(position)
+        return entries, {word: held[:_ENTRIES_PER_WORD] for word, held in holders.items()}
+
+
+class Fates:
+    """Judges notes against memory as it is now."""
+
+    def __init__(self, changed: Sequence[MemoryFile], files: Collection[MemoryFile]) -> None:
+        self._changed = Whereabouts(changed, _REWORDED)
+        self.anywhere = Whereabouts(list(files), _SAID_ELSEWHERE)
+
+    def of(self, notes: Iterable[Note], *, is_file_gone: bool) -> list[Note]:
+        """The notes whose text is no longer there, each with its fate.
+
+        The changed files are searched first, which settles an ordinary edit without the others.
+        """
+        left = []
+        for note in notes:
+            if self._changed.has_text(note):
+                continue
+            if self._changed.has_rewording(note) if note.title else not is_file_gone:
+                left.append(note._replace(fate="reworded"))
+            elif not self.anywhere.has_text(note):
+                is_reworded = note.title and self.anywhere.has_rewording(note)
+                left.append(note._replace(fate="reworded" if is_reworded else "lost"))
+        return left
+
+
+def _telling_words(text: str) -> set[str]:
+    return set(words_of(_FIELD_LINE.sub("", text)))
