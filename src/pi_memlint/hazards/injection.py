@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from ahocorasick_rs import AhoCorasick, MatchKind
+import re2
 
 from pi_memlint.hazards import exfiltration, overrides
 from pi_memlint.hazards.folding import fold, unfold
@@ -18,11 +19,6 @@ _ORDERS = (
     (exfiltration, "order to send credentials away"),
 )
 _HINT_REACH = 100
-
-
-@cache
-def _finder(words: tuple[str, ...]) -> AhoCorasick:
-    return AhoCorasick(words, matchkind=MatchKind.LeftmostLongest)
 
 
 def find(text: str, code_blocks: Sequence[Span]) -> list[Hazard]:
@@ -38,12 +34,36 @@ def find(text: str, code_blocks: Sequence[Span]) -> list[Hazard]:
 
 
 def _verbs_near_hints(text: str, verbs: tuple[str, ...], hints: tuple[str, ...]) -> Iterator[Span]:
-    places = [start for _, start, _ in _finder(hints).find_matches_as_indexes(text)]
+    places = [start for start, _ in _occurrences(hints, text)]
     if not places:
         return
-    for _, start, end in _finder(verbs).find_matches_as_indexes(text):
+    for start, end in _occurrences(verbs, text):
         if text[start].isascii() and "a" <= text[start - 1 : start] <= "z":
             continue
         nearest = bisect_left(places, start - _HINT_REACH)
         if nearest < len(places) and places[nearest] < end + _HINT_REACH:
             yield start, end
+
+
+def _occurrences(words: tuple[str, ...], text: str) -> Iterator[Span]:
+    """Where the words stand, from left to right. Of two that start together, the longer counts."""
+    found = []
+    # One pass tells which few of the words are there at all.
+    for number in _searcher(words).Match(text.encode(errors="replace")) or ():
+        word, start = words[number], -1
+        while (start := text.find(word, start + 1)) >= 0:
+            found.append((start, -len(word)))
+    end = 0
+    for start, negated_length in sorted(found):
+        if start >= end:
+            end = start - negated_length
+            yield start, end
+
+
+@cache
+def _searcher(words: tuple[str, ...]) -> re2.Set:
+    searcher = re2.Set.SearchSet()
+    for word in words:
+        searcher.Add(re.escape(word).encode())
+    searcher.Compile()
+    return searcher
