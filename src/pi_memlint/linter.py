@@ -10,7 +10,7 @@ from pi_memlint.cache import Cache
 from pi_memlint.checks.scopes import Run
 from pi_memlint.config.loading import load_settings
 from pi_memlint.config.settings import Settings
-from pi_memlint.engine.outcomes import Outcome, earlier_fingerprints, finding_of
+from pi_memlint.engine.outcomes import Outcome, earlier_fingerprints, finding_of, remainder
 from pi_memlint.engine.runner import Runner, Selection
 from pi_memlint.engine.staged import StagedCommit
 from pi_memlint.errors import UserError
@@ -246,15 +246,17 @@ class Linter:
         if not outcomes or not (baseline.committed or baseline.private):
             return outcomes
         run = self.run_on(workspace)
-        return [
-            o
-            for o in outcomes
-            if not baseline.accepts(
-                o.rule,
-                earlier_fingerprints(o, run, former),
-                is_private=o.commit is None and is_private(o.problem.path),
+
+        def is_accepted(outcome: Outcome) -> bool:
+            return baseline.accepts(
+                outcome.rule,
+                earlier_fingerprints(outcome, run, former),
+                is_private=outcome.commit is None and is_private(outcome.problem.path),
             )
-        ]
+
+        # A group on a whole file is known by itself; any other only by its members.
+        left = (o for o in outcomes if o.problem.span or not is_accepted(o))
+        return list(filter(None, (remainder(outcome, run, is_accepted) for outcome in left)))
 
     def findings(self, workspace: Workspace, outcomes: Iterable[Outcome]) -> list[Finding]:
         """The outcomes masked and sorted, as reports give them."""

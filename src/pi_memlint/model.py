@@ -3,7 +3,7 @@
 They are named tuples because importing `dataclasses` would cost the hook a sixth of its time.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "info"]
@@ -79,6 +79,13 @@ class Problem(NamedTuple):
     severity: Severity | None = None
     """Set where this case differs from the rule's default."""
     fix: Fix | None = None
+    members: "Callable[[], Iterable[Problem]] | None" = None
+    """The problems that it stands for, if they have one cause.
+
+    Comments and baselines judge each.
+    """
+    occurrence: int = 0
+    """Its number among those with the same identity, where their order does not give it."""
 
 
 class Region(NamedTuple):

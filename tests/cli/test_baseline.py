@@ -19,8 +19,9 @@ def messy(repo):
 
 
 def test_only_new_findings_are_reported_and_fixed_ones_are_dropped(messy):
+    messy.append(NOTES, "- 2026-06-01: Dated.\n")
     assert "Accepted 2 findings" in messy.run("baseline").stderr
-    messy.write(NOTES, "- A third.\n- Undated two.\n")
+    messy.write(NOTES, "- A third.\n- Undated two.\n- 2026-06-01: Dated.\n")
     assert [finding["line"] for finding in messy.findings()] == [1]
     messy.write(NOTES, "- Undated two.\n")
     assert "Dropped 1 finding" in messy.run("baseline").stderr
@@ -31,12 +32,26 @@ def test_a_baseline_of_format_1_still_opens_however_it_was_checked_out(messy):
     messy.write(BASELINE, FORMAT_1_BASELINE.replace("\n", "\r\n"))
     assert messy.findings() == []
     messy.run("baseline")
-    assert messy.read(BASELINE) == FORMAT_1_BASELINE
+    assert set(messy.read(BASELINE).split("\n")) >= set(FORMAT_1_BASELINE.split("\n"))
+
+
+def test_what_is_new_in_a_group_is_reported_by_itself(messy):
+    messy.write(BASELINE, FORMAT_1_BASELINE)
+    messy.append(NOTES, "- A third.\n")
+    assert [finding["line"] for finding in messy.findings()] == [3]
+
+
+def test_a_file_that_is_accepted_as_undated_may_grow_or_get_a_dated_note(messy):
+    messy.run("baseline")
+    messy.write(NOTES, "- Undated one.\n- Undated two.\n- A third.\n")
+    assert messy.findings() == []
+    messy.write(NOTES, "- Undated one.\n- Undated two.\n- 2026-06-01: Dated.\n")
+    assert messy.findings() == []
 
 
 def test_a_commit_counts_only_on_a_staged_baseline(messy):
     messy.run("baseline")
-    assert len(messy.findings("--staged")) == 2
+    assert len(messy.findings("--staged")) == 1
     messy.commit()
     assert messy.findings("--staged") == []
 

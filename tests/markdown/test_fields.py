@@ -184,3 +184,21 @@ def test_title_and_where_a_new_field_goes(marked, title):
     text = marked.replace("‸", "")
     (entry,) = parse(text, "note.md", None).entries
     assert (text[slice(*entry.title)], entry.anchor) == (title, marked.index("‸"))
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "Updated: 2026-03-04 (TTL: 30d)",
+        "- Updated: 2026-03-04\n- TTL = 30d",
+        "- Updated: 2026-03-04\n- ttl_days: 30",
+        "- `updated`: 2026-03-04\n- `ttl`: 30d",
+        "Updated: 2026-03-04\nExpires in: 30 days",
+        "Updated: 2026-03-04\nExpiry: 2026-04-03",
+        "Updated: 2026-03-04\n**Expiration**: April 3, 2026",
+    ],
+)
+def test_hand_typed_lifetimes(plain, typed):
+    plain.write(".pi/memory/MEMORY.md", f"# Memory\n\n## Freeze\n\n{typed}\n\nNo deploys.\n")
+    (finding,) = plain.findings()
+    assert finding["severity"] == "error" and "2026-04-03" in finding["message"]

@@ -79,9 +79,10 @@ def test_a_shallow_clone_knows_no_date(repo):
 
 def test_dating_does_not_take_a_file_over_the_limit(repo):
     repo.write(NOTE, "".join(f"- {sentence(n)}\n" for n in range(150)))
+    repo.append(NOTE, "- 2026-06-01: Dated.\n")
     repo.commit("2026-06-02")
     repo.run("fix")
-    assert repo.read(NOTE).count("\n") == 150 and repo.rules() == {}
+    assert repo.read(NOTE).count("\n") == 151 and repo.rules() == {}
 
 
 def test_topic_header_and_index_row(repo):

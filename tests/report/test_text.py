@@ -22,7 +22,7 @@ def test_a_long_line_is_cut_around_the_caret(plain):
 def test_many_undated_entries_in_one_file(plain):
     plain.write(HANDBOOK, "".join(f"- {sentence(number)}\n" for number in range(120)))
     shown = plain.run().stdout
-    assert shown.count("\n") < A_SCREEN and "120 warnings" in shown
+    assert shown.count("\n") < A_SCREEN and "120 entries" in shown
 
 
 def test_many_undated_files(plain):

@@ -1,12 +1,12 @@
 """Dates and lifetimes of entries."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import partial
 
 from pi_memlint.checks.scopes import Run, file_rule
 from pi_memlint.markdown.document import Entry, Field
-from pi_memlint.memory.ages import GRACE_DAYS, deadline, entry_date, lifetime_fields
+from pi_memlint.memory.ages import GRACE_DAYS, deadline, entry_date, lifetime_fields, own_date
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Change, Fix, Problem, Severity
 from pi_memlint.records.format1 import identity_of
@@ -17,6 +17,8 @@ _RENEW = (
     "If it still holds, run `pi-memlint renew {place}{option}`; "
     "if not, `pi-memlint archive {place}`."
 )
+_ADD_DATE = "Add the day on which it was last known to be true, as `Updated: YYYY-MM-DD`."
+_LINES = ("bullet", "paragraph")
 _LIFETIMES = "Write a lifetime such as `30d`, `2w`, `6mo`, `1y` or `never`."
 _ISO = "Write the date as YYYY-MM-DD."
 _FAULTS = {
@@ -43,24 +45,47 @@ def undated_entry(file: MemoryFile, run: Run) -> Iterator[Problem]:
         # A date that cannot be used is `invalid-date`'s matter.
         and not any(field.kind == "written" for field in entry.fields)
     ]
-    for entry in undated:
-        yield on_entry(
-            file,
-            entry,
-            "has no date",
-            "Add the day on which it was last known to be true, as `Updated: YYYY-MM-DD`.",
-            fix=Fix(file.tracked, partial(_dating, run, file, entry, len(undated))),
-        )
+    if not undated or any(field.fault for field in file.document.dates):
+        return
+
+    def each() -> Iterator[Problem]:
+        for entry in undated:
+            dating = Fix(file.tracked, partial(_dating, run, file, [entry], len(undated)))
+            yield on_entry(file, entry, "has no date", _ADD_DATE, fix=dating)
+
+    if not 1 < len(undated) == len(file.entries):
+        yield from each()
+        return
+    yield Problem(
+        file.path,
+        f"nothing in this file has a date, so the age of its {len(undated):,} entries is unknown",
+        "Date the whole file with a line under its title: `Updated: YYYY-MM-DD`.",
+        fix=Fix(file.tracked, partial(_dating, run, file, undated, len(undated))),
+        members=each,
+    )
 
 
-def _dating(run: Run, file: MemoryFile, entry: Entry, undated: int, unsafe: bool) -> list[Change]:
-    from pi_memlint.edits.fields import add_field, lacks_room
+def _dating(
+    run: Run, file: MemoryFile, entries: list[Entry], undated: int, unsafe: bool
+) -> list[Change]:
+    """The edits that date one entry, or a whole file and those of its sections that are newer."""
+    from pi_memlint.edits.fields import add_field, date_file, lacks_room
 
-    origin = run.history.origins.of_entry(file, entry) if file.tracked else None
-    day = origin.day if origin else run.last_saved(file) if unsafe else None
+    days = {}
+    for entry in entries:
+        origin = run.history.origins.of_entry(file, entry) if file.tracked else None
+        if day := origin.day if origin else run.last_saved(file) if unsafe else None:
+            days[entry] = min(day, run.today)
+    changes: list[Change] = []
+    if days and len(entries) > 1:
+        oldest = min(days.values())
+        days = {e: day for e, day in days.items() if day != oldest and e.dialect not in _LINES}
+        undated = 1 + len(days)
+        changes += date_file(file, oldest, inline=lacks_room(file, undated, run.settings.max_lines))
     inline = lacks_room(file, undated, run.settings.max_lines)
-    written = str(min(day, run.today)) if day else None
-    return [add_field(file, entry, "recorded", written, inline=inline)] if written else []
+    return changes + [
+        add_field(file, e, "recorded", str(d), inline=inline) for e, d in days.items()
+    ]
 
 
 @file_rule(*AGEING)
@@ -83,21 +108,41 @@ def expired_entry(file: MemoryFile, run: Run) -> Iterator[Problem]:
 
 @file_rule(*AGEING)
 def stale_entry(file: MemoryFile, run: Run) -> Iterator[Problem]:
-    today = run.today
+    today, stale = run.today, dict[Entry, date]()
     for entry in file.entries:
-        end, written = deadline(file, entry, run.settings, today), entry_date(entry, today)
+        written = entry_date(entry, today)
+        end = written and deadline(file, entry, run.settings, today)
         if end and written and end.field is None and end.last_day < today:
-            message = (
-                f"was last confirmed on {written}, {plural((today - written).days, 'day')} ago"
-            )
-            yield on_entry(file, entry, message, _renewal(run, file, entry))
+            stale[entry] = written
+
+    def age(written: date) -> str:
+        return f"last confirmed on {written}, {plural((today - written).days, 'day')} ago"
+
+    def each(entries: Iterable[Entry]) -> Iterator[Problem]:
+        for entry in entries:
+            yield on_entry(file, entry, f"was {age(stale[entry])}", _renewal(run, file, entry))
+
+    with_file = [entry for entry in stale if not own_date(entry, today)]
+    if len(with_file) < 2:
+        yield from each(stale)
+        return
+    yield from each(entry for entry in stale if own_date(entry, today))
+    path = run.argument(file.path)
+    yield Problem(
+        file.path,
+        f"this file was {age(stale[with_file[0]])}, and with it {len(with_file):,} entries",
+        f"If it still holds, run `pi-memlint renew {path}`. "
+        f"To go through it entry by entry, `pi-memlint review {path}`.",
+        identity=str(stale[with_file[0]]),
+        members=partial(each, with_file),
+    )
 
 
 @file_rule(*AGEING)
 def invalid_date(file: MemoryFile, run: Run) -> Iterator[Problem]:
     latest = run.today.toordinal() + GRACE_DAYS
-    for entry in file.entries:
-        for field in entry.fields:
+    for fields in (file.document.dates, *(entry.fields for entry in file.entries)):
+        for field in fields:
             if field.fault:
                 message, advice = _describe_fault(field)
             elif field.kind == "written" and field.numbers[0] > latest:

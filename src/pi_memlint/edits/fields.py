@@ -1,9 +1,11 @@
 """Writes a field into an entry, in the entry's own style and language."""
 
+from datetime import date
 from typing import Literal
 
 from pi_memlint import paths
 from pi_memlint.markdown.document import Entry
+from pi_memlint.markdown.keys import FILE_DATE_KEY
 from pi_memlint.markdown.outline import Outline
 from pi_memlint.markdown.topic_name import TopicName
 from pi_memlint.memory.file import MemoryFile
@@ -69,6 +71,22 @@ def add_field(
             # Without blank lines, the field would join the heading or the text below.
             line = f"\n{line}" if ends_paragraph(text, anchor) else f"\n{line}\n"
     return Edit(file.path, (anchor, anchor), "\n" + line)
+
+
+def date_file(file: MemoryFile, day: date, *, inline: bool = False) -> list[Edit]:
+    """The edit that dates a whole file, with a comment under its title or else at its top."""
+    document, text = file.document, file.text
+    for field in document.dates:
+        if file.raw(field.span).lower().startswith(FILE_DATE_KEY):
+            return [Edit(file.path, field.value, str(day))]
+    comment, first = f"<!-- {FILE_DATE_KEY}: {day} -->", file.entries[0].span[0]
+    title = file.derived(_outline).title
+    if title and title.end <= first:
+        if inline and text.startswith("\n\n", title.end):
+            return [Edit(file.path, (title.end + 1, title.end + 1), comment)]
+        gap = "" if ends_paragraph(text, title.end) else "\n"
+        return [Edit(file.path, (title.end, title.end), f"\n\n{comment}{gap}")]
+    return [Edit(file.path, (document.body_start,) * 2, comment + ("\n" if inline else "\n\n"))]
 
 
 def _end_of_prose_line(file: MemoryFile, entry: Entry) -> int | None:

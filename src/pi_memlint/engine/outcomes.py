@@ -32,13 +32,32 @@ def outcomes_of(
         file, path = files.get(problem.path), run.redactor.mask(problem.path)
         content = _content(problem, file)
         first = format1.fingerprint(rule, path, content, 1)
-        seen[first] = occurrence = seen.get(first, 0) + 1
+        seen[first] = occurrence = problem.occurrence or seen.get(first, 0) + 1
         known_as = (
             first if occurrence == 1 else format1.fingerprint(rule, path, content, occurrence)
         )
         severity = _severity(run, rule, problem)
         outcomes.append(Outcome(rule, severity, problem, file, known_as, occurrence))
     return outcomes
+
+
+def members_of(outcome: Outcome, run: Run) -> list[Outcome]:
+    """The outcomes that a group stands for. Any other outcome stands for itself."""
+    if outcome.problem.members is None:
+        return [outcome]
+    files = {outcome.file.path: outcome.file} if outcome.file else {}
+    return outcomes_of(run, outcome.rule, outcome.problem.members(), files)
+
+
+def remainder(outcome: Outcome, run: Run, is_settled: Callable[[Outcome], bool]) -> Outcome | None:
+    """What is left of an outcome without its settled members."""
+    members = members_of(outcome, run)
+    left = [member for member in members if not is_settled(member)]
+    if len(left) < 2 or len(left) == len(members):
+        return outcome if len(left) == len(members) else next(iter(left), None)
+    problems = [member.problem._replace(occurrence=member.occurrence) for member in left]
+    span = outcome.problem.span and problems[0].span
+    return outcome._replace(problem=outcome.problem._replace(span=span, members=lambda: problems))
 
 
 def earlier_fingerprints(

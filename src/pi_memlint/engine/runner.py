@@ -49,11 +49,11 @@ class Runner:
             # To know that a comment is unused, its rule has to run, selected or not.
             ids |= {r for r in suppressions.named_rules() if run.settings.rules.get(r) != "off"}
         found = self._run_rules(workspace, run, [rule for rule in RULES if rule.id in ids])
-        outcomes = [o for o in found if not suppressions.silences(o) and o.rule in wanted]
+        outcomes = [o for o in suppressions.unsilenced(found, run) if o.rule in wanted]
         if UNUSED_SUPPRESSION in ids:
             problems = suppressions.problems(run, ids)
             unused = outcomes_of(run, UNUSED_SUPPRESSION, problems, workspace.files)
-            outcomes += [outcome for outcome in unused if not suppressions.silences(outcome)]
+            outcomes += suppressions.unsilenced(unused, run)
         return sorted(outcomes, key=lambda outcome: outcome.rule)
 
     def _run_rules(self, workspace: Workspace, run: Run, rules: list[Rule]) -> list[Outcome]:

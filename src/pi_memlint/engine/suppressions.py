@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from pi_memlint import catalog
 from pi_memlint.checks.scopes import Run
-from pi_memlint.engine.outcomes import Outcome
+from pi_memlint.engine.outcomes import Outcome, remainder
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Edit, Fix, Problem, Span, safe_fix
 from pi_memlint.patterns import pattern
@@ -73,10 +73,16 @@ class Suppressions:
     def named_rules(self) -> set[str]:
         return {rule for _, rule in self._reaches}
 
-    def silences(self, outcome: Outcome) -> bool:
-        reaches = self._reaches.get((outcome.problem.path, outcome.rule))
-        if not reaches or outcome.rule in UNSUPPRESSIBLE:
-            return False
+    def unsilenced(self, outcomes: Iterable[Outcome], run: Run) -> Iterator[Outcome]:
+        for outcome in outcomes:
+            subject = outcome.problem.path, outcome.rule
+            if subject not in self._reaches or outcome.rule in UNSUPPRESSIBLE:
+                yield outcome
+            elif left := remainder(outcome, run, self._silences):
+                yield left
+
+    def _silences(self, outcome: Outcome) -> bool:
+        reaches = self._reaches[outcome.problem.path, outcome.rule]
         offset = (outcome.problem.span or (0, 0))[0]
         last = bisect_right(reaches, offset, key=lambda reach: reach[0][0])
         # Reaches sort by their start: those of the whole file come first, the nearest last.

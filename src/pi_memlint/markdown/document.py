@@ -32,6 +32,8 @@ class Entry(NamedTuple):
     """First and last day of each date in its stamp, heading or file name, or opening a line."""
     mentioned: tuple[int, ...]
     """The whole dates in its prose."""
+    inherited: tuple[tuple[int, int], ...]
+    """First and last day of each date of its file."""
     fields: tuple[Field, ...]
 
 
@@ -54,17 +56,19 @@ class Document(NamedTuple):
     """Strings that look like paths, in text that is not struck through or superseded."""
     cuts: tuple[Span, ...] = ()
     """The entries as the stored records know them; see `records/format1.py`."""
+    dates: tuple[Field, ...] = ()
+    """The dates of the file as a whole: in its front matter, at its title or as its footer."""
     entries: tuple[Entry, ...] = ()
 
 
 def freeze(document: Document) -> tuple[Any, ...]:
     """The document as plain tuples, for the cache."""
     entries = tuple((*entry[:-1], tuple(map(tuple, entry.fields))) for entry in document.entries)
-    return (*document[:-1], entries)
+    return (*document[:-2], tuple(map(tuple, document.dates)), entries)
 
 
 def thaw(frozen: tuple[Any, ...]) -> Document:
     entries = (
         Entry._make((*entry[:-1], tuple(map(Field._make, entry[-1])))) for entry in frozen[-1]
     )
-    return Document._make((*frozen[:-1], tuple(entries)))
+    return Document._make((*frozen[:-2], tuple(map(Field._make, frozen[-2])), tuple(entries)))

@@ -1,7 +1,7 @@
 """Gives the extent of an entry its title, its fields and its dates, in any dialect."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pi_memlint.markdown.document import Entry, Field
 from pi_memlint.markdown.page import Extent, Page
@@ -32,7 +32,7 @@ _YEAR = pattern(r"(?:19|20)\d\d")
 _MAX_HEAD_LINES = 24
 
 
-def build_entry(page: Page, extent: Extent) -> Entry | None:
+def build_entry(page: Page, extent: Extent, of_file: Sequence[Field]) -> Entry | None:
     """The entry in an extent, or None if it holds nothing but separators."""
     text = page.text
     start, end = extent.start, _content_end(text, extent.start, extent.end)
@@ -54,8 +54,12 @@ def build_entry(page: Page, extent: Extent) -> Entry | None:
         for found in doubts
         if found.fault and start <= found.start and _was_meant_as_a_day(text, found)
     ]
+    if of_file:
+        taken = {field.value for field in of_file}
+        fields = [field for field in fields if field.value not in taken]
     named = page.dates_in_name
     marked = tuple((found.first, found.last) for found in (*marks, *named) if not found.fault)
+    inherited = tuple(field.numbers for field in of_file if not field.fault)
     anchor = _anchor(page, extent, head_end, end)
     return Entry(
         (start, end),
@@ -65,6 +69,7 @@ def build_entry(page: Page, extent: Extent) -> Entry | None:
         anchor,
         marked,
         tuple(mentioned),
+        inherited,
         tuple(fields),
     )
 
@@ -134,7 +139,7 @@ def _is_known(page: Page, line: re.Match[str]) -> bool:
         return True
     if page.dates(*line.span()) and _ONLY_A_DATE.fullmatch(text):
         return True
-    first = page.candidates(*line.span())[:1]
+    first = page.fields(*line.span())[:1]
     return any(c.setting == "line" or c.field.span[0] - line.start() <= 3 for c in first)
 
 
@@ -152,7 +157,7 @@ def _title(page: Page, extent: Extent, heading: Span | None, end: int) -> Span:
 def _fields(page: Page, start: int, end: int, head_end: int) -> Iterator[Field]:
     # A bullet's first line is its running text, unless the field is all of it.
     running_until = start if page.text.startswith("#", start) else line_end(page.text, start)
-    for field, key, setting in page.candidates(start, end):
+    for field, key, setting in page.fields(start, end):
         at = field.span[0]
         under_heading = at < head_end and (at >= running_until or setting == "line")
         read = read_value(

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from pi_memlint.markdown.document import Field
-from pi_memlint.markdown.keys import KINDS, backward_key_pattern, normal_key
+from pi_memlint.markdown.keys import KINDS, LATER_KINDS, backward_key_pattern, normal_key
 from pi_memlint.markdown.outline import Outline
 from pi_memlint.patterns import pattern
 from pi_memlint.text import containing, trimmed
 
-Setting = Literal["line", "inline", "brackets", "comment", "front-matter"]
+Setting = Literal["line", "inline", "brackets", "parentheses", "comment", "front-matter"]
 
 # Colons are rare and letters are not, so keys are read backwards from their colon.
 _BACKWARD_KEY = pattern(
-    rf"[:：=][ \t\xa0]{{0,3}}[*_\"']{{0,2}}({backward_key_pattern()})(?![A-Za-z0-9])", re.I
+    rf"[:：=][ \t\xa0]{{0,3}}[*_\"'`]{{0,2}}({backward_key_pattern()})(?![A-Za-z0-9])", re.I
 )
 _BLOCK_SCALAR = pattern(r"^( *+)[\w-]++: *+[|>][-+]? *+\n(?:\1 .*+\n|\n)*+", re.MULTILINE)
 _LOOKBACK = 48
@@ -25,6 +25,7 @@ _VALUE_END: dict[Setting, re.Pattern[str]] = {
     "line": pattern(r"\n|<!--|$"),
     "inline": pattern(r"\n|<!--|[|·｜]|$"),
     "brackets": pattern(r"[\n\]】]|$"),
+    "parentheses": pattern(r"[\n)）]|$"),
     "comment": pattern(r"\n|-->|[,;|] *+[\w-]+ ?[:=]| [\w-]+=|$"),
     "front-matter": pattern(r"\n| #|\}|$"),
 }
@@ -45,18 +46,27 @@ class _Key(NamedTuple):
     """After its colon."""
     name: str
     setting: Setting
+    is_plain: bool
+    """Whether it is written in one of the ways by which a file is cut into entries."""
 
 
-def find_candidates(outline: Outline) -> list[Candidate]:
-    text = outline.text
+def find_candidates(outline: Outline) -> tuple[list[Candidate], list[Candidate]]:
+    """All the possible fields, and those that the dialects go by."""
     keys = list(_keys(outline))
+    plain, everything = [key for key in keys if key.is_plain], _candidates(outline.text, keys)
+    return everything, everything if keys == plain else _candidates(outline.text, plain)
+
+
+def _candidates(text: str, keys: list[_Key]) -> list[Candidate]:
     candidates = []
-    for index, (start, after, name, setting) in enumerate(keys):
+    for index, (start, after, name, setting, _) in enumerate(keys):
         following = keys[index + 1].start if index + 1 < len(keys) else len(text)
         limit = min(following, after + _LONGEST_FIELD)
         stop = _VALUE_END[setting].search(text, after, limit)
         value = trimmed(text, after, stop.start() if stop else limit)
         value = trimmed(text, *value, " \t\xa0[" + _SEPARATORS)
+        if index + 1 < len(keys) and keys[index + 1].setting == "parentheses":
+            value = value[0], value[0] + len(text[slice(*value)].rstrip("*_ (（"))
         kind, key = KINDS[name]
         own = setting in ("comment", "front-matter")
         field = Field(kind, (start, max(value[1], after)), value, own=own)
@@ -70,11 +80,34 @@ def _keys(outline: Outline) -> Iterator[_Key]:
     for match in reversed([*_BACKWARD_KEY.finditer(text[::-1])]):
         start, end = len(text) - match.end(), len(text) - match.start()
         name = normal_key(match[1][::-1])
-        if name not in KINDS or outline.in_code(start) or containing(folded, start):
+        is_quoted = "`" in match[0]
+        if is_quoted:
+            start -= 1
+            if containing(outline.code_spans, start) != (start, text.rfind("`", start, end) + 1):
+                continue
+        in_code = containing(outline.code_blocks, start) if is_quoted else outline.in_code(start)
+        if name not in KINDS or in_code or containing(folded, start):
             continue
-        if setting := _setting(outline, start, text[end - 1], previous):
-            previous = _Key(start, end, name, setting)
+        plain = _setting(outline, start, text[end - 1], previous)
+        if setting := plain or _hand_typed_setting(outline, start, name, previous):
+            follows_other = previous and not previous.is_plain and start - previous.end < _LOOKBACK
+            follows_other = previous and follows_other and "\n" not in text[previous.end : start]
+            is_plain = bool(plain) and not (is_quoted or name in LATER_KINDS or follows_other)
+            previous = _Key(start, end, name, setting, is_plain)
             yield previous
+
+
+def _hand_typed_setting(
+    outline: Outline, start: int, name: str, previous: _Key | None
+) -> Setting | None:
+    """Where the key stands in `TTL = 30d`, or in `Updated: 2026-09-20 (TTL: 30d)`."""
+    if KINDS[name][0] == "category" or start < outline.body_start:
+        return None
+    lead = outline.text[max(0, start - _LOOKBACK) : start].rpartition("\n")[2]
+    if len(lead) < _LOOKBACK and _LINE_LEAD.fullmatch(lead):
+        return "line"
+    follows_a_field = previous and start - previous.end <= len(lead)
+    return "parentheses" if follows_a_field and lead.rstrip("*_").endswith(("(", "（")) else None
 
 
 def _setting(outline: Outline, start: int, sign: str, previous: _Key | None) -> Setting | None:

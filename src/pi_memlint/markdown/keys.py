@@ -20,8 +20,17 @@ _KEYS: dict[FieldKind, str] = {
     "branch": "applies to",
     "category": "category|type|分类|类别|loại",
 }
+FILE_DATE_KEY = "as of"
+"""The key with which `fix` dates a whole file."""
+# The dialects do not see these, since that would move the cuts which stored records digest.
+_LATER_KEYS: dict[FieldKind, str] = {
+    "written": f"{FILE_DATE_KEY}|last modified|last reviewed|最近更新|最后更新时间|最后更新日期",
+    "lifetime": "ttl days|expires in",
+    "expiry": "expires on|expiry|expiry date|expiration|expiration date",
+}
 ALSO_PROSE = frozenset(
-    {"created", "updated", "last", "verified", "更新", "cập nhật", "cap nhat", "ngay"}
+    {FILE_DATE_KEY, "expiry", "expiration", "expires in", "last modified", "last reviewed"}
+    | {"created", "updated", "last", "verified", "更新", "cập nhật", "cap nhat", "ngay"}
     | {"review by", "review after", "过期", "hết hạn", "het han"}
 )
 """Keys that also open ordinary remarks, as in `Verified: the tests pass`."""
@@ -33,7 +42,12 @@ def normal_key(written: str) -> str:
     return _JOINERS.sub("", unicodedata.normalize("NFC", written).casefold())
 
 
-KINDS = {normal_key(key): (kind, key) for kind, keys in _KEYS.items() for key in keys.split("|")}
+def _by_name(table: dict[FieldKind, str]) -> dict[str, tuple[FieldKind, str]]:
+    return {normal_key(key): (kind, key) for kind, keys in table.items() for key in keys.split("|")}
+
+
+LATER_KINDS = _by_name(_LATER_KEYS)
+KINDS = _by_name(_KEYS) | LATER_KINDS
 
 
 def backward_key_pattern() -> str:

@@ -45,7 +45,7 @@ class Page:
         self.order = order
         self.outline = Outline(text)
         self.dates_in_name = list(find_dates(name.replace("_", "-"), 0, len(name), order))
-        self._candidates = find_candidates(self.outline)
+        self._fields, self._candidates = find_candidates(self.outline)
         self._dates = [
             found
             for found in find_dates(text, 0, len(text), order)
@@ -54,13 +54,16 @@ class Page:
         ]
 
     def candidates(self, start: int, end: int) -> list[Candidate]:
-        first, last = (
-            bisect_left(self._candidates, at, key=lambda found: found.field.span[0])
-            for at in (start, end)
-        )
-        return self._candidates[first:last]
+        """The possible fields by which a dialect may cut the text."""
+        return _between(self._candidates, start, end)
+
+    def fields(self, start: int, end: int) -> list[Candidate]:
+        """All the possible fields, however they were typed."""
+        return _between(self._fields, start, end)
 
     def dates(self, start: int, end: int) -> list[WrittenDate]:
+        if not self._dates:
+            return []
         first, last = (bisect_left(self._dates, at, key=lambda d: d.start) for at in (start, end))
         return self._dates[first:last]
 
@@ -85,3 +88,12 @@ class Page:
                 if read and remark.count(" ") < 4:
                     return True
         return False
+
+
+def _between(candidates: list[Candidate], start: int, end: int) -> list[Candidate]:
+    if not candidates:
+        return []
+    first, last = (
+        bisect_left(candidates, at, key=lambda c: c.field.span[0]) for at in (start, end)
+    )
+    return candidates[first:last]

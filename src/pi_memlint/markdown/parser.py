@@ -6,6 +6,7 @@ from pi_memlint.markdown import dialects
 from pi_memlint.markdown.dialects import piagent, whole_file
 from pi_memlint.markdown.document import Document
 from pi_memlint.markdown.entries import KEYWORDS_LINE, build_entry, front_matter_name
+from pi_memlint.markdown.file_dates import file_dates
 from pi_memlint.markdown.page import Page
 from pi_memlint.markdown.references import find_mentions, find_pointers
 from pi_memlint.model import Span
@@ -20,7 +21,9 @@ def parse(text: str, name: str, order: str | None, *, maybe_index: bool = False)
     """Parse the text of a file called `name`. `order` is the configured order of day and month."""
     page = Page(text, name, order)
     outline = page.outline
-    entries = tuple(filter(None, (build_entry(page, extent) for extent in dialects.extents(page))))
+    extents = dialects.extents(page)
+    dates = file_dates(page, extents)
+    entries = tuple(filter(None, (build_entry(page, extent, dates) for extent in extents)))
     return Document(
         body_start=outline.body_start,
         title=outline.title and outline.heading_text(outline.title),
@@ -34,6 +37,7 @@ def parse(text: str, name: str, order: str | None, *, maybe_index: bool = False)
         pointers=tuple(find_pointers(outline, maybe_index=maybe_index)),
         mentions=tuple(find_mentions(outline, entries)),
         cuts=tuple(entry.span for entry in entries),
+        dates=tuple(dates),
         entries=entries,
     )
 

@@ -54,7 +54,7 @@ def read_value(text: str, field: Field, key: str, order: str | None) -> Field | 
         return _binding(text, field)
     read = _date(text, field, order)
     if read is None and field.kind != "written":
-        read = _lifetime(text, field)
+        read = _lifetime(text, field, "d" if key == "ttl days" else "")
     read = read or field._replace(fault="unreadable")
     return read if read.fault != "unreadable" or _is_an_attempt(text, field, key) else None
 
@@ -105,9 +105,10 @@ def _with_date(field: Field, found: WrittenDate) -> Field:
     )
 
 
-def _lifetime(text: str, field: Field) -> Field | None:
+def _lifetime(text: str, field: Field, implied_unit: str) -> Field | None:
+    written = text[slice(*field.value)]
     try:
-        lifetime = parse_lifetime(text[slice(*field.value)], hours=field.own)
+        lifetime = parse_lifetime(written + implied_unit * written.isdecimal(), hours=field.own)
     except LifetimeError as error:
         unreadable = error.cause == "unreadable" or (field.kind, error.cause) == (
             "expiry",

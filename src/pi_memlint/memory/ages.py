@@ -1,5 +1,6 @@
 """When an entry was last known to be true, and when it stops being so."""
 
+from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -19,15 +20,22 @@ class Deadline(NamedTuple):
 
 
 def entry_date(entry: Entry, today: date) -> date | None:
-    """The day on which an entry was last known to be true: its newest date that is not ahead."""
-    written = [
-        field.numbers for field in entry.fields if field.kind == "written" and not field.fault
-    ]
+    """The day on which an entry was last known to be true: its own date, or else its file's."""
+    return own_date(entry, today) or _newest(entry.inherited, today)
+
+
+def own_date(entry: Entry, today: date) -> date | None:
+    """An entry's newest date that is not ahead. One in its prose counts only if it has no other."""
+    if not (entry.fields or entry.marked or entry.mentioned):
+        return None
+    written = [f.numbers for f in entry.fields if f.kind == "written" and not f.fault]
+    past = [(day, day) for day in entry.mentioned if day <= today.toordinal()]
+    return _newest([*written, *entry.marked], today) or _newest(past, today)
+
+
+def _newest(periods: Sequence[tuple[int, int]], today: date) -> date | None:
     now = today.toordinal()
-    days = [
-        min(last, now) for first, last in (*written, *entry.marked) if first <= now + GRACE_DAYS
-    ]
-    days = days or [day for day in entry.mentioned if day <= now]
+    days = [min(last, now) for first, last in periods if first <= now + GRACE_DAYS]
     return date.fromordinal(max(days)) if days else None
 
 

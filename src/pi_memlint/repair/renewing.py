@@ -4,14 +4,15 @@ from datetime import date
 
 from pi_memlint.checks.ages import ended_bindings
 from pi_memlint.checks.scopes import Run
-from pi_memlint.edits.fields import add_field, lacks_room
+from pi_memlint.edits.fields import add_field, date_file, lacks_room
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import Entry, Field
-from pi_memlint.memory.ages import deadline
+from pi_memlint.memory.ages import deadline, own_date
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Edit
 from pi_memlint.patterns import any_form, pattern
 from pi_memlint.repair.draft import Draft
+from pi_memlint.text import plural
 from pi_memlint.timing.lifetimes import NEVER, Lifetime, LifetimeError, parse_lifetime
 
 _VERIFIED = pattern(rf"(?i)verified|更新|{any_form('cập nhật')}")
@@ -49,6 +50,19 @@ def renew(draft: Draft, file: MemoryFile, entry: Entry, ttl: str | None) -> str:
     if end is None or end.last_day == date.max:
         return f"{done}."
     return f"{done}; it holds through {end.last_day}."
+
+
+def renew_file(draft: Draft, file: MemoryFile) -> str | None:
+    """Date a file today, for those of its entries that have no date. None if all have one."""
+    run = draft.run
+    count = sum(not own_date(entry, run.today) for entry in file.entries)
+    if not count:
+        return None
+    if len(file.entries) == 1:
+        return renew(draft, file, file.entries[0], None)
+    draft.apply(date_file(file, run.today, inline=lacks_room(file, 1, run.settings.max_lines)))
+    entries = plural(count, "entry", "entries")
+    return f"Marked {entries} of {run.shown(file.path)} as verified on {run.today}."
 
 
 def _edits(run: Run, file: MemoryFile, entry: Entry, ttl: str | None) -> list[Edit]:

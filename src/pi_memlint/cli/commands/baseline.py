@@ -1,12 +1,13 @@
 """`pi-memlint baseline`."""
 
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from collections.abc import Iterator
 
 from pi_memlint import paths
 from pi_memlint.cli.options import add_common, open_linter
 from pi_memlint.cli.writing import staging_advice, write_draft
-from pi_memlint.engine.outcomes import Outcome
+from pi_memlint.engine.outcomes import Outcome, members_of
 from pi_memlint.engine.runner import Selection
 from pi_memlint.records.baseline import (
     BASELINE,
@@ -35,16 +36,22 @@ def execute(options: Namespace) -> int:
         baseline = Baseline(draft.base.view, linter.state_folder)
         outcomes = linter.find(draft.base, Selection(ignore=NEVER_ACCEPTED, use_baseline=False))
         private, public = set[Item](), set[Item]()
+        counts = Counter[bool]()
         for outcome in outcomes:
             path = outcome.problem.path
-            item = baseline_item(linter.redactor.mask(path), outcome.rule, outcome.fingerprint)
-            (private if draft.base.view.is_private(path) else public).add(item)
+            is_private = draft.base.view.is_private(path)
+            counts[is_private] += 1
+            # A teammate's older release knows a group only by its members.
+            for found in (outcome, *members_of(outcome, draft.run)):
+                shown = linter.redactor.mask(found.problem.path)
+                item = baseline_item(shown, found.rule, found.fingerprint)
+                (private if is_private else public).add(item)
         if public or draft.base.view.has(BASELINE):
             draft.put(BASELINE, baseline_bytes(public))
         private_file = paths.from_native(baseline.private_path)
         draft.put(private_file, baseline_bytes(private) if private else None, 0o600)
         dropped = (baseline.committed - public) | (baseline.private - private)
-        said = [*_counts(len(public), len(private), len(dropped)), *_cautions(outcomes)]
+        said = [*_counts(counts[False], counts[True], len(dropped)), *_cautions(outcomes)]
         write_draft(draft, options, *said, *staging_advice(draft))
     return 0
 

@@ -1,16 +1,18 @@
 """`pi-memlint renew`."""
 
+import os
 from argparse import ArgumentParser, Namespace
 
 from pi_memlint.cli.options import add_common, open_linter
 from pi_memlint.cli.targets import entry_on_line, named_file, split_place
 from pi_memlint.cli.writing import write_draft
 from pi_memlint.repair.draft import Draft
-from pi_memlint.repair.renewing import renew
+from pi_memlint.repair.renewing import renew, renew_file
 
 EXAMPLES = """
   pi-memlint renew .pi/memory/MEMORY.md:13
   pi-memlint renew .pi/memory/MEMORY.md:13 --ttl 6mo
+  pi-memlint renew .pi/memory/MEMORY.md      All its entries that have no date of their own
 """
 
 
@@ -21,10 +23,16 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(options: Namespace) -> int:
-    path, line = split_place(options.place)
+    path, line = (options.place, 0) if os.path.isfile(options.place) else split_place(options.place)
     with open_linter(options, [path]) as linter:
         draft = Draft(linter, linter.open())
         file = named_file(linter, draft.base)
+        # A finding on a whole file stands on line 1.
+        is_whole = line == 0 or (line == 1 and not file.entry_at(0))
+        if is_whole and not options.ttl and (outcome := renew_file(draft, file)):
+            write_draft(draft, options, outcome)
+            return 0
+        line = line or split_place(options.place)[1]
         outcome = renew(draft, file, entry_on_line(linter, file, line), options.ttl)
         write_draft(draft, options, outcome)
     return 0

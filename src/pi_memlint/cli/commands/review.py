@@ -8,7 +8,7 @@ from pi_memlint.cli import console, screens
 from pi_memlint.cli.editor import edit_text
 from pi_memlint.cli.options import add_common, add_scope, open_linter
 from pi_memlint.cli.writing import mention_backup
-from pi_memlint.engine.outcomes import Outcome
+from pi_memlint.engine.outcomes import Outcome, members_of
 from pi_memlint.engine.runner import Selection
 from pi_memlint.errors import UserError
 from pi_memlint.linter import Linter
@@ -75,7 +75,8 @@ def _items(linter: Linter, workspace: Workspace, *, use_baseline: bool) -> list[
     others = [rule for rule in enabled if rule not in _RULES]
     items = [
         Item(outcome, file, entry)
-        for outcome in linter.find(workspace, Selection(ignore=others, use_baseline=use_baseline))
+        for found in linter.find(workspace, Selection(ignore=others, use_baseline=use_baseline))
+        for outcome in members_of(found, linter.run_on(workspace))
         if (file := outcome.file)
         and linter.location.covers(file.path)
         and (entry := file.entry_at((outcome.problem.span or (0, 0))[0]))

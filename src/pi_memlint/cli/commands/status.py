@@ -61,10 +61,12 @@ class _Status:
         self._run = linter.run_on(self._workspace)
         self._outcomes = [o for o in linter.find(self._workspace) if self._covers(o.problem.path)]
         self._verdicts = {
-            (o.file, o.problem.span[0]): age
+            (o.file, member.span[0]): age
             for rule, age in _AGE_BY_RULE.items()
             for o in self._outcomes
-            if o.rule == rule and o.problem.span
+            if o.rule == rule
+            for member in (o.problem.members() if o.problem.members else [o.problem])
+            if member.span
         }
 
     def document(self) -> Document:
