@@ -79,7 +79,7 @@ class Problem(NamedTuple):
     severity: Severity | None = None
     """Set where this case differs from the rule's default."""
     fix: Fix | None = None
-    members: "Callable[[], Iterable[Problem]] | None" = None
+    members: Callable[[], Iterable["Problem"]] | None = None
     """The problems that it stands for, if they have one cause.
 
     Comments and baselines judge each.

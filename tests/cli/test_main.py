@@ -80,3 +80,9 @@ def test_many_drafts_need_few_descriptors(repo):
         repo.write(f".claude/memory/{number}.md", entry(str(number)))
     result = repo.spawn("bash", "-c", "ulimit -n 32; pi-memlint share --yes .claude/memory")
     assert result.status == 0, result.output
+
+
+def test_a_broken_library_gives_one_message_and_no_traceback(piagent):
+    piagent.write("broken/detect_secrets.py", "raise ImportError")
+    result = piagent.spawn("pi-memlint", "--no-cache", env={"PYTHONPATH": "broken"})
+    assert result.status == 2 and "reinstall" in result.stderr and "Traceback" not in result.stderr

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
 from pi_memlint import __version__
 from pi_memlint.cli import console
@@ -12,6 +12,7 @@ from pi_memlint.git.processes import head_start
 from pi_memlint.redaction import Redactor
 
 _INTERRUPTED = 130
+_COMMIT_HOOK = ["check", "--staged"]
 _LIBRARIES = ("detect-secrets", "GitPython", "google-re2", "pydantic", "pyromark")
 
 
@@ -44,14 +45,25 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _execute(arguments: Sequence[str]) -> int:
-    with ExitStack() as stack:
-        starting = stack.enter_context(head_start()) if "--staged" in arguments else None
-        from pi_memlint.cli.dispatch import parse
+    if list(arguments) == _COMMIT_HOOK:
+        return _check_commit()
+    from pi_memlint.cli.dispatch import parse
 
-        command = parse(arguments)
-        if starting:
-            starting.join()
-        return command()
+    return parse(arguments)()
+
+
+def _check_commit() -> int:
+    """The commit hook. It starts git early and spares argparse, which saves a sixth."""
+    with head_start() as starting:
+        from pi_memlint.linter import Linter
+        from pi_memlint.location import locate
+
+        starting.join()
+        with Linter(locate()) as linter:
+            console.use(linter.redactor)
+            report = linter.check("staged")
+    console.show_report(report, "text", None, is_hook=True)
+    return int(report.fails)
 
 
 def _fail(arguments: Sequence[str], message: str, frames: Sequence[str] = ()) -> int:
@@ -60,7 +72,14 @@ def _fail(arguments: Sequence[str], message: str, frames: Sequence[str] = ()) ->
         with suppress(Exception):
             _learn_secrets_here(is_global="--global" in arguments)
     console.redactor.learn_text(message)
-    console.tell(*(f"pi-memlint: debug: at {frame}" for frame in frames), f"pi-memlint: {message}")
+    try:
+        console.tell(*(f"pi-memlint: debug: at {at}" for at in frames), f"pi-memlint: {message}")
+    except Exception as error:
+        # What cannot be masked is not shown.
+        console.use(Redactor())
+        console.tell(
+            f"pi-memlint: its installation is broken ({type(error).__name__}); reinstall it."
+        )
     return 2
 
 

@@ -53,7 +53,7 @@ _started_ahead: dict[tuple[tuple[str, ...], str], Process] = {}
 def head_start() -> Iterator[Thread]:
     """Start the commit hook's git commands in a thread, for `start` to hand out once it is joined.
 
-    They then run while Python imports, which takes a tenth off the hook.
+    They then run while Python imports.
     """
 
     def start_all() -> None:
