@@ -74,12 +74,10 @@ def _fail(arguments: Sequence[str], message: str, frames: Sequence[str] = ()) ->
     console.redactor.learn_text(message)
     try:
         console.tell(*(f"pi-memlint: debug: at {at}" for at in frames), f"pi-memlint: {message}")
-    except Exception as error:
+    except Exception:
         # What cannot be masked is not shown.
         console.use(Redactor())
-        console.tell(
-            f"pi-memlint: its installation is broken ({type(error).__name__}); reinstall it."
-        )
+        console.tell("pi-memlint: its secret scanner does not load; reinstall it.")
     return 2
 
 
