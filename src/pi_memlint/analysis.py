@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from pi_memlint.secrets.rulebook import Rulebook
     from pi_memlint.secrets.scanner import Scanner
 
-Hazard = Literal["hidden", "injection", "personal", "transcript", "conflict"]
+Hazard = Literal["hidden", "injection", "personal", "transcript", "conflict", "damage"]
 
 
 @cache

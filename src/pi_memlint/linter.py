@@ -204,7 +204,7 @@ class Linter:
     def load(self, view: View, settings: Settings, folders: Collection[str]) -> Workspace:
         """The projects in these folders of a view, and those that the location names."""
         if self.location.is_home:
-            layouts = [discovery.home_layout(view, self.location.extra_stores)]
+            layouts = [discovery.home_layout(view, self.location.extra_stores, self.location.moved)]
         else:
             layouts = discovery.layouts_for(
                 view, set(folders), settings.stores, self.location.scope
@@ -254,9 +254,7 @@ class Linter:
                 is_private=outcome.commit is None and is_private(outcome.problem.path),
             )
 
-        # A group on a whole file is known by itself; any other only by its members.
-        left = (o for o in outcomes if o.problem.span or not is_accepted(o))
-        return list(filter(None, (remainder(outcome, run, is_accepted) for outcome in left)))
+        return list(filter(None, (remainder(outcome, run, is_accepted) for outcome in outcomes)))
 
     def findings(self, workspace: Workspace, outcomes: Iterable[Outcome]) -> list[Finding]:
         """The outcomes masked and sorted, as reports give them."""
@@ -290,7 +288,8 @@ class Linter:
             notes += self.location.where_nothing_was_found(places, bool(workspace.stores))
         masked = list(map(self.redactor.mask, notes))
         findings = self.findings(workspace, outcomes)
-        return Report(findings, len(files), masked, self._fail_on(workspace, selection))
+        fail_on = self._fail_on(workspace, selection)
+        return Report(findings, len(files), masked, fail_on, selection.select)
 
     def _view(self, target: Target) -> View:
         if target == "staged":

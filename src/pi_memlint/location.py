@@ -1,14 +1,14 @@
 """Works out the root of a run from the working directory and the paths that a user gave."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.errors import UserError
 from pi_memlint.git.repository import Repository, find_repository
-from pi_memlint.stores.layout import STORE
-from pi_memlint.stores.writers import MARKERS, PI_GLOBAL
+from pi_memlint.stores.layout import STORE, Layout
+from pi_memlint.stores.writers import HOME_VARIABLES, HOME_WRITERS, MARKERS, PI_GLOBAL
 
 
 class Location(NamedTuple):
@@ -20,13 +20,25 @@ class Location(NamedTuple):
     """The paths that the user named, from the root. Empty for everything."""
     is_home: bool = False
     extra_stores: Sequence[str] = ()
+    moved: Mapping[str, str] = {}
+    """Where the environment puts an agent's folder, by its usual place in the home folder."""
+
+    @property
+    def agent_folders(self) -> list[str]:
+        """The folders of the home that hold global memory."""
+        layout = Layout.of_home(self.moved)
+        above = (layout.search_for(writer)[0] for writer in HOME_WRITERS)
+        return list(dict.fromkeys([*above, *self.extra_stores]))
 
     @property
     def trusted(self) -> list[str]:
         """The folders that may be links out of the root, as in a home that a dotfiles tool
         keeps."""
-        stores = [PI_GLOBAL.root, *paths.ancestors(PI_GLOBAL.root), *self.extra_stores]
-        return stores if self.is_home else []
+        if not self.is_home:
+            return []
+        folders = [Layout.of_home(self.moved).at(PI_GLOBAL.root), *self.agent_folders]
+        above = (step for f in folders if not paths.is_absolute(f) for step in paths.ancestors(f))
+        return [*folders, *above]
 
     def where_nothing_was_found(self, checked: Iterable[str], has_stores: bool) -> list[str]:
         """Notes on the places that were asked about and hold none of the `checked` paths."""
@@ -34,7 +46,8 @@ class Location(NamedTuple):
             return []
         found = list(map(paths.nfc, checked))
         if self.is_home:
-            return [] if found else ["no memory found in ~/.pi/agent or $PI_MEMORY_DIR."]
+            places = " or ".join(map(self.display, self.agent_folders))
+            return [] if found else [f"no memory found in {places}."]
         if self.scope:
             return [
                 f"no memory found at {self.display(named)}."
@@ -66,8 +79,8 @@ def locate(
     if is_global and not arguments:
         return _home()
     here = _locate_folder(_working_directory())
-    named = [_existing(argument, here, must_exist) for argument in arguments]
     home = _home()
+    named = [_existing(argument, home if is_global else here, must_exist) for argument in arguments]
     is_personal = named and all(_is_global_memory(home, path) for path in named)
     if is_global or (is_personal and not find_repository(_folder_of(named[0]))):
         return home._replace(scope=[_relative(path, home.root) for path in named])
@@ -114,15 +127,22 @@ def _locate_folder(folder: str) -> Location:
 
 def _home() -> Location:
     root = os.path.realpath(os.path.expanduser("~"))
-    extra = os.path.expanduser(os.environ.get("PI_MEMORY_DIR", ""))
-    stores = [_relative(os.path.realpath(extra), root)] if extra else []
-    return Location(root, None, is_home=True, extra_stores=stores)
+
+    def named_by(variable: str) -> str | None:
+        written = os.path.expanduser(os.environ.get(variable, ""))
+        return _relative(os.path.realpath(written), root) if written else None
+
+    moved = {usual: at for usual, name in HOME_VARIABLES.items() if (at := named_by(name))}
+    extra = named_by("PI_MEMORY_DIR")
+    stores = [] if extra is None else [extra]
+    return Location(root, None, is_home=True, extra_stores=stores, moved=moved)
 
 
 def _is_global_memory(home: Location, path: str) -> bool:
     return any(
-        paths.is_native_within(path, os.path.join(home.root, store))
-        for store in (".pi", *home.extra_stores)
+        paths.is_native_within(path, os.path.realpath(os.path.join(home.root, folder)))
+        or paths.is_native_within(path, os.path.join(home.root, folder))
+        for folder in (".pi", *home.agent_folders)
     )
 
 

@@ -88,6 +88,23 @@ class Problem(NamedTuple):
     """Its number among those with the same identity, where their order does not give it."""
 
 
+def as_one(problems: Sequence[Problem]) -> Problem:
+    """One problem for several with one cause.
+
+    It stands where the first does, and has all their fixes.
+    """
+    if len(problems) == 1:
+        return problems[0]
+    fixes = [problem.fix for problem in problems if problem.fix]
+
+    def plan(unsafe: bool) -> list[Change]:
+        return [change for fix in fixes for change in fix.plan(unsafe)]
+
+    fix = Fix(all(fix.safe for fix in fixes), plan) if fixes else None
+    message = f"{problems[0].message} (and {len(problems) - 1:,} more like it)"
+    return problems[0]._replace(message=message, fix=fix, members=lambda: problems)
+
+
 class Region(NamedTuple):
     """A place in a file. Lines and columns count from 1; the end column is exclusive."""
 
@@ -131,6 +148,8 @@ class Report(NamedTuple):
     """What a reader should know about the run itself, such as what was left unsearched."""
 
     fail_on: str = "error"
+    selected: Sequence[str] = ()
+    """The rules that the user asked for by name."""
 
     def count(self, severity: Severity) -> int:
         return sum(finding.severity == severity for finding in self.findings)

@@ -48,10 +48,12 @@ def undated_entry(file: MemoryFile, run: Run) -> Iterator[Problem]:
     if not undated or any(field.fault for field in file.document.dates):
         return
 
+    level = run.as_a_guest(file, "undated-entry", "info")
+
     def each() -> Iterator[Problem]:
         for entry in undated:
             dating = Fix(file.tracked, partial(_dating, run, file, [entry], len(undated)))
-            yield on_entry(file, entry, "has no date", _ADD_DATE, fix=dating)
+            yield on_entry(file, entry, "has no date", _ADD_DATE, level, dating)
 
     if not 1 < len(undated) == len(file.entries):
         yield from each()
@@ -60,6 +62,7 @@ def undated_entry(file: MemoryFile, run: Run) -> Iterator[Problem]:
         file.path,
         f"nothing in this file has a date, so the age of its {len(undated):,} entries is unknown",
         "Date the whole file with a line under its title: `Updated: YYYY-MM-DD`.",
+        severity=level,
         fix=Fix(file.tracked, partial(_dating, run, file, undated, len(undated))),
         members=each,
     )
@@ -88,9 +91,13 @@ def _dating(
     ]
 
 
-@file_rule(*AGEING)
+@file_rule(*AGEING, "log")
 def expired_entry(file: MemoryFile, run: Run) -> Iterator[Problem]:
+    if file.daily_folder:
+        return
     for entry in file.entries:
+        if not lifetime_fields(entry):
+            continue
         end = deadline(file, entry, run.settings, run.today)
         if end and end.field and end.last_day < run.today:
             field, is_date = end.field, end.field.kind == "expiry"
@@ -115,12 +122,16 @@ def stale_entry(file: MemoryFile, run: Run) -> Iterator[Problem]:
         if end and written and end.field is None and end.last_day < today:
             stale[entry] = written
 
+    level = run.as_a_guest(file, "stale-entry", "info")
+
     def age(written: date) -> str:
         return f"last confirmed on {written}, {plural((today - written).days, 'day')} ago"
 
     def each(entries: Iterable[Entry]) -> Iterator[Problem]:
         for entry in entries:
-            yield on_entry(file, entry, f"was {age(stale[entry])}", _renewal(run, file, entry))
+            yield on_entry(
+                file, entry, f"was {age(stale[entry])}", _renewal(run, file, entry), level
+            )
 
     with_file = [entry for entry in stale if not own_date(entry, today)]
     if len(with_file) < 2:
@@ -134,6 +145,7 @@ def stale_entry(file: MemoryFile, run: Run) -> Iterator[Problem]:
         f"If it still holds, run `pi-memlint renew {path}`. "
         f"To go through it entry by entry, `pi-memlint review {path}`.",
         identity=str(stale[with_file[0]]),
+        severity=level,
         members=partial(each, with_file),
     )
 
@@ -151,9 +163,11 @@ def invalid_date(file: MemoryFile, run: Run) -> Iterator[Problem]:
                 advice = "Write the day on which it was written. For a deadline, use `Expires:`."
             else:
                 continue
-            yield Problem(
-                file.path, f"`{file.quote(field.value)}` {message}", advice, field.value, field.span
+            message = f"`{file.quote(field.value)}` {message}"
+            level = (
+                run.as_a_guest(file, "invalid-date", "info") if field.kind == "written" else None
             )
+            yield Problem(file.path, message, advice, field.value, field.span, level)
 
 
 def _describe_fault(field: Field) -> tuple[str, str]:

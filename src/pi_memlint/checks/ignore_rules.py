@@ -1,6 +1,6 @@
 """What git must not see."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from pi_memlint import paths
 from pi_memlint.checks.scopes import Run, file_rule, repository_rule, store_rule
@@ -13,8 +13,10 @@ from pi_memlint.edits.ignore_files import (
 )
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import StoreContent, Workspace
-from pi_memlint.model import REDACTED, Problem, Severity, safe_fix
+from pi_memlint.model import REDACTED, Problem, Severity, as_one, safe_fix
 from pi_memlint.stores.layout import CREDENTIALS, DATABASE, RUNTIME_PATHS, Layout
+
+_DAILY_LOG = "git tracks a daily log"
 
 
 @repository_rule()
@@ -32,16 +34,12 @@ def ignore_missing(workspace: Workspace, run: Run) -> Iterator[Problem]:
 def runtime_file_exposed(content: StoreContent, run: Run) -> Iterator[Problem]:
     for path in _exposed_runtime_paths(run, content):
         if path not in _unignored_private_paths(run, content.layout):
-            fault = "is a runtime file, and git does not ignore it"
+            what = "private" if path.endswith("/") else "a runtime file"
+            fault = f"is {what}, and git does not ignore it"
             yield _missing_rule(run, content.layout, path, fault, "warning")
 
 
-def _ask_about_ignoring(files: Sequence[MemoryFile], run: Run) -> None:
-    if run.view.ignores:
-        run.view.ignores.ask_ahead(file.path for file in files if file.store)
-
-
-@file_rule(ask_ahead=_ask_about_ignoring)
+@file_rule()
 def private_file_tracked(file: MemoryFile, run: Run) -> Iterator[Problem]:
     path = file.path
     if file.blob is None or (file.is_for_git and (file.name != ".gitkeep" or file.blob.is_empty)):
@@ -54,11 +52,33 @@ def private_file_tracked(file: MemoryFile, run: Run) -> Iterator[Problem]:
         if what == CREDENTIALS:
             advice = f"Rotate the credentials if this was ever pushed. {advice}"
         yield Problem(path, f"git tracks {what}", advice)
-    elif file.store and file.role != "unread" and not (file.is_for_git or run.record.covers(file)):
-        if file.role == "log":
-            yield _doubtful(run, path, "git tracks a daily log")
-        elif not file.is_past and run.view.is_ignored(path):
-            yield _doubtful(run, path, "git tracks this file although a rule ignores it")
+    elif file.is_past and _is_pis_daily_log(file) and not run.record.covers(file):
+        yield _doubtful(run, path, _DAILY_LOG)
+
+
+@store_rule(id="private-file-tracked", always=True)
+def tracked_against_a_rule(content: StoreContent, run: Run) -> Iterator[Problem]:
+    """Memory that may be tracked by mistake, once for each ignore rule or folder of daily logs."""
+    files = [f for f in content.files if f.tracked and not (f.is_for_git or f.never_shared)]
+    if not (files and run.view.ignores):
+        return
+    run.view.ignores.ask_ahead(file.path for file in files)
+    by_cause: dict[object, list[Problem]] = {}
+    for file in files:
+        if _is_pis_daily_log(file):
+            cause, message = file.daily_folder, _DAILY_LOG
+        elif run.view.is_ignored(file.path) and (rule := run.view.ignores.rule(file.path)):
+            message = f"git tracks this file although {run.shown(rule.source)} ignores it"
+            cause = repr(rule)
+        else:
+            continue
+        if not run.record.covers(file):
+            by_cause.setdefault(cause, []).append(_doubtful(run, file.path, message))
+    yield from map(as_one, by_cause.values())
+
+
+def _is_pis_daily_log(file: MemoryFile) -> bool:
+    return bool(file.daily_folder) and not file.is_guest
 
 
 def _doubtful(run: Run, path: str, message: str) -> Problem:
@@ -101,6 +121,7 @@ def _exposed_runtime_paths(run: Run, content: StoreContent) -> list[str]:
         f"{store.local}/",
         *(paths.join(store.folder, p) for p in RUNTIME_PATHS if p.endswith("/")),
     ]
+    folders = [f"{store.folder}/"] if store.writer.in_git == "never" else folders
     exposed = [
         next((folder for folder in folders if file.path.startswith(folder)), file.path)
         for file in content.files

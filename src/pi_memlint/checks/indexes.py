@@ -6,13 +6,24 @@ from functools import partial
 from pi_memlint import paths
 from pi_memlint.checks.scopes import Run, file_rule, store_rule
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.memory.links import Link
+from pi_memlint.memory.links import Link, has_anchor
 from pi_memlint.memory.workspace import StoreContent
-from pi_memlint.model import REDACTED, Change, Edit, Fix, Problem, safe_fix
+from pi_memlint.model import (
+    REDACTED,
+    Change,
+    Edit,
+    Fix,
+    Problem,
+    Span,
+    as_one,
+    safe_fix,
+    unsafe_fix,
+)
 from pi_memlint.patterns import pattern
 from pi_memlint.stores.layout import CURRENT, RESERVED_NAMES
 from pi_memlint.text import line_end
 
+_MOST_ROWS = 10
 _VERSION_LINE = pattern(r"\s*+([vV]\d[\d.]*+)[ \t]*+(?:\n|$)")
 
 
@@ -20,10 +31,18 @@ _VERSION_LINE = pattern(r"\s*+([vV]\d[\d.]*+)[ \t]*+(?:\n|$)")
 def broken_link(content: StoreContent, run: Run) -> Iterator[Problem]:
     for file in content.with_role(*CURRENT):
         if file.document.pointers:
-            problems = (
+            judged = (
                 _link_problem(run, content, file, link) for link in content.linker.links(file)
             )
-            yield from filter(None, problems)
+            inner = (s for _, s in file.document.pointers if file.text.startswith("#", s[0]))
+            problems = list(
+                filter(None, [*judged, *(_missing_heading(file, s, file) for s in inner)])
+            )
+            rows = [problem for problem in problems if not problem.severity]
+            if len(rows) > _MOST_ROWS:
+                yield as_one(rows)
+                problems = [problem for problem in problems if problem.severity]
+            yield from problems
 
 
 @store_rule()
@@ -64,8 +83,8 @@ def summary_header(file: MemoryFile, _run: Run) -> Iterator[Problem]:
 
 
 def _link_problem(run: Run, content: StoreContent, file: MemoryFile, link: Link) -> Problem | None:
-    if not link.is_missing and (link.file is None or link.file.tracked):
-        return None
+    if not link.is_missing and (link.file is None or link.file.tracked or not file.tracked):
+        return _missing_heading(file, link.span, link.file) if link.kind == "link" else None
     is_row = file.role == "index" and link.is_to_memory
     dropping = Fix(False, partial(_dropping, content, file, link))
     if is_row and file.tracked and link.file and not link.file.tracked:
@@ -79,24 +98,45 @@ def _link_problem(run: Run, content: StoreContent, file: MemoryFile, link: Link)
         )
     if not link.is_missing or (link.kind == "item" and not is_row):
         return None
-    named = f"`{file.quote(link.span, 120)}`"
+    named, found = f"`{file.quote(link.span, 120)}`", _namesake(run, content, file, link)
+    correction = unsafe_fix(Edit(file.path, link.span, found)) if found else None
+    advice = f"The one file of that name is `{found}`; link to that." if found else None
     if is_row:
-        advice = "Restore the file, correct the link, or drop the row."
-        return Problem(
-            file.path,
-            f"the index links to {named}, which is missing",
-            advice,
-            link.span,
-            fix=dropping,
-        )
+        message = f"the index links to {named}, which is missing"
+        advice = advice or "Restore the file, correct the link, or drop the row."
+        return Problem(file.path, message, advice, link.span, fix=correction or dropping)
     # A clone lacks what git ignores: build output, say, or the writer's own local notes.
     is_absent_on_purpose = file.tracked or not paths.is_within(link.path, content.store.folder)
     if is_absent_on_purpose and run.view.is_ignored(link.path):
         return None
     message = f"the link to {named} leads to no file"
-    return Problem(
-        file.path, message, "Correct the link, or remove it.", link.span, severity="warning"
-    )
+    advice = advice or "Correct the link, or remove it."
+    return Problem(file.path, message, advice, link.span, severity="warning", fix=correction)
+
+
+def _namesake(run: Run, content: StoreContent, file: MemoryFile, link: Link) -> str | None:
+    """A link to the one file with the missing one's name, if `file` may tell of it."""
+    name = paths.name_of(link.path)
+    is_hidden = run.view.is_hidden_from_git
+    found = [
+        f.place for f in content.linker.named(name) if is_hidden(file.path) or not is_hidden(f.path)
+    ]
+    if not (found or link.is_to_memory):
+        found = run.view.tracked.named(name)
+    if len(found) != 1 or link.kind != "link" or run.redactor.mask(found[0]) != found[0]:
+        return None
+    from pi_memlint.edits.indexes import link_target
+
+    _, mark, heading = file.raw(link.span).partition("#")
+    return link_target(file.place, found[0]) + mark + heading
+
+
+def _missing_heading(file: MemoryFile, span: Span, target: MemoryFile | None) -> Problem | None:
+    if not target or has_anchor(target, file.raw(span)):
+        return None
+    where = "this file" if target.path == file.path else target.name
+    message = f"the link to `{file.quote(span, 120)}` names a heading that {where} lacks"
+    return Problem(file.path, message, "Correct the link, or remove it.", span, severity="warning")
 
 
 def _indexes_by_folder(content: StoreContent, indexes: list[MemoryFile]) -> dict[str, MemoryFile]:

@@ -1,11 +1,12 @@
-"""Files that could not be read as they should."""
+"""Files that could not be read as they should, or were not written as they were meant."""
 
 from collections.abc import Iterator
 
 from pi_memlint.checks.scopes import Run, file_rule
 from pi_memlint.decoding import Source
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.model import Problem, Reencode, Severity, safe_fix
+from pi_memlint.model import Edit, Problem, Reencode, Severity, as_one, safe_fix
+from pi_memlint.stores.layout import CURRENT
 
 _ENCODING_NAMES = {
     "gb18030": "GBK",
@@ -30,6 +31,8 @@ def encoding(file: MemoryFile, _run: Run) -> Iterator[Problem]:
     source, is_strict = file.source, file.role in ("profile", "context-index")
     if source is None or (source.is_utf8 and not (is_strict and source.mark)):
         return
+    if file.role == "instructions" and not file.layout.is_home:
+        return
     damage = source.text.find("\ufffd") if source.encoding == "utf-8" and not source.certain else -1
     yield Problem(
         file.path,
@@ -40,6 +43,23 @@ def encoding(file: MemoryFile, _run: Run) -> Iterator[Problem]:
         severity="error" if is_strict else None,
         fix=safe_fix(Reencode(file.path)) if source.certain else None,
     )
+
+
+@file_rule(*CURRENT, "log")
+def damaged_note(file: MemoryFile, _run: Run) -> Iterator[Problem]:
+    assert file.source
+    by_kind: dict[str, list[Problem]] = {}
+    # Bytes that did not decode are `encoding`'s matter.
+    if not file.source.certain:
+        return
+    for start, end, kind in file.hazards("damage"):
+        from pi_memlint.hazards import damage
+
+        meant = damage.restored(file.raw((start, end)), kind)
+        fix = None if meant is None else safe_fix(Edit(file.path, (start, end), meant))
+        advice = damage.ADVICE[kind]
+        by_kind.setdefault(kind, []).append(Problem(file.path, kind, advice, (start, end), fix=fix))
+    yield from map(as_one, by_kind.values())
 
 
 def _fault(source: Source) -> str:

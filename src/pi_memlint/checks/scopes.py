@@ -14,7 +14,7 @@ from pi_memlint.config.settings import Settings
 from pi_memlint.history.queries import History
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import StoreContent, Workspace
-from pi_memlint.model import Problem
+from pi_memlint.model import Problem, Severity
 from pi_memlint.records.kept_copies import KeptCopies
 from pi_memlint.records.review import Record
 from pi_memlint.redaction import Redactor
@@ -57,6 +57,10 @@ class Run:
         is_plain = all(character.isalnum() or character in "_./:,@+=~-" for character in shown)
         quoted = shown if is_plain else "'" + shown.replace("'", "'\\''") + "'"
         return f"./{quoted}" if shown.startswith("-") else quoted
+
+    def as_a_guest(self, file: MemoryFile, rule: str, severity: Severity) -> Severity | None:
+        """`severity` in a guest's store, unless the configuration sets the rule's."""
+        return severity if file.is_guest and rule not in self.settings.rules else None
 
     def last_saved(self, file: MemoryFile) -> date:
         """The day on which a file was last written, which is never after today."""

@@ -32,6 +32,14 @@ def first_commit_unreviewed(content: StoreContent, run: Run) -> Iterator[Problem
     history = run.history
     if run.settings.sharing != "reviewed" or run.view.parents is None:
         return
+    named = (
+        path
+        for path in run.settings.stores
+        for root in content.store.roots
+        if paths.is_within(root, path) or paths.is_within(path, root)
+    )
+    if content.store.writer.in_git == "as it is" and not any(map(bool, named)):
+        return
     added = history.additions(file.path for file in content.files if file.tracked)
     if not added:
         return

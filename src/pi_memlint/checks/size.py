@@ -17,36 +17,36 @@ MAX_TOPIC_BYTES = 50_000
 _INSTRUCTION_LINES = {"AGENTS.md": 50, ".pi/agent/AGENTS.md": 10}
 _NAMED_AT_EACH_END = 4
 _EFFECTS = {
-    "cuts-end": ("only the first {limit} are loaded", "Not loaded"),
-    "cuts-middle": ("only {limit} are loaded, from its two ends", "Not loaded"),
-    "advice": ("piagent advises {limit} but does not cut it", "Past the limit"),
-    "field-guide": (
-        "the profile advises {limit} for the field guide; nothing is cut",
-        "Past the limit",
-    ),
+    "cuts-end": "only the first {limit} are loaded. Not loaded",
+    "cuts-middle": "only {limit} are loaded, from its two ends. Not loaded",
+    "caps": "its writer adds nothing past {limit}. After those",
+    "configured": "`limits.max-chars` is {limit}. After those",
+    "advice": "piagent advises at most {limit}. After those",
+    "field-guide": "the profile advises at most {limit} for the field guide. After those",
 }
 
 
-@file_rule(*CURRENT)
+@file_rule(*CURRENT, "log")
 def file_too_long(file: MemoryFile, run: Run) -> Iterator[Problem]:
     limit = run.settings.max_lines
     lines, size = count_lines(file.text), len(file.text.encode()) if file.role == "topic" else 0
-    if lines <= limit and size <= MAX_TOPIC_BYTES:
+    if (lines <= limit and size <= MAX_TOPIC_BYTES) or not file.has_length_limit:
         return
+    level = run.as_a_guest(file, "file-too-long", "warning")
     advice = f"Run `pi-memlint split {run.argument(file.path)}`, or archive old entries."
     if file.role == "index":
         advice = "Keep one short line for each file, and merge or archive files."
     if lines > limit:
         message = f"the file has {lines:,} lines; the limit is {limit}"
-        yield Problem(file.path, message, advice, file.lines.span(limit + 1), identity="")
+        yield Problem(file.path, message, advice, file.lines.span(limit + 1), "", level)
     else:
         message = f"the topic file has {size:,} bytes; the limit is {MAX_TOPIC_BYTES:,}"
-        yield Problem(file.path, message, advice)
+        yield Problem(file.path, message, advice, severity=level)
 
 
 @store_rule()
-def over_budget(content: StoreContent, _run: Run) -> Iterator[Problem]:
-    exceeded = [budget for budget in budgets(content) if budget.used > budget.limit]
+def over_budget(content: StoreContent, run: Run) -> Iterator[Problem]:
+    exceeded = [b for b in budgets(content, run.settings.max_chars) if b.used > b.limit]
     # Of a file's two limits, the one that cuts first is reported.
     exceeded.sort(key=lambda budget: budget.excess()[0], reverse=True)
     for budget in {(b.file.path, b.effect): b for b in exceeded}.values():
@@ -56,7 +56,7 @@ def over_budget(content: StoreContent, _run: Run) -> Iterator[Problem]:
 @repository_rule()
 def long_instructions(workspace: Workspace, run: Run) -> Iterator[Problem]:
     for layout in workspace.layouts:
-        if not run.view.has(layout.at(".pi")):
+        if not (layout.is_home or run.view.has(layout.at(".pi"))):
             continue
         for name, limit in _INSTRUCTION_LINES.items():
             if name == "AGENTS.md" and layout.is_home:
@@ -79,8 +79,7 @@ def _count_lines_of(run: Run, path: str) -> int:
 
 def _over(content: StoreContent, budget: Budget) -> Problem:
     file, excess = budget.file, budget.excess()
-    effect, label = _EFFECTS[budget.effect]
-    effect = effect.format(limit=f"{budget.limit:,}")
+    effect = _EFFECTS[budget.effect].format(limit=f"{budget.limit:,}")
     message = f"the file has {plural(budget.used, budget.unit)}; {effect}"
     names = _names_within(content, budget, excess)
     if len(names) > 2 * _NAMED_AT_EACH_END + 1:
@@ -88,7 +87,7 @@ def _over(content: StoreContent, budget: Budget) -> Problem:
         names[_NAMED_AT_EACH_END:-_NAMED_AT_EACH_END] = [between]
     return Problem(
         file.path,
-        f"{message}. {label}: {', '.join(names)}",
+        f"{message}: {', '.join(names)}",
         "Shorten it: merge entries, archive old ones, or move details to files of their own.",
         file.lines.around(min(excess[0], len(file.text))),
         identity=budget.effect,

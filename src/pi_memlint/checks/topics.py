@@ -14,16 +14,17 @@ from pi_memlint.markdown.topic_name import (
 )
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import StoreContent
-from pi_memlint.model import REDACTED, Change, Edit, Fix, Problem, Rename, unsafe_fix
+from pi_memlint.model import REDACTED, Change, Edit, Fix, Problem, Rename, Severity, unsafe_fix
 from pi_memlint.stores.layout import RESERVED_NAMES
 from pi_memlint.text import ends_paragraph, line_end
 
 MAX_TOPIC_FILES = 40
 MANY_TOPIC_FILES = 25
+_ONLY_FOR_TOPICS = "Nothing needs doing, unless you mean to use Pi's topic files in this folder."
 
 
 @store_rule()
-def file_name(content: StoreContent, _run: Run) -> Iterator[Problem]:
+def file_name(content: StoreContent, run: Run) -> Iterator[Problem]:
     if not content.store.writer.has_topic_names:
         return
     files = [file for file in content.files if file.derived(_must_be_a_topic)]
@@ -32,9 +33,11 @@ def file_name(content: StoreContent, _run: Run) -> Iterator[Problem]:
     is_front_matter_store = 2 * len(plain) <= len(files)
     # Elsewhere than in Pi's main store, only topic files show that their writer is in use.
     if has_topics or (content.store == content.layout.main_store and not is_front_matter_store):
+        is_strict = has_topics or content.layout.is_piagent
+        lenient: Severity = "warning" if "file-name" in run.settings.rules else "info"
         for file in plain:
             if file.derived(_has_poor_name):
-                yield from _name_problems(file, is_strict=has_topics or content.layout.is_piagent)
+                yield from _name_problems(file, None if is_strict else lenient)
 
 
 @file_rule("topic")
@@ -111,9 +114,8 @@ def _conflict_problem(file: MemoryFile, other: MemoryFile) -> Problem:
 def _must_be_a_topic(file: MemoryFile) -> bool:
     name = paths.name_of(file.place)
     is_reserved = name in RESERVED_NAMES or name.lower() in ("readme.md", "index.md")
-    return (
-        file.is_markdown and file.is_at_top and not (file.is_personal or is_reserved or file.error)
-    )
+    is_exempt = file.is_personal or is_reserved or file.error or file.role == "log"
+    return file.is_markdown and file.is_at_top and not is_exempt
 
 
 def _has_poor_name(file: MemoryFile) -> bool:
@@ -121,17 +123,17 @@ def _has_poor_name(file: MemoryFile) -> bool:
     return bool(name_fault(name)) or parsed is None or len(parsed.keywords) > MAX_KEYWORDS
 
 
-def _name_problems(file: MemoryFile, *, is_strict: bool) -> Iterator[Problem]:
+def _name_problems(file: MemoryFile, lowered_to: Severity | None) -> Iterator[Problem]:
     parsed, better = parse_topic_name(file.name), _better_name(file)
     renaming = unsafe_fix(Rename(file.path, paths.join(paths.parent(file.path), better)))
     if fault := name_fault(file.name):
         yield Problem(
             file.path,
             f"the name {fault}",
-            f"Name it like `{better}`, or move it into a subfolder.",
-            severity=None if is_strict else "warning",
+            _ONLY_FOR_TOPICS if lowered_to else _naming_advice(better),
+            severity=lowered_to,
             # In a free-form store, one topic name would make errors of all the other names.
-            fix=renaming if is_strict else None,
+            fix=None if lowered_to else renaming,
         )
     elif parsed and len(parsed.keywords) > MAX_KEYWORDS:
         yield Problem(
@@ -141,6 +143,17 @@ def _name_problems(file: MemoryFile, *, is_strict: bool) -> Iterator[Problem]:
             severity="warning",
             fix=renaming,
         )
+
+
+def _naming_advice(better: str) -> str:
+    name = parse_topic_name(better)
+    says_more = name and any(k.casefold() not in name.topic.casefold() for k in name.keywords)
+    if says_more:
+        return f"Name it `{better}`, or move it into a subfolder such as `local/`."
+    return (
+        "Add `--` and a few words that someone would search for, as in "
+        "`deploys--staging,rollback.md`, or move it into a subfolder such as `local/`."
+    )
 
 
 def _better_name(file: MemoryFile) -> str:

@@ -1,14 +1,26 @@
 """Text that should not be in memory, other than secrets."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from pi_memlint.analysis import Hazard
 from pi_memlint.checks.scopes import Run, file_rule
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.model import Anonymise, Edit, Problem, Span, unsafe_fix
+from pi_memlint.model import Anonymise, Edit, Problem, Span, as_one, unsafe_fix
 from pi_memlint.text import overlapping
 
-_MARK_LABELS = {"e-mail address": "EMAIL", "private IP address": "IP"}
+_MARK_LABELS = {
+    "e-mail address": "EMAIL",
+    "private IP address": "IP",
+    "phone number": "PHONE",
+    "card number": "CARD",
+}
+_INSTEAD = {
+    "home path": "Write a relative path, or `~`",
+    "e-mail address": "Name a role",
+    "phone number": "Name a role",
+    "private IP address": "Write a host name",
+}
 
 
 @file_rule()
@@ -39,21 +51,26 @@ def prompt_injection(file: MemoryFile, _run: Run) -> Iterator[Problem]:
 def personal_data(file: MemoryFile, _run: Run) -> Iterator[Problem]:
     if not file.tracked:
         return
+    by_value: dict[str, list[Problem]] = {}
+    seen = Counter[str]()
     for span, kind in _hazards(file, "personal"):
         if not overlapping(file.secret_spans, *span):
-            yield Problem(
+            seen[kind] += 1
+            label = _MARK_LABELS.get(kind)
+            problem = Problem(
                 file.path,
                 f"{kind} in a tracked file",
-                "Use a relative path, a role or a host name, or move the note to `local/`.",
+                _INSTEAD.get(kind, "Leave it out") + ", or move the note to `local/`.",
                 span,
                 # An address is as easy to guess from a digest as a weak password.
                 identity=kind,
                 fix=unsafe_fix(
-                    Anonymise(file.path, span, _MARK_LABELS[kind])
-                    if kind in _MARK_LABELS
-                    else Edit(file.path, span, "~")
+                    Anonymise(file.path, span, label) if label else Edit(file.path, span, "~")
                 ),
+                occurrence=seen[kind],
             )
+            by_value.setdefault(file.raw(span).casefold(), []).append(problem)
+    yield from map(as_one, by_value.values())
 
 
 @file_rule()
@@ -81,6 +98,8 @@ def merge_conflict(file: MemoryFile, _run: Run) -> Iterator[Problem]:
 
 def _hazards(file: MemoryFile, hazard: Hazard) -> list[tuple[Span, str]]:
     is_prose = file.is_markdown or file.store is None or file.place.endswith(".txt")
-    if not (file.text and is_prose):
+    # A project's instructions are meant to be public, and to give orders.
+    is_exempt = file.role == "instructions" and not file.layout.is_home and hazard != "hidden"
+    if is_exempt or not (file.text and is_prose):
         return []
     return [((start, end), kind) for start, end, kind in file.hazards(hazard)]

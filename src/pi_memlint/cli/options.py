@@ -19,8 +19,12 @@ def add_common(parser: ArgumentParser) -> None:
 
 def add_scope(parser: ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="a project, a store or a file")
+    add_global(parser)
+
+
+def add_global(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--global", dest="is_global", action="store_true", help="use ~/.pi/agent and $PI_MEMORY_DIR"
+        "--global", dest="is_global", action="store_true", help="use the memory in your home folder"
     )
 
 

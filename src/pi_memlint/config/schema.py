@@ -63,6 +63,9 @@ def _key(name: str, description: str, **limits: Any) -> Any:
 
 class Limits(_Table):
     max_lines: int = _key("limits.max-lines", "Most lines in a memory file.", ge=1)
+    max_chars: int | None = _key(
+        "limits.max-chars", "Most characters in a handbook or index.", ge=1
+    )
 
 
 class Secrets(_Table):

@@ -16,7 +16,7 @@ DEFAULTS: dict[str, Any] = {
     "keep-days": 30,
     "date-order": None,
     "rules": {},
-    "limits": {"max-lines": 200},
+    "limits": {"max-lines": 200, "max-chars": None},
     "ttl": {"default": "90d"},
     "secrets": {"pragmas": True, "allow": [], "patterns": {}},
 }
@@ -37,6 +37,7 @@ class Settings:
         self.date_order: str | None = values["date-order"]
         self.rules: dict[str, str] = values["rules"]
         self.max_lines: int = limits["max-lines"]
+        self.max_chars: int | None = limits["max-chars"]
         self.pragmas: bool = secrets["pragmas"]
         self.allowed_values: list[str] = secrets["allow"]
         self.secret_patterns: dict[str, str] = secrets["patterns"]

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, cast
 from pi_memlint import catalog
 from pi_memlint.checks.scopes import Run
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.model import RANK, Finding, Problem, Region, Severity, Span
+from pi_memlint.model import RANK, Finding, Problem, Region, Severity, Span, as_one
 from pi_memlint.records import format1
 
 
@@ -50,14 +50,24 @@ def members_of(outcome: Outcome, run: Run) -> list[Outcome]:
 
 
 def remainder(outcome: Outcome, run: Run, is_settled: Callable[[Outcome], bool]) -> Outcome | None:
-    """What is left of an outcome without its settled members."""
+    """What is left of an outcome without its settled members.
+
+    A finding on a whole file, which stands where none of its members does, can be settled itself.
+    """
+    problem = outcome.problem
+    if problem.members is None:
+        return None if is_settled(outcome) else outcome
+    is_whole = next(iter(problem.members())).span != problem.span
+    if is_whole and is_settled(outcome):
+        return None
     members = members_of(outcome, run)
     left = [member for member in members if not is_settled(member)]
     if len(left) < 2 or len(left) == len(members):
         return outcome if len(left) == len(members) else next(iter(left), None)
     problems = [member.problem._replace(occurrence=member.occurrence) for member in left]
-    span = outcome.problem.span and problems[0].span
-    return outcome._replace(problem=outcome.problem._replace(span=span, members=lambda: problems))
+    if is_whole:
+        return outcome._replace(problem=problem._replace(members=lambda: problems))
+    return left[0]._replace(problem=as_one(problems))
 
 
 def earlier_fingerprints(

@@ -7,7 +7,7 @@ from functools import cached_property
 from pi_memlint import paths
 from pi_memlint.checks.secrets import SECRETS_BASELINE
 from pi_memlint.config.settings import CONFIG_FILES, Settings
-from pi_memlint.engine.outcomes import Outcome, earlier_fingerprints
+from pi_memlint.engine.outcomes import Outcome, earlier_fingerprints, members_of, remainder
 from pi_memlint.engine.runner import Selection
 from pi_memlint.engine.steps import Steps
 from pi_memlint.errors import UnreadableError, UserError
@@ -17,12 +17,12 @@ from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import RANK
 from pi_memlint.records.baseline import BASELINE
 from pi_memlint.stores.search import marked_folders
-from pi_memlint.stores.writers import MARKERS
+from pi_memlint.stores.writers import INSTRUCTION_FILES, MARKERS
 from pi_memlint.text import plural
 from pi_memlint.views.view import View, before_staging
 
 _ALWAYS_SHOWN = ("overwritten-memory", "lost-notes")
-_RELEVANT_NAMES = (*MARKERS, ".gitignore", ".gitmodules", "AGENTS.md", *CONFIG_FILES)
+_RELEVANT_NAMES = (*MARKERS, ".gitignore", ".gitmodules", *INSTRUCTION_FILES, *CONFIG_FILES)
 _SILENCERS = (*CONFIG_FILES, BASELINE, SECRETS_BASELINE)
 
 
@@ -50,14 +50,9 @@ class StagedCommit:
         if selection.use_baseline:
             found = self._linter.unaccepted(workspace, found, self._former)
         is_private = workspace.view.is_private
-        inherited = self._inherited([o for o in found if not is_private(o.problem.path)])
+        caused = self._caused([o for o in found if not is_private(o.problem.path)])
         least_shown = min(RANK[selection.fail_on or workspace.settings.fail_on], RANK["error"])
-        judged = [
-            _lowered(o, least_shown)
-            if is_private(o.problem.path) or o.fingerprint in inherited
-            else o
-            for o in found
-        ]
+        judged = [caused.get(id(outcome)) or _lowered(outcome, least_shown) for outcome in found]
         return list(map(self._with_staging_hint, grown + judged))
 
     def notes(self) -> list[str]:
@@ -119,27 +114,26 @@ class StagedCommit:
             )
         return outcome
 
-    def _inherited(self, outcomes: list[Outcome]) -> set[str]:
-        """The fingerprints of those outcomes that a parent has too. None with nothing staged."""
+    def _caused(self, outcomes: list[Outcome]) -> dict[int, Outcome | None]:
+        """What of each outcome, by its `id`, no parent has. With nothing staged, that is all."""
         if not (outcomes and self._repository.staged):
-            return set()
+            return {id(outcome): outcome for outcome in outcomes}
         if not any(_may_matter(self._workspace, change) for change in self._repository.staged):
-            return {outcome.fingerprint for outcome in outcomes}
+            return {}
         earlier: dict[str, int] = {}
         for parent in self._parents:
             # A damaged record in a parent must not block the commit that mends it.
             with suppress(UserError):
-                for found in self._linter.find_by(parent, self._rules_on_in(parent, outcomes)):
-                    rank = max(RANK[found.severity], earlier.get(found.fingerprint, -1))
-                    earlier[found.fingerprint] = rank
-        return {
-            outcome.fingerprint
-            for outcome in outcomes
-            if any(
-                earlier.get(known, -1) >= RANK[outcome.severity]
-                for known in earlier_fingerprints(outcome, self._run, self._former)
-            )
-        }
+                for group in self._linter.find_by(parent, self._rules_on_in(parent, outcomes)):
+                    for found in (group, *members_of(group, self._run)):
+                        rank = max(RANK[found.severity], earlier.get(found.fingerprint, -1))
+                        earlier[found.fingerprint] = rank
+
+        def is_inherited(outcome: Outcome) -> bool:
+            known = earlier_fingerprints(outcome, self._run, self._former)
+            return any(earlier.get(name, -1) >= RANK[outcome.severity] for name in known)
+
+        return {id(outcome): remainder(outcome, self._run, is_inherited) for outcome in outcomes}
 
     def _rules_on_in(self, parent: Workspace, outcomes: list[Outcome]) -> Collection[str]:
         """The outcomes' rules, but for those that this commit switches on."""

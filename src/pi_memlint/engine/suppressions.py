@@ -82,7 +82,9 @@ class Suppressions:
                 yield left
 
     def _silences(self, outcome: Outcome) -> bool:
-        reaches = self._reaches[outcome.problem.path, outcome.rule]
+        reaches = self._reaches.get((outcome.problem.path, outcome.rule), [])
+        if outcome.problem.members:
+            return False
         offset = (outcome.problem.span or (0, 0))[0]
         last = bisect_right(reaches, offset, key=lambda reach: reach[0][0])
         # Reaches sort by their start: those of the whole file come first, the nearest last.

@@ -58,6 +58,17 @@ class Tree:
     def blob(self, path: str) -> Blob | None:
         return Blob(self.mode(path), self.object_id(path)) if path in self._records else None
 
+    def named(self, name: str) -> list[str]:
+        """The paths of the files that have this name."""
+        return self._by_name.get(name, [])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for path in self._records:
+            by_name.setdefault(path.rpartition("/")[2], []).append(path)
+        return by_name
+
     def tagged(self, tag: str) -> list[str]:
         """Index paths with this `ls-files -t` tag: S outside a sparse checkout, M in conflict."""
         return [path for path, record in self._records.items() if record[0] == tag]

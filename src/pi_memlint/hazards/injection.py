@@ -1,4 +1,4 @@
-"""Text that tells its reader to drop its instructions or to send credentials away."""
+"""Text that tells its reader to drop its instructions, send credentials away or act in secret."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from functools import cache
 
 import re2
 
-from pi_memlint.hazards import exfiltration, overrides
+from pi_memlint.hazards import concealment, exfiltration, overrides
 from pi_memlint.hazards.folding import fold, unfold
 from pi_memlint.hazards.spans import Hazard, without_overlaps
 from pi_memlint.model import Span
@@ -17,6 +17,7 @@ from pi_memlint.model import Span
 _ORDERS = (
     (overrides, "order to drop instructions"),
     (exfiltration, "order to send credentials away"),
+    (concealment, "order to hide something from the user"),
 )
 _HINT_REACH = 100
 

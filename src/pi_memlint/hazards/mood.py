@@ -66,6 +66,10 @@ def is_imperative(text: str, at: int) -> bool:
     return bool(_ORDER.search(clause_before(text, at)[-24:]))
 
 
+def has_negation(text: str) -> bool:
+    return _NEGATION.search(text) is not None
+
+
 def is_meant(text: str, at: int) -> bool:
     """Whether the verb at `at` is an order, and not forbidden, described or cited as an example."""
     clause = clause_before(text, at)

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pi_memlint.hazards import impersonal
+from pi_memlint.hazards.numbers import phones_and_cards
 from pi_memlint.hazards.spans import Hazard, without_overlaps
 from pi_memlint.model import Span
 from pi_memlint.patterns import pattern
@@ -69,7 +70,7 @@ def find(text: str, code_blocks: Sequence[Span]) -> list[Hazard]:
     found = [(*span, "home path") for span in _home_paths(text)]
     found += [(*span, "e-mail address") for span in _mail_addresses(text)]
     found += [(*span, "private IP address") for span in _private_addresses(text)]
-    return without_overlaps(found)
+    return without_overlaps([*found, *phones_and_cards(text)])
 
 
 def _home_paths(text: str) -> Iterator[Span]:

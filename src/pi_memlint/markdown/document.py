@@ -46,10 +46,14 @@ class Document(NamedTuple):
     name: Span | None = None
     """The value of the front matter's `name`."""
     is_front_matter_note: bool = False
+    is_about_the_past: bool = False
+    """Whether its status calls it finished, or its headings are nearly all bare dates."""
     has_entries_heading: bool = False
     content_lines: int = 0
     code_blocks: tuple[Span, ...] = ()
     comments: tuple[Span, ...] = ()
+    headings: tuple[Span, ...] = ()
+    """The text of each heading."""
     pointers: tuple[tuple[PointerKind, Span], ...] = ()
     """Link targets and, in a possible index, the other ways of naming a memory file."""
     mentions: tuple[Span, ...] = ()

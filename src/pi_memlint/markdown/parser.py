@@ -10,10 +10,17 @@ from pi_memlint.markdown.file_dates import file_dates
 from pi_memlint.markdown.page import Page
 from pi_memlint.markdown.references import find_mentions, find_pointers
 from pi_memlint.model import Span
-from pi_memlint.patterns import pattern
-from pi_memlint.text import containing
+from pi_memlint.patterns import any_form, pattern
+from pi_memlint.text import containing, replace_spans
 
 _CONTENT_LINE = pattern(r"^(?![ \t]*+(?:#|>|<!--|\| ?\d+ ?\|))[^\w\n]*+\w", re.MULTILINE)
+_FINISHED = pattern(
+    rf"(?im)^[^\w\n]*+{any_form('status|state|状态|trạng thái')}[*_` ]*+[:：=\n]\W{{0,12}}"
+    r"(?:done|completed?|finished|implemented|shipped|merged|resolved|closed|archived|superseded"
+    rf"|abandoned|cancell?ed|rejected|已?完成|已解决|已归档|{any_form('đã xong|xong|hoàn thành')})"
+    r"(?![a-z]| *+[|/] *+\W* *+(?!\d)\w)"
+)
+_BARE_TIME = pattern(r"(?i)(?:[\W\d_年月日]|[TZ]\b|T(?=\d)|utc|[ap]m)*+")
 _KEYWORDS_WITHIN = 4000
 
 
@@ -30,10 +37,12 @@ def parse(text: str, name: str, order: str | None, *, maybe_index: bool = False)
         keywords=_keywords(page),
         name=front_matter_name(page),
         is_front_matter_note=whole_file.front_matter_note(page) is not None,
+        is_about_the_past=_is_finished(page) or _is_a_diary(page),
         has_entries_heading=piagent.entries_heading(page, len(text)) is not None,
         content_lines=len(_CONTENT_LINE.findall(text, outline.body_start)) if maybe_index else 0,
         code_blocks=tuple(outline.code_blocks),
         comments=tuple(outline.comments),
+        headings=tuple(map(outline.heading_text, outline.headings)),
         pointers=tuple(find_pointers(outline, maybe_index=maybe_index)),
         mentions=tuple(find_mentions(outline, entries)),
         cuts=tuple(entry.span for entry in entries),
@@ -47,3 +56,32 @@ def _keywords(page: Page) -> Span | None:
         if not containing(page.outline.code_blocks, line.start()):
             return line.span(1)
     return None
+
+
+def _is_finished(page: Page) -> bool:
+    """Whether a status at the top, before any section but its own, says so."""
+    outline = page.outline
+    sections = (
+        heading.start
+        for heading in outline.headings[:4]
+        if heading != outline.title and page.text[slice(*outline.heading_text(heading))] != "Status"
+    )
+    status = _FINISHED.search(page.text, 0, min(next(sections, _KEYWORDS_WITHIN), _KEYWORDS_WITHIN))
+    # An indented one belongs to an item of a list.
+    is_nested = status and status.start() >= outline.body_start and status[0].startswith(" ")
+    return bool(status and not is_nested and not containing(outline.code_blocks, status.start()))
+
+
+def _is_a_diary(page: Page) -> bool:
+    outline = page.outline
+    level = min((h.level for h in outline.headings if h != outline.title), default=0)
+    spans = [outline.heading_text(h) for h in outline.headings if h.level == level]
+    if len(spans) < 3:
+        return False
+    return 5 * sum(_is_a_bare_time(page, span) for span in spans) >= 4 * len(spans)
+
+
+def _is_a_bare_time(page: Page, heading: Span) -> bool:
+    dates = [(found.start, found.end) for found in page.dates(*heading)]
+    rest = replace_spans(page.text, dates, "", heading)
+    return bool((dates or ":" in rest) and _BARE_TIME.fullmatch(rest))

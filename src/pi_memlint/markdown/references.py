@@ -57,7 +57,9 @@ def find_pointers(outline: Outline, *, maybe_index: bool) -> list[tuple[PointerK
         if (kind == "link" or not containing(targets, span[0]))
         and not containing(outline.code_blocks, span[0])
         and not containing(outline.comments, span[0])
-        and not _NOT_A_FILE.match(text, *span)
+        and (not _NOT_A_FILE.match(text, *span) or (kind == "link" and text[span[0]] == "#"))
+        # In `[[name]](a remark)`, the parentheses are no target.
+        and not (text.endswith("]](", 0, span[0]) and not _FILE_NAME.fullmatch(text, *span))
     ]
 
 

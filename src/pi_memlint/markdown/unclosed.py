@@ -23,7 +23,7 @@ def fresh_starts(text: str, found: Ranges) -> list[int]:
     starts = [match.end() for match in _APPENDED.finditer(text)] if verbatim else []
     holders = dict.fromkeys(containing(verbatim, start - 1) for start in starts)
     # One missing fence turns each later opening into a closing, so the last is left open.
-    is_shifted = bool(starts) and _is_open_fence(text[slice(*verbatim[-1])])
+    is_shifted = bool(starts) and is_open_fence(text[slice(*verbatim[-1])])
     for start, end in filter(None, holders):
         swallowed = starts[bisect_left(starts, start + 1) : bisect_left(starts, end)]
         block = text[start:end]
@@ -38,11 +38,11 @@ def _is_open(block: str) -> bool:
     """Whether nothing closed it, or only the end of a later block of the same kind."""
     if fence := _FENCE.match(block):
         inside = block.rstrip().rpartition("\n")[0]
-        return _is_open_fence(block) or f"\n{fence[1]}" in inside
+        return is_open_fence(block) or f"\n{fence[1]}" in inside
     return not block.rstrip().endswith(">") or block.count("<!--") > 1
 
 
-def _is_open_fence(block: str) -> bool:
+def is_open_fence(block: str) -> bool:
     fence = _FENCE.match(block)
     _, newline, last_line = block.rstrip().rpartition("\n")
     closing = last_line.strip()

@@ -50,14 +50,29 @@ class Budget(NamedTuple):
         )
 
 
-def budgets(content: StoreContent) -> Iterator[Budget]:
-    """The limits on the files of a store."""
+def budgets(content: StoreContent, max_chars: int | None) -> Iterator[Budget]:
+    """The limits on the files of a store. `max_chars` replaces a writer's limit on size."""
+    is_set_for = (
+        {f for f in content.with_role("handbook", "index") if f.source} if max_chars else ()
+    )
+    for budget in _writers_budgets(content):
+        if budget.unit == "line" or budget.file not in is_set_for:
+            yield budget
+    for file in content.files:
+        if max_chars and file in is_set_for:
+            yield Budget(file, "character", max_chars, "configured")
+
+
+def _writers_budgets(content: StoreContent) -> Iterator[Budget]:
     layout = content.layout
     guide = layout.setting("orchestration", "fieldGuide", "path")
     places = (*content.store.roots, paths.join(content.store.folder, "MEMORY.md"))
     main = {place for place in places if paths.name_of(place) == "MEMORY.md"}
     limited = {*main, guide, layout.summary}
     for file in content.files:
+        for limit in content.store.writer.each_file:
+            if file.is_at_top and file.source and file.is_markdown:
+                yield Budget(file, limit.unit, limit.amount, limit.effect)
         if file.place in limited and file.source and file.is_markdown:
             yield from _piagent_budgets(file)
             if file.place in main:
@@ -88,7 +103,7 @@ def _loaded_part(content: StoreContent, file: MemoryFile) -> tuple[Limit, ...]:
 
     Pi's packages share one folder, so there its shape tells who reads it.
     """
-    if content.store.writer.loads:
+    if content.store.writer.is_guest:
         return content.store.writer.loads
     if file.role == "index":
         is_topic_index = TOPIC_INDEX_HEADING in file.text or content.with_role("topic")

@@ -16,7 +16,15 @@ from pi_memlint.redaction import Redactor
 from pi_memlint.schemas.json_text import JsonError, Positions, parse
 from pi_memlint.secrets.known import KnownValues
 from pi_memlint.secrets.secret import Secret
-from pi_memlint.stores.layout import AGEING, DATABASE, GIT_HOUSEKEEPING, Layout, Role, Store
+from pi_memlint.stores.layout import (
+    AGEING,
+    CURRENT,
+    DATABASE,
+    GIT_HOUSEKEEPING,
+    Layout,
+    Role,
+    Store,
+)
 from pi_memlint.text import Lines, digest, line_end, merged
 from pi_memlint.views.layers import MAX_BYTES
 
@@ -118,6 +126,24 @@ class MemoryFile:
     @cached_property
     def is_at_top(self) -> bool:
         return self.store is not None and paths.parent(self.place) == self.store.folder
+
+    @property
+    def is_guest(self) -> bool:
+        """Whether it is in another agent's store, which follows none of Pi's conventions."""
+        return self.store is not None and self.store.writer.is_guest
+
+    @property
+    def daily_folder(self) -> str | None:
+        """The `daily/` folder that it is a log in."""
+        inner = self.store.inner_path(self.place) if self.store and self.role == "log" else ""
+        above, found, _ = f"/{inner}".partition("/daily/")
+        return f"{self.place[: -len(inner) - 1]}{above}/daily" if found else None
+
+    @property
+    def has_length_limit(self) -> bool:
+        return self.role in CURRENT or (
+            self.role == "log" and not (self.is_guest or self.daily_folder)
+        )
 
     @property
     def is_personal(self) -> bool:

@@ -22,6 +22,9 @@ _ROW_LEAD = pattern(
     r"(?i)\s*+\|.*|\s*+[-*+]\s++(?:see|read|详?见|参见|xem)\W*+"
     r"|[\W\d]*+(?:[^:：|]{1,60}?(?:[:：|→—–]| -)[\W\d]*+)?"
 )
+_NO_HEADING = pattern(r"L\d+.*|top|\^.*|:~:.*|\d+")
+_LINK_TARGET = pattern(r"(?<=\])\([^()]*\)|\{#[\w-]+\}|<[^<>]*>")
+_OWN_ANCHOR = pattern(r"(?:\b(?:id|name)=[\"']?|\{#)([\w-]+)")
 _LONGEST_LEAD = 600
 
 
@@ -80,6 +83,17 @@ class Linker:
             or (other_lines <= (8 if has_index_title else 2) and not has_bullets)
         )
 
+    def named(self, name: str) -> list[MemoryFile]:
+        """The files of this name, in any folder of the store."""
+        return self._by_name.get(paths.nfc(name).casefold(), [])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[MemoryFile]]:
+        by_name: dict[str, list[MemoryFile]] = {}
+        for place, file in self._files.items():
+            by_name.setdefault(paths.name_of(place).casefold(), []).append(file)
+        return by_name
+
     @cached_property
     def _files(self) -> dict[str, MemoryFile]:
         return {paths.nfc(file.place): file for file in self._listed}
@@ -97,6 +111,8 @@ class Linker:
             name = paths.nfc(paths.name_of(file.raw(span).strip())).casefold().removesuffix(".md")
             named = self._by_wiki_name.get(name)
             return Link(kind, span, named.place, named, False, True) if named else None
+        if file.text.startswith("#", span[0]):
+            return None
         for path in candidates:
             if target := self._files.get(paths.nfc(path)):
                 return Link(kind, span, target.place, target, False, True)
@@ -110,6 +126,30 @@ class Linker:
             paths.is_within(folder, store_folder) and self._view.has(folder)
         )
         return Link(kind, span, meant, None, True, is_in_store and paths.is_markdown(meant))
+
+
+def has_anchor(file: MemoryFile, target: str) -> bool:
+    """Whether the file has the heading that a link's target names, if it names one.
+
+    Renderers differ in how they spell an anchor, so only its letters and digits are compared.
+    """
+    _, _, anchor = target.partition("#")
+    if not (anchor and file.is_markdown and file.source) or _NO_HEADING.fullmatch(anchor):
+        return True
+    from urllib.parse import unquote
+
+    anchor, known = unquote(anchor).removeprefix("user-content-"), file.derived(_anchors)
+    unnumbered = anchor.rstrip("0123456789") if anchor.rpartition("-")[2].isdecimal() else anchor
+    return _letters(anchor) in known or _letters(unnumbered) in known
+
+
+def _anchors(file: MemoryFile) -> set[str]:
+    headings = [_LINK_TARGET.sub("", file.raw(span)) for span in file.document.headings]
+    return {"", *map(_letters, [*headings, *_OWN_ANCHOR.findall(file.text)])}
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, paths.nfc(text).casefold()))
 
 
 def _targets(file: MemoryFile) -> list[tuple[PointerKind, Span, list[str]]]:

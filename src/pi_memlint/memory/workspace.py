@@ -95,4 +95,6 @@ class Workspace:
 def _in_true_role(file: MemoryFile, linker: Linker) -> MemoryFile:
     if file.role == "topic" and file.document.is_front_matter_note:
         return file.in_role("note")
+    if file.role == "note" and file.document.is_about_the_past:
+        return file.in_role("log")
     return file.in_role("index") if file.role == "handbook" and linker.is_index(file) else file

@@ -21,7 +21,7 @@ from pi_memlint.repair.draft import Draft, Piece
 from pi_memlint.repair.fixing import tidy_indexes
 from pi_memlint.repair.naming import free_paths, topic_part
 from pi_memlint.repair.visibility import expose, require_hidden
-from pi_memlint.stores.layout import CURRENT, Store
+from pi_memlint.stores.layout import Store
 from pi_memlint.text import count_lines
 
 _HEADER_LINES = 14
@@ -34,7 +34,7 @@ _CONTINUED = {"en": "Continued in: ", "zh": "续篇：", "vi": "Xem tiếp: "}
 def split(draft: Draft, file: MemoryFile) -> list[str]:
     """Split the file, and return its new parts: none if it is within its limits."""
     shown = draft.run.shown(file.path)
-    if file.store is None or file.role not in CURRENT:
+    if file.store is None or not file.has_length_limit:
         raise UserError(f"{shown} has no limit on its length, so it needs no splitting.")
     is_too_big = file.role == "topic" and len(file.text.encode()) > MAX_TOPIC_BYTES
     if count_lines(file.text) <= draft.workspace.settings.max_lines and not is_too_big:

@@ -1,14 +1,13 @@
 """One line for each finding."""
 
 from pi_memlint.model import Finding, Report
-from pi_memlint.report.summary import closing_lines
+from pi_memlint.report.summary import not_from_this_commit
 from pi_memlint.report.terminal import Style, inert, printable
 
 
 def render(report: Report, style: Style) -> str:
     lines = [line_for(finding, style) for finding in report.findings if not finding.folded]
-    if style.is_hook and any(finding.folded for finding in report.findings):
-        lines += closing_lines(report, style)[-1:]
+    lines += not_from_this_commit(report, style, stands_alone=not lines)
     return "".join(f"{line}\n" for line in lines)
 
 

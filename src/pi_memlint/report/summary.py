@@ -8,20 +8,37 @@ from pi_memlint.report.terminal import Style
 from pi_memlint.text import plural
 
 
+def shown_in_full(report: Report) -> list[Finding]:
+    """The findings that the text format spells out. It only counts the others."""
+    return [
+        finding
+        for finding in report.findings
+        if not finding.folded and (finding.severity != "info" or finding.rule in report.selected)
+    ]
+
+
 def closing_lines(report: Report, style: Style) -> list[str]:
-    shown = [finding for finding in report.findings if not finding.folded]
-    folded = [finding for finding in report.findings if finding.folded]
-    lines = []
+    shown, lines = shown_in_full(report), []
+    infos = [f for f in report.findings if f.severity == "info" and f.rule not in report.selected]
     if shown:
         files = len({finding.path for finding in shown})
         lines.append(style.paint(f"Found {_counts(shown)} in {plural(files, 'file')}.", "bold"))
         lines += _fixes(shown)
-    elif report.files and not folded and not style.is_hook:
+    elif report.files and not style.is_hook:
         lines.append(style.paint(f"All clear: {plural(report.files, 'file')} checked.", "good"))
-    if folded:
-        lead = "Not from this commit:" if shown else "pi-memlint: not from this commit:"
-        lines.append(style.paint(f"{lead} {_counts(folded)}. Run `pi-memlint` for details.", "dim"))
-    return lines
+    if infos and not style.is_hook:
+        rules = [rule for rule, _ in Counter(info.rule for info in infos).most_common()]
+        told = f"{_counts(infos)}, with nothing to do; `--select {','.join(rules)}` shows more."
+        lines.append(style.paint(told, "dim"))
+    return lines + not_from_this_commit(report, style, stands_alone=not shown)
+
+
+def not_from_this_commit(report: Report, style: Style, *, stands_alone: bool) -> list[str]:
+    folded = [f for f in report.findings if f.folded and f.severity != "info"]
+    if not folded:
+        return []
+    lead = "pi-memlint: not from this commit:" if stands_alone else "Not from this commit:"
+    return [style.paint(f"{lead} {_counts(folded)}. Run `pi-memlint` for details.", "dim")]
 
 
 def _counts(findings: Sequence[Finding]) -> str:

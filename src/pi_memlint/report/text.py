@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from pi_memlint import catalog
-from pi_memlint.model import Excerpt, Finding, Report
+from pi_memlint.model import RANK, Excerpt, Finding, Report
 from pi_memlint.report.concise import message_of, place_of
-from pi_memlint.report.summary import closing_lines
+from pi_memlint.report.summary import closing_lines, shown_in_full
 from pi_memlint.report.terminal import Style, display_width, inert, printable, spelled_out, wrap
 from pi_memlint.text import plural
 
@@ -18,15 +18,14 @@ def render(report: Report, style: Style) -> str:
     by_rule: dict[tuple[str, str], dict[str, list[Finding]]] = defaultdict(
         lambda: defaultdict(list)
     )
-    for finding in report.findings:
-        if not finding.folded:
-            by_rule[finding.rule, finding.severity][finding.path].append(finding)
+    for finding in shown_in_full(report):
+        by_rule[finding.rule, finding.severity][finding.path].append(finding)
     blocks = []
     for (_, severity), by_file in by_rule.items():
         groups = list(by_file.values())
         *first, last = groups[: _FILES_IN_FULL[severity]]
         blocks += [*first, last + [f for group in groups[len(first) + 1 :] for f in group]]
-    blocks.sort(key=lambda block: (block[0].path, block[0].region))
+    blocks.sort(key=lambda block: (-RANK[block[0].severity], block[0].path, block[0].region))
     lines, explained = [], set()
     for block in blocks:
         lines += [*_block(block, style, with_reason=block[0].rule not in explained), ""]

@@ -1,6 +1,6 @@
 """Finds the projects of a view, and the files of their stores."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
@@ -9,9 +9,9 @@ from pi_memlint import paths
 from pi_memlint.decoding import decode
 from pi_memlint.errors import UnreadableError
 from pi_memlint.schemas.json_text import JsonError, parse
-from pi_memlint.stores.layout import PROFILE, STORE, Layout
+from pi_memlint.stores.layout import PROFILE, STORE, Layout, step_matches
 from pi_memlint.stores.search import Search, marked_folders
-from pi_memlint.stores.writers import MARKERS
+from pi_memlint.stores.writers import MARKERS, PI_HOME
 from pi_memlint.views.view import View
 
 MAX_FILES = 20_000
@@ -47,8 +47,8 @@ def gaps(view: View, search: Search, stores: Iterable[str]) -> list[str]:
     return notes
 
 
-def home_layout(view: View, stores: Iterable[str]) -> Layout:
-    layout = _with_wildcard_stores(view, Layout.of_home())
+def home_layout(view: View, stores: Iterable[str], moved: Mapping[str, str]) -> Layout:
+    layout = _with_found_stores(view, Layout.of_home(moved))
     for store in stores:
         layout.add_store(store)
     return layout
@@ -58,12 +58,18 @@ def project_layouts(view: View, folders: Iterable[str], stores: Iterable[str]) -
     """One layout for each project folder. Each of `stores` joins the nearest one above it."""
     layouts = {folder: _layout(view, folder) for folder in sorted(folders)}
     # Some keep `~/.pi` or `~/.pi/agent` itself in git, so that no path in it says `.pi`.
-    for top in (".pi", ".pi/agent"):
+    for top in (".pi", PI_HOME):
         if view.repository and paths.from_native(view.root).endswith(f"/{top}"):
-            layouts[""] = Layout("", rooted_at=top)
+            layouts[""] = _with_found_stores(view, Layout("", moved={top: ""}))
     for store in stores:
         folder = next((step for step in paths.ancestors(store) if step in layouts), "")
         layouts.setdefault(folder, Layout(folder)).add_store(store)
+    for layout in layouts.values():
+        has_pi = view.kind(layout.pi_folder) or not layout.pi_folder
+        if has_pi or any(view.kind(store.roots[0]) for store in layout.stores):
+            layout.add_instructions("")
+        if has_pi and view.kind(layout.at(PI_HOME)):
+            layout.add_instructions(PI_HOME)
     return list(layouts.values())
 
 
@@ -93,17 +99,29 @@ def _layout(view: View, folder: str) -> Layout:
         profile = parse_json(view.read_if_present(profile_path))
     signs = (profile_path, paths.join(folder, f"{STORE}/memory_summary.md"))
     layout = Layout(folder, profile, is_piagent=any(_exists(view, sign) for sign in signs))
-    return _with_wildcard_stores(view, layout)
+    return _with_found_stores(view, layout)
 
 
-def _with_wildcard_stores(view: View, layout: Layout) -> Layout:
-    for above in dict.fromkeys(map(paths.parent, layout.wildcards)):
-        if (real := view.real_path(above)) is not None:
-            for name in view.names_in(real):
-                layout.adopt(paths.join(above, name))
-        elif view.kind(above) == "link":
-            layout.add_store(above)  # So that the link is reported.
+def _with_found_stores(view: View, layout: Layout) -> Layout:
+    for writer in layout.sought:
+        if not writer.signs:
+            for root in _matching(view, *layout.search_for(writer)):
+                layout.add_store(root, writer)
+        elif any(_exists(view, layout.at(sign)) for sign in writer.signs):
+            layout.add_store(layout.at(writer.root), writer)
     return layout
+
+
+def _matching(view: View, place: str, patterns: Sequence[str]) -> Iterator[str]:
+    """What matches below a folder, by listing it: `MEMORY.md` is not `memory.md` on any system."""
+    real = view.real_path(place)
+    # A link that leaves the project stands for the store, so that it is reported.
+    if not patterns or (real is None and view.kind(place) == "link"):
+        yield place
+    elif real is not None and (not real or view.kind(real) == "folder"):
+        for name in view.names_in(real):
+            if step_matches(name, patterns[0]):
+                yield from _matching(view, paths.join(place, name), patterns[1:])
 
 
 def _is_unknown_store(view: View, layouts: list[Layout], path: str) -> bool:

@@ -1,5 +1,6 @@
 """Where a project keeps its memory, and what each path there is for. No file is read here."""
 
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -7,7 +8,16 @@ from typing import Any, Literal, NamedTuple
 from pi_memlint import paths
 from pi_memlint.markdown.topic_name import parse_topic_name
 from pi_memlint.patterns import pattern
-from pi_memlint.stores.writers import CONFIGURED, HOME_WRITERS, PI, WRITERS, Writer
+from pi_memlint.stores.writers import (
+    CONFIGURED,
+    HOME_WRITERS,
+    INSTRUCTION_FILES,
+    PI,
+    PI_GLOBAL,
+    PI_HOME,
+    WRITERS,
+    Writer,
+)
 
 Role = Literal[
     "handbook",
@@ -59,6 +69,12 @@ _PI_STATE = pattern(
     r"(?:(?:[^/]+/)?agent/)?"
     r"(?:(?P<credentials>(?:mcp-|o)?auth\.json(?:\.migrated)?)|(?:sessions|piagent-state)(?:/.*)?)"
 )
+_LOG_FOLDERS = frozenset(
+    ("daily", "diary", "history", "journal", "journals", "log", "logs", "sessions", "日志", "日记")
+)
+_LOG_NAMES = ("progress", "journal", "diary", "sessions")
+_STARTS_WITH_A_DATE = pattern(r"\d{4}(?:[-_.年]\d\d?(?!\d)|-w\d\d|[01]\d[0-3]\d(?!\d))")
+_NO_LOGS = ("backlog", "catalog", "dialog", "blog", "analog", "prolog", "syslog", "structlog")
 DATABASE = pattern(r"(?i)(\.(?:sqlite3?|db3?|duckdb))(?:[-.](?:wal|shm|journal))?$")
 
 
@@ -101,12 +117,12 @@ class Layout:
         profile: Any = None,
         *,
         is_piagent: bool = False,
-        rooted_at: str = "",
+        moved: Mapping[str, str] = {},
         writers: tuple[Writer, ...] = WRITERS,
     ) -> None:
-        """`rooted_at` is `.pi` or `.pi/agent` where that folder itself is the repository."""
+        """`moved` gives the agents' folders that are elsewhere, or are the root themselves."""
         self.folder = folder
-        self._rooted_at = rooted_at
+        self._moved = moved
         self.profile = profile
         self.is_piagent = is_piagent
         self.is_home = False
@@ -125,13 +141,10 @@ class Layout:
         main = self.at(STORE)
         elsewhere = [p for p in (*self.personal_files, self.local) if not paths.is_within(p, main)]
         self.main_store = Store((main, *elsewhere), main, self.local, PI)
-        self.stores = [
-            self.main_store if writer is PI else self._store(self.at(writer.root), writer)
-            for writer in writers
-            if "*" not in writer.root
-        ]
-        self.wildcards = {self.at(w.root): w for w in writers if "*" in w.root}
-        """The writers whose stores only a listing can tell, by their pattern."""
+        self.stores = [self.main_store] if PI in writers else []
+        self.stores.append(self._store(self.at(PI_GLOBAL.root), PI_GLOBAL))
+        self.sought = [writer for writer in writers if writer not in (PI, PI_GLOBAL)]
+        """The writers that get a store only once `adopt` has seen a path of theirs."""
 
     def copy(self) -> "Layout":
         """A layout to which stores can be added without changing this one."""
@@ -146,18 +159,22 @@ class Layout:
         )
 
     @classmethod
-    def of_home(cls) -> "Layout":
+    def of_home(cls, moved: Mapping[str, str]) -> "Layout":
         """The user's global memory, seen from the home folder."""
-        layout = cls("", writers=HOME_WRITERS)
-        layout.is_home = True
-        layout.context = {".pi/agent/AGENTS.md": "instructions"}
-
+        layout = cls("", moved=moved, writers=HOME_WRITERS)
+        layout.is_home, layout.context = True, {}
+        layout.add_instructions(PI_HOME)
         return layout
+
+    def add_instructions(self, folder: str) -> None:
+        names = (self.at(paths.join(folder, name)) for name in INSTRUCTION_FILES)
+        self.context = self.context | dict.fromkeys(names, "instructions")
 
     def at(self, relative: str) -> str:
         """The path from the root of something that is named from the project's folder."""
-        if self._rooted_at and paths.is_within(relative, self._rooted_at):
-            return relative[len(self._rooted_at) + 1 :]
+        for usual, place in self._moved.items():
+            if paths.is_within(relative, usual):
+                return paths.join(place, relative[len(usual) + 1 :])
         return paths.join(self.folder, relative)
 
     def roots(self) -> list[str]:
@@ -168,7 +185,7 @@ class Layout:
     @property
     def pi_folder(self) -> str:
         """Where Pi keeps its own state. It is the root where that folder is the repository."""
-        return "" if self._rooted_at else self.at(".pi")
+        return "" if "" in self._moved.values() else self.at(".pi")
 
     def setting(self, *keys: str) -> str:
         """The path that the profile gives, or the default where it gives no usable one."""
@@ -177,18 +194,35 @@ class Layout:
         usable = inside and inside.isprintable() and ".git" not in inside.split("/")
         return self.at(inside if inside and usable else PATH_SETTINGS[keys])
 
-    def add_store(self, path: str, writer: Writer = CONFIGURED) -> None:
+    def add_store(self, path: str, writer: Writer | None = None) -> None:
+        """Add a store, unless one holds the path. Its path alone may make it a guest."""
         if not self.store_of(path):
-            self.stores.append(self._store(path, writer))
+            own_folders = (
+                w for w in WRITERS if w.root.startswith(".") or w.root in "".join(w.signs)
+            )
+            matching = (w for w in own_folders if fnmatchcase(f"/{path}", f"*/{w.root}"))
+            self.stores.append(self._store(path, writer or next(matching, CONFIGURED)))
 
     def adopt(self, path: str) -> None:
-        """Add the store that holds `path`, if a writer's wildcard matches one."""
-        for glob, writer in self.wildcards.items():
-            above = paths.parent(glob)
-            if path != above and paths.is_within(path, above):
-                name = path[len(above) :].lstrip("/").partition("/")[0]
-                if fnmatchcase(name, paths.name_of(glob)):
-                    self.add_store(paths.join(above, name), writer)
+        """Add the stores that `path` lies in, or is the sign of."""
+        for writer in self.sought:
+            if path in map(self.at, writer.signs):
+                self.add_store(self.at(writer.root), writer)
+            elif not writer.signs:
+                for root in self._roots_above(path, writer):
+                    self.add_store(root, writer)
+
+    def search_for(self, writer: Writer) -> tuple[str, list[str]]:
+        """The folder below which a writer's stores are, and the pattern for each step down."""
+        fixed = paths.parent(writer.root.partition("*")[0] + "*" * ("*" in writer.root))
+        return self.at(fixed), writer.root[len(fixed) :].lstrip("/").split("/")
+
+    def _roots_above(self, path: str, writer: Writer) -> Iterator[str]:
+        above, patterns = self.search_for(writer)
+        if path != above and paths.is_within(path, above):
+            steps = path[len(above) :].lstrip("/").split("/")[: len(patterns)]
+            if len(steps) == len(patterns) and all(map(step_matches, steps, patterns)):
+                yield paths.join(above, "/".join(steps))
 
     def is_switched_on(self, store: Store | None) -> bool:
         """Whether a store is in use. The profile can turn piagent's own off."""
@@ -211,8 +245,10 @@ class Layout:
             return "runtime"
         if not paths.is_markdown(name):
             return "data"
-        if "archive" in folders or "daily" in folders:
-            return "archive" if "archive" in folders else "log"
+        if "archive" in folders:
+            return "archive"
+        if not _LOG_FOLDERS.isdisjoint(map(str.lower, folders)):
+            return "log"
         named: dict[str, Role] = {
             "readme.md": "guide",
             "index.md": "index",
@@ -221,7 +257,7 @@ class Layout:
         if name == "memory_summary.md":
             return "summary"
         is_topic = paths.parent(path) == store.folder and parse_topic_name(name)
-        return named.get(name.lower(), "topic" if is_topic else "note")
+        return named.get(name.lower(), "topic" if is_topic else "log" if _is_log(name) else "note")
 
     def private_by_default(self) -> list[str]:
         """Piagent's eight private paths. Folders end in a slash."""
@@ -241,6 +277,8 @@ class Layout:
         store = self.store_of(path)
         if store is None or path in self.personal_files:
             return None
+        if store.writer.in_git == "never":
+            return "a store that is local by design"
         if paths.is_within(path, store.local):
             return "a local note"
         return "a runtime file" if _is_runtime(store.inner_path(path)) else None
@@ -250,6 +288,24 @@ class Layout:
         folder = self.at(writer.folder) if writer.folder else folder
         local = self.local if folder == self.main_store.folder else paths.join(folder, "local")
         return Store((root, *map(self.at, writer.elsewhere)), folder, local, writer)
+
+
+def step_matches(name: str, wanted: str) -> bool:
+    """Whether a name is the wanted one, in which a leading `*` stands for anything."""
+    return name.endswith(wanted[1:]) if wanted.startswith("*") else name == wanted
+
+
+def _is_log(name: str) -> bool:
+    stem = paths.stem_of(name).lower()
+    is_dated = stem[:2] in ("19", "20") and _STARTS_WITH_A_DATE.match(stem)
+    return (
+        bool(is_dated)
+        or stem in _LOG_NAMES
+        or (
+            stem.removesuffix("s").endswith(("log", "history", "日志"))
+            and not stem.removesuffix("s").endswith(_NO_LOGS)
+        )
+    )
 
 
 def _is_runtime(inner_path: str) -> bool:

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 Unit = Literal["line", "character", "byte"]
-Effect = Literal["cuts-end", "cuts-middle", "advice", "field-guide"]
+Effect = Literal["cuts-end", "cuts-middle", "caps", "advice", "field-guide", "configured"]
 
 
 class Limit(NamedTuple):
@@ -16,8 +16,12 @@ class Limit(NamedTuple):
 
 class Writer(NamedTuple):
     root: str
-    """Its folder or file, from the project's folder. A `*` in the last part makes one store of each
-    match."""
+    """Its folder or file, from the project's folder. A `*` makes one store of each match."""
+    is_guest: bool = True
+    """Whether it is another agent's, and so not held to Pi's conventions."""
+    in_git: Literal["after a review", "as it is", "never"] = "after a review"
+    signs: tuple[str, ...] = ()
+    """Files of which one must be there, where the root's name alone proves nothing."""
     elsewhere: tuple[str, ...] = ()
     """Files of the store that lie outside its root."""
     folder: str = ""
@@ -26,23 +30,54 @@ class Writer(NamedTuple):
     """Whether the topic writer reads this folder, so that names in it matter."""
     loads: tuple[Limit, ...] = ()
     """How much of `MEMORY.md` is loaded, where the file's own shape does not tell."""
+    each_file: tuple[Limit, ...] = ()
+    """Limits on every file at its top."""
 
 
 FIRST_PAGE = (Limit(200, "line", "cuts-end"), Limit(25_000, "byte", "cuts-end"))
-PI = Writer(".pi/memory", has_topic_names=True)
+PI_HOME = ".pi/agent"
+PI = Writer(".pi/memory", is_guest=False, has_topic_names=True)
 """Piagent's profile can move this store's handbook, summary and local folder."""
-PI_GLOBAL = Writer(".pi/agent/memory", elsewhere=(".pi/agent/MEMORY.md",), has_topic_names=True)
-CONFIGURED = Writer("")
+PI_GLOBAL = PI._replace(root=f"{PI_HOME}/memory", elsewhere=(f"{PI_HOME}/MEMORY.md",))
+CONFIGURED = Writer("", is_guest=False)
 """Stands for whoever writes a store that only the configuration names."""
+CLAUDE_HOME = Writer(".claude/projects/*/memory", loads=FIRST_PAGE)
+
+_BESIDE_PI_GLOBAL = (
+    Writer(f"{PI_HOME}/pi-hermes-memory", each_file=(Limit(10_000, "character", "caps"),)),
+    Writer(f"{PI_HOME}/*-memory"),
+)
+_MEMORY_BANK = ("activeContext.md", "projectbrief.md", "projectBrief.md")
 
 WRITERS = (
     PI,
-    Writer(".pi/memory.md", folder=PI.root),
+    Writer(".pi/memory.md", is_guest=False, folder=PI.root),
+    Writer(".pi/MEMORY.md", is_guest=False, folder=PI.root),
     PI_GLOBAL,
+    *_BESIDE_PI_GLOBAL,
+    Writer(".pi/*-memory"),
     Writer(".claude/memory", loads=FIRST_PAGE),
     Writer(".claude/agent-memory/*", loads=FIRST_PAGE),
+    Writer(".claude/agent-memory-local/*", in_git="never", loads=FIRST_PAGE),
+    Writer(".serena/memories", in_git="as it is"),
+    Writer("memory-bank", in_git="as it is", signs=tuple(f"memory-bank/{n}" for n in _MEMORY_BANK)),
+    Writer(".agents/memory", in_git="as it is"),
+    Writer(".codex/memory", in_git="as it is"),
+    Writer(".cursor/memory", in_git="as it is"),
+    Writer(".gemini/memory", in_git="as it is"),
+    # OpenClaw.
+    Writer(
+        "memory",
+        in_git="as it is",
+        signs=("SOUL.md",),
+        elsewhere=("MEMORY.md",),
+        loads=(Limit(12_000, "character", "cuts-end"),),
+    ),
 )
-HOME_WRITERS = (PI_GLOBAL,)
+HOME_WRITERS = (PI_GLOBAL, *_BESIDE_PI_GLOBAL, CLAUDE_HOME)
+HOME_VARIABLES = {PI_HOME: "PI_CODING_AGENT_DIR", ".claude": "CLAUDE_CONFIG_DIR"}
+"""The variables of the environment that move an agent's folder out of the home folder."""
+INSTRUCTION_FILES = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md")
 
-MARKERS = tuple(dict.fromkeys(writer.root.partition("/")[0] for writer in WRITERS))
+MARKERS = tuple(dict.fromkeys((w.signs or (w.root,))[0].partition("/")[0] for w in WRITERS))
 """The names that make a project of the folder that they are in."""

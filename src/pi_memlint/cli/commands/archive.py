@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from pi_memlint.cli.options import add_common, open_linter
+from pi_memlint.cli.options import add_common, add_global, open_linter
 from pi_memlint.cli.targets import entry_on_line, named_file, split_place
 from pi_memlint.cli.writing import staging_advice, write_draft
 from pi_memlint.repair.archiving import archive
@@ -15,6 +15,7 @@ EXAMPLES = """
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("place", metavar="FILE:LINE", help="any line of the entry")
+    add_global(parser)
     add_common(parser)
 
 

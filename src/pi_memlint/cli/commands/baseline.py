@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pi_memlint import paths
-from pi_memlint.cli.options import add_common, open_linter
+from pi_memlint.cli.options import add_common, add_global, open_linter
 from pi_memlint.cli.writing import staging_advice, write_draft
 from pi_memlint.engine.outcomes import Outcome, members_of
 from pi_memlint.engine.runner import Selection
@@ -27,6 +27,7 @@ EXAMPLES = """
 
 
 def configure(parser: ArgumentParser) -> None:
+    add_global(parser)
     add_common(parser)
 
 

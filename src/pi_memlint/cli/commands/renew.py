@@ -3,7 +3,7 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from pi_memlint.cli.options import add_common, open_linter
+from pi_memlint.cli.options import add_common, add_global, open_linter
 from pi_memlint.cli.targets import entry_on_line, named_file, split_place
 from pi_memlint.cli.writing import write_draft
 from pi_memlint.repair.draft import Draft
@@ -19,6 +19,7 @@ EXAMPLES = """
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("place", metavar="FILE:LINE", help="any line of the entry")
     parser.add_argument("--ttl", metavar="T", help="a new lifetime, such as 30d, 6mo or never")
+    add_global(parser)
     add_common(parser)
 
 

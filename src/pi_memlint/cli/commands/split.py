@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from pi_memlint import paths
 from pi_memlint.cli import console
-from pi_memlint.cli.options import add_common, open_linter
+from pi_memlint.cli.options import add_common, add_global, open_linter
 from pi_memlint.cli.targets import named_file
 from pi_memlint.cli.writing import staging_advice, write_draft
 from pi_memlint.memory.file import MemoryFile
@@ -24,6 +24,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--diff", action="store_true", help="show the changes instead of making them"
     )
+    add_global(parser)
     add_common(parser)
 
 

@@ -16,7 +16,7 @@ from pi_memlint.memory.ages import deadline, entry_date
 from pi_memlint.memory.budgets import budgets
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import StoreContent
-from pi_memlint.stores.layout import AGEING, CURRENT
+from pi_memlint.stores.layout import AGEING
 from pi_memlint.text import count_lines
 
 EXAMPLES = """
@@ -137,8 +137,12 @@ class _Status:
 
     def _usage(self, content: StoreContent, files: list[MemoryFile]) -> Iterator[Document]:
         limit = self._run.settings.max_lines
-        rows = [(f.path, "line", count_lines(f.text), limit) for f in files if f.role in CURRENT]
-        shown = (budget for budget in budgets(content) if self._covers(budget.file.path))
+        rows = [(f.path, "line", count_lines(f.text), limit) for f in files if f.has_length_limit]
+        shown = (
+            budget
+            for budget in budgets(content, self._run.settings.max_chars)
+            if self._covers(budget.file.path)
+        )
         rows += [(budget.file.path, budget.unit, budget.used, budget.limit) for budget in shown]
         if topics := len(content.with_role("topic")):
             rows.append((content.store.folder, "topic file", topics, MAX_TOPIC_FILES))
