@@ -64,7 +64,9 @@ class Analyser:
         return [text[secret.start : secret.end] for secret in found]
 
     def has_pragma(self, lines: Lines, key: str, number: int) -> bool:
-        pair = lines.text(number), lines.text(number - 1) if number > 1 else ""
+        # Formatters put a blank line below a comment.
+        above = (lines.text(earlier) for earlier in range(number - 1, 0, -1))
+        pair = lines.text(number), next(filter(str.strip, above), "")
         if not any("pragma" in line for line in pair):
             return False
         from pi_memlint.secrets.accepted import has_pragma

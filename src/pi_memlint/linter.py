@@ -10,7 +10,13 @@ from pi_memlint.cache import Cache
 from pi_memlint.checks.scopes import Run
 from pi_memlint.config.loading import load_settings
 from pi_memlint.config.settings import Settings
-from pi_memlint.engine.outcomes import Outcome, earlier_fingerprints, finding_of, remainder
+from pi_memlint.engine.outcomes import (
+    Outcome,
+    earlier_fingerprints,
+    finding_of,
+    outcomes_of,
+    remainder,
+)
 from pi_memlint.engine.runner import Runner, Selection
 from pi_memlint.engine.staged import StagedCommit
 from pi_memlint.errors import UserError
@@ -247,8 +253,13 @@ class Linter:
             return outcomes
         run = self.run_on(workspace)
 
+        causes_accepted: dict[int, bool] = {}
+
         def is_accepted(outcome: Outcome) -> bool:
-            return baseline.accepts(
+            if (causes := outcome.problem.follows) and id(causes) not in causes_accepted:
+                found = outcomes_of(run, outcome.rule, causes, workspace.files)
+                causes_accepted[id(causes)] = all(map(is_accepted, found))
+            return causes_accepted.get(id(causes)) or baseline.accepts(
                 outcome.rule,
                 earlier_fingerprints(outcome, run, former),
                 is_private=outcome.commit is None and is_private(outcome.problem.path),

@@ -84,6 +84,8 @@ class Problem(NamedTuple):
 
     Comments and baselines judge each.
     """
+    follows: Sequence["Problem"] = ()
+    """The problems without which it would be none. Accepting them all accepts it."""
     occurrence: int = 0
     """Its number among those with the same identity, where their order does not give it."""
 

@@ -1,5 +1,8 @@
+import base64
 import hashlib
 import json
+
+import pytest
 
 from samples import change_profile, paths_of, severities
 from support import CONFIG, HANDBOOK, LOCAL, PROFILE, STORE, entry, token
@@ -67,3 +70,57 @@ def test_with_memory_off_only_secrets_and_git_are_checked(piagent):
     piagent.write(f"{STORE}/bad name.md", "Undated.\n")
     piagent.write(".pi/.gitignore", "")
     assert set(piagent.rules()) == {"secret", "ignore-missing"}
+
+
+STATED = "The staging password is " + "Xk29" + "fj!qa7"
+REPEATED = f"Type {STATED.split()[-1]} and press enter."
+OTHER = ".pi/memory/local/other.md"
+
+
+def test_a_repeat_has_its_originals_severity_and_goes_with_it(piagent):
+    piagent.append(HANDBOOK, entry("Staging", STATED) + entry("Cache", "PASSWORD=harbor-pass-7"))
+    piagent.write(OTHER, entry("Smoke", REPEATED) + entry("Flush", "Give harbor-pass-7 to it."))
+    repeats = [f for f in piagent.findings() if f["path"] == OTHER]
+    assert [f["severity"] for f in repeats] == ["error", "warning"]
+    assert f"{HANDBOOK}:{piagent.line_of(HANDBOOK, STATED)}" in repeats[0]["message"]
+    piagent.run("fix", "--unsafe")
+    assert piagent.read(OTHER).count("[REDACTED_SECRET]") == 2
+
+
+@pytest.mark.parametrize("accepted_by", ["pragma", "baseline"])
+def test_an_accepted_value_has_no_repeats(piagent, accepted_by):
+    pragma = " <!-- pragma: allowlist secret -->" * (accepted_by == "pragma")
+    piagent.append(HANDBOOK, entry("Staging", STATED + pragma))
+    piagent.run("baseline")
+    piagent.write(OTHER, entry("Smoke", REPEATED))
+    assert piagent.findings() == []
+
+
+def test_a_default_is_a_warning_and_its_word_is_no_repeat(piagent):
+    piagent.append(HANDBOOK, entry("Database", "Use postgresql://app:postgres@db.corp.net/shop"))
+    piagent.write(OTHER, entry("Engine", "We run postgres everywhere."))
+    assert [(f["path"], f["severity"]) for f in piagent.findings()] == [(HANDBOOK, "warning")]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        token().replace("_", "\\_"),
+        base64.b64encode(f"GITHUB={token()}\n".encode()).decode(),
+        base64.encodebytes(f'{{"user": "ci", "kind": "bot", "t": "{token()}"}}'.encode()).decode(),
+        STATED.replace(" ", "\xa0"),
+    ],
+    ids=["escaped", "base64", "wrapped base64", "no-break spaces"],
+)
+def test_a_secret_in_another_spelling(piagent, written):
+    piagent.append(HANDBOOK, entry("Access", written))
+    assert piagent.rules() == {"secret": "error"}
+    piagent.run("fix", "--unsafe")
+    assert piagent.read(HANDBOOK).rstrip().endswith("[REDACTED_SECRET]")
+
+
+def test_a_nextline_pragma_skips_blank_lines(piagent):
+    piagent.append(
+        HANDBOOK, entry("Old", f"<!-- pragma: allowlist nextline secret -->\n\n{token()}")
+    )
+    assert piagent.findings() == []

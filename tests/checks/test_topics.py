@@ -21,7 +21,7 @@ def test_names_in_a_piagent_project(piagent):
 
 
 @pytest.mark.parametrize(
-    ("store", "alone"), [(STORE, ["warning"]), (".pi/agent/memory", [])], ids=["project", "global"]
+    ("store", "alone"), [(STORE, ["info"]), (".pi/agent/memory", [])], ids=["project", "global"]
 )
 def test_a_free_form_name_is_an_error_only_beside_topic_files(repo, store, alone):
     repo.write(f"{store}/notes.md", "Text.\n")

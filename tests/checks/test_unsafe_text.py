@@ -21,3 +21,11 @@ def test_conflict_markers_in_code_are_an_example(piagent):
     piagent.append(HANDBOOK, entry("Merging", f"```\n{conflict}```"))
     piagent.write(f"{LOCAL}/mine.md", conflict)
     assert paths_of(piagent, "merge-conflict") == [f"{LOCAL}/mine.md"]
+
+
+def test_one_address_is_one_finding_and_one_mark(repo):
+    repo.write(HANDBOOK, "- 2026-06-01: Hosts 10.4.7.21, 10.4.7.22 and again 10.4.7.21.\n")
+    repo.commit()
+    assert len(repo.findings()) == 2
+    repo.run("fix", "--unsafe")
+    assert "[REDACTED_IP], [REDACTED_IP_2] and again [REDACTED_IP]." in repo.read(HANDBOOK)

@@ -73,3 +73,9 @@ def test_without_git_only_what_needs_it_is_left_undecided(plain):
     assert severities(plain, UNUSED) == ["warning"]
     plain.write(HANDBOOK, entry("C", comment("expired-entry"), Applies_To="branch gone"))
     assert severities(plain, UNUSED) == []
+
+
+def test_a_comment_for_a_rule_that_skips_the_file_is_not_unused(plain):
+    comment = "<!-- pi-memlint: ignore stale-entry,duplicate-entry -- history -->"
+    plain.write(".pi/memory/journal/import.md", f"## 2025-01-05\n\nDone. {comment}\n")
+    assert plain.findings() == []

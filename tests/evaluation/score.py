@@ -61,7 +61,7 @@ def report(folder, scanner, seeds, list_misses):
             row = rows.setdefault((not spans, name == "all", name, measure), Counter())
             row.update(notes=1, ours=right == bool(spans), peer=peer_flags)
         if not right:
-            reported = [text[start:end] for start, end, _, _ in hits]
+            reported = [text[start:end] for start, end, *_ in hits]
             misses.append(f"{'missed' if spans else 'false alarm'} [{group}] {text!r} {reported}")
     print(f"{folder.name:<44}{'notes':>6}{'pi-memlint':>16}{'detect-secrets':>16}")
     for (_, _, name, measure), row in sorted(rows.items()):

@@ -13,7 +13,8 @@ from pi_memlint.markdown.topic_name import mended_name, name_fault, parse_topic_
         ("- `a.md`\n- b.md\n- `c.md` too", [("item", "a.md"), ("item", "b.md"), ("name", "c.md")]),
         ("- `docs/a.md`", [("name", "docs/a.md")]),
         ("See [[a|label]].", [("wiki", "a")]),
-        ("[a](https://example.com/a.md) [b](#part) [c](/etc/c.md)", []),
+        ("[a](https://example.com/a.md) [b](#part) [c](/etc/c.md)", [("link", "#part")]),
+        ("[[b]](check first)，[[c]](先确认)", [("wiki", "b"), ("wiki", "c")]),
         ("```\n- [a](a.md)\n```\n<!--\n- [b](b.md)\n-->", []),
     ],
 )

@@ -18,11 +18,11 @@ BEGIN, END = (f"«dashes»{edge} EC PRIVATE KEY«dashes»" for edge in ("BEGIN",
 
 
 def values(hits, text):
-    return [text[start:end] for start, end, _, _ in hits]
+    return [text[start:end] for start, end, *_ in hits]
 
 
 def redact(hits, text):
-    for start, end, _, _ in reversed(hits):
+    for start, end, *_ in reversed(hits):
         text = text[:start] + "[REDACTED_SECRET]" + text[end:]
     return text
 
@@ -146,6 +146,6 @@ def test_redacted_notes_are_clean(scanner):
 def test_hits_are_ordered_and_redaction_is_final(scanner, parts):
     text = "".join(parts)
     hits = scanner.scan(text)
-    assert all(0 <= start < end <= len(text) for start, end, _, _ in hits)
+    assert all(0 <= start < end <= len(text) for start, end, *_ in hits)
     assert all(first[1] <= second[0] for first, second in pairwise(hits))
     assert scanner.scan(redact(hits, text)) == []

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
 
 from pi_memlint import catalog
-from pi_memlint.checks.scopes import Run
+from pi_memlint.checks.scopes import RULES, Run
 from pi_memlint.engine.outcomes import Outcome, remainder
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Edit, Fix, Problem, Span, safe_fix
@@ -105,7 +105,10 @@ class Suppressions:
                 continue
             # A clone may lack the branches and tags that decide a binding.
             is_undecided = not run.history.has_all_refs and comment.file.derived(_has_binding)
-            if fault := _fault(comment, judged - {"expired-entry"} if is_undecided else judged):
+            ran = {
+                rule for rule in comment.rules if rule in judged and _runs_on(rule, comment.file)
+            }
+            if fault := _fault(comment, ran - {"expired-entry"} if is_undecided else ran):
                 yield Problem(comment.file.path, fault[0], fault[1], comment.span, fix=fault[2])
 
 
@@ -114,6 +117,15 @@ def _comments(file: MemoryFile) -> list[Span]:
         return []
     openings = ("pi-memlint:", "pi-memlint :", "pi-memlint：")
     return [s for s in file.document.comments if file.raw(s)[4:].lstrip().startswith(openings)]
+
+
+def _runs_on(rule: str, file: MemoryFile) -> bool:
+    """Whether a rule looks at the file. Those on a whole store pass over its logs."""
+    return any(
+        known.takes(file) if known.scope == "file" else file.role != "log"
+        for known in RULES
+        if known.id == rule
+    )
 
 
 def _has_binding(file: MemoryFile) -> bool:

@@ -35,7 +35,7 @@ _EARLIER = (
 )
 _LEFT_OUT = r"(?:unchanged|omitted|truncated|the same|as before|as is|preserved|kept|here)"
 _PLACEHOLDER = pattern(
-    r"(?i)(?:[-*>] )?[*_]{0,2}(?:<!--|[\[(（【<]|\.{3}|…)[.… ]*+(?:"
+    r"(?i)(?:[-*>] )?[*_]{0,2}(?:<!--|[\[(（【<]|\.{3}|…)[.…( ]*+(?:"
     rf"(?:(?:keep|all|the) )*+{_EARLIER}(?: of)?(?: the)?(?: \w+)? {_PART}"
     rf"(?:(?: \w+){{0,3}}? {_LEFT_OUT}(?: for brevity)?|(?= ?(?:\.{{3}}|…)))"
     rf"|(?:the )?rest {_LEFT_OUT}"

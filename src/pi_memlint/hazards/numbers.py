@@ -42,7 +42,8 @@ def phones_and_cards(text: str) -> Iterator[Hazard]:
 
 
 def _is_phone(written: str, digits: str, before: str) -> bool:
-    if len(digits) > 15 or _TOLL_FREE.fullmatch(digits):
+    is_arithmetic = " -" in written or written.count("(") != written.count(")")
+    if is_arithmetic or len(digits) > 15 or _TOLL_FREE.fullmatch(digits):
         return False
     has_notation = _INTERNATIONAL.fullmatch(written) or _NORTH_AMERICAN.fullmatch(written)
     return bool(has_notation or (_NATIONAL.fullmatch(digits) and _PHONE_CUE.search(before)))

@@ -216,16 +216,17 @@ class MemoryFile:
         return frozenset(self._values_in_text().union(named))
 
     def _values_in_text(self) -> set[str]:
-        # A loopback default such as `postgres` is also an ordinary word.
-        telling = [s for s in self.secrets if not (s.doubtful and self.raw(s[:2]).isalpha())]
+        # A default such as `postgres` is also an ordinary word.
+        telling = [s for s in self.secrets if not (s.doubtful and s.is_a_word)]
         return {value for s in telling for value in (self.raw(s[:2]), self.secret_value(s))}
 
     def secret_value(self, secret: Secret) -> str:
-        if not self.is_json:
-            return self.raw(secret[:2])
-        from pi_memlint.secrets.escapes import unescape
+        written = self.raw(secret[:2])
+        if "\\" not in written:
+            return written
+        from pi_memlint.secrets.escapes import MARKDOWN_ESCAPE, unescape
 
-        return unescape(self.raw(secret[:2]))
+        return unescape(written) if self.is_json else MARKDOWN_ESCAPE.sub(r"\1", written)
 
     def has_pragma(self, line: int) -> bool:
         """Whether one of detect-secrets' comments accepts the secrets on this line."""

@@ -3,19 +3,16 @@
 from collections.abc import Collection, Sequence
 
 from pi_memlint.edits.ignore_files import append_rules, ignore_text
-from pi_memlint.engine.outcomes import Outcome, outcomes_of
+from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.engine.runner import Selection
 from pi_memlint.linter import Linter
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
-from pi_memlint.model import REDACTED, Edit, Problem, unsafe_fix
 from pi_memlint.records.format1 import parts_of
 from pi_memlint.records.review import RECORD, Record
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.fixing import fix_all
 from pi_memlint.repair.visibility import expose, hide
-from pi_memlint.secrets.known import KnownValues
-from pi_memlint.text import overlapping
 
 ATTRIBUTES = ".gitattributes"
 _UNION_MERGE = f"{RECORD} merge=union"
@@ -48,25 +45,8 @@ def redacted(draft: Draft, files: Collection[str]) -> Draft:
 def _found_in(
     linter: Linter, workspace: Workspace, files: Collection[str], rules: Collection[str]
 ) -> list[Outcome]:
-    """What the rules find in these files, and any password that another note states."""
-    found, files = linter.find_by(workspace, rules), dict.fromkeys(files)
-    stated = (o for o in found if o.rule == "secret" and o.problem.severity is None)
-    tracer = KnownValues(o.file.raw(o.problem.span) for o in stated if o.file and o.problem.span)
-    repeats = [
-        Problem(
-            path,
-            "a secret that is stated elsewhere in memory is repeated here",
-            "Rotate it if it is real, and take it out.",
-            span,
-            identity="repeated",
-            fix=unsafe_fix(Edit(path, span, REDACTED)),
-        )
-        for path in files
-        for span in tracer.find(workspace.files[path].text)
-        if not overlapping(workspace.files[path].secret_spans, *span)
-    ]
-    own = [outcome for outcome in found if outcome.problem.path in files]
-    return own + outcomes_of(linter.run_on(workspace), "secret", repeats, workspace.files)
+    wanted = set(files)
+    return [found for found in linter.find_by(workspace, rules) if found.problem.path in wanted]
 
 
 def publish(draft: Draft, files: Sequence[MemoryFile]) -> None:

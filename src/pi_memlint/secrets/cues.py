@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container
 from typing import Any, NamedTuple
 
 import re2
@@ -21,7 +22,16 @@ _SUFFIX = pattern(r"(?:[_.-]?[A-Za-z\d]{1,20}+){0,5}")
 _BEFORE = pattern(r"[\w -]*")
 _AFTER = pattern(r"(?:'s|的)?([\w -]{0,24})")
 # A test runner's verdict, and a segment of a resource name such as an ARN.
-_OTHER_SENSE = pattern(r"(?m)^PASS: |(?<=\w:)(?:secret|key|token)[:/]")
+_OTHER_SENSE = pattern(
+    r"(?m)^PASS: |(?<=\w:)(?:secret|key|token)[:/]|(?i:password-less|accounts?\.[a-z]{2,4}\b)"
+)
+_NAME_SO_FAR = pattern(r"[\w.-]+\Z")
+_WORD_BEFORE = pattern(r"([A-Za-z]{3,})[ -]\Z|\S \| \Z")
+_PUBLIC = pattern(r"(?i)(?<!not )(?<!non-)(?:public|publishable)[ _][`*]{0,2}(?:[a-z]+_){0,2}\Z")
+_SAID_TO_BE_PUBLIC = pattern(
+    r"(?i)[`*\"]{0,2} ?(?:[:=]|is)[`*\" ]{0,4}[^\s`]{4,120}+`?[ ,;(—-]{1,4}(?:which is |it is )?"
+    r"(?:public|not (?:a )?secret|safe to (?:share|publish|expose))(?=[).,;\n]|$| by design)"
+)
 _VIETNAMESE_CUE = pattern(r"(?i)m[aậ]t|m\.?k|m[aã] |kh[oó]|ch[iì]a")
 _BORROWED = pattern(r"(?i)pass(?:word)? [a-z ]{0,16}[àáâãèéêìíòóôõùúýăđĩũơưẠ-ỹ]")
 _ENCODED = pattern(r"[A-Za-z\d+/]{16}")
@@ -98,7 +108,7 @@ class Cues:
         assert before and following
         if before[0] and cue.family.not_after.end(spaced(before[0][::-1].rstrip("的 "))):
             return False
-        if _OTHER_SENSE.match(text, cue.start):
+        if _OTHER_SENSE.match(text, cue.start) or _is_called_public(text, cue):
             return False
         needs = cue.family.needs
         if needs and not needs.occur_in(spaced(text[max(0, cue.start - 2 * _REACH) : cue.start])):
@@ -115,9 +125,33 @@ class Cues:
         suffix = text[cue.end : cue.name_end]
         return not (suffix and self.properties(text, cue).end(spaced(suffix)))
 
+    def is_about_itself(self, text: str, cue: Cue) -> bool:
+        """Whether the name is the credential's own, unlike `HAS_PASSWORD` and `TOKEN_HEADER`."""
+        before = _NAME_SO_FAR.search(text, max(0, cue.start - 2 * _REACH), cue.start)
+        name = spaced(f"{before[0] if before else ''} {text[cue.end : cue.name_end]}")
+        suffix = spaced(text[cue.end : cue.name_end])
+        # `PASSWORD_PROD` is a password, but in `SECRET_BACKEND` the last word is the subject.
+        is_qualified = not suffix.strip(" 0123456789") or self._terms["qualifiers"].end(suffix)
+        return is_qualified and not self._terms["aspects"].occur_in(name)
+
     def properties(self, text: str, cue: Cue) -> Terms:
         vietnamese = is_vietnamese(text, cue)
         return self._terms["vietnamese_properties" if vietnamese else "properties"]
+
+
+def is_a_run(text: str, cue: Cue, holders: Container[str]) -> bool:
+    """Whether `pass` is a round of work, as in "cleanup pass", or a result in a table."""
+    word = _WORD_BEFORE.search(text, max(0, cue.start - _REACH), cue.start)
+    is_english = cue.family.name == "pass" and not is_vietnamese(text, cue)
+    return bool(is_english and word and (word[1] or "").lower() not in holders)
+
+
+def _is_called_public(text: str, cue: Cue) -> bool:
+    """A public Wi-Fi's password is one all the same."""
+    called = _PUBLIC.search(text, max(0, cue.start - 2 * _REACH), cue.start)
+    return not cue.family.is_password and bool(
+        called or _SAID_TO_BE_PUBLIC.match(text, cue.name_end)
+    )
 
 
 def is_vietnamese(text: str, cue: Cue) -> bool:

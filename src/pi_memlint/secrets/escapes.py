@@ -1,4 +1,5 @@
-"""JSON string escapes, decoded without parsing the document, which may be broken."""
+"""Escapes: Markdown's, and JSON's, which are decoded without parsing, since a file may be
+broken."""
 
 from __future__ import annotations
 
@@ -9,6 +10,7 @@ _ESCAPE = pattern(
     r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
     r'|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt]'
 )
+MARKDOWN_ESCAPE = pattern(r"\\([-_*#+.!~&])")
 _CONTROLS = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
 
 

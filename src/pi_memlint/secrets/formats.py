@@ -44,6 +44,7 @@ class Formats:
     def __init__(self, rulebook: Rulebook, shapes: Shapes) -> None:
         self._rules: list[dict[str, Any]] = rulebook["formats"]
         self._shapes = shapes
+        self._defaults = frozenset(rulebook["lists"]["defaults"])
         self._compiled: dict[int, Any] = {}
         self._always = {n for n, rule in enumerate(self._rules) if not rule["keywords"]}
         self._with_keywords = [n for n, rule in enumerate(self._rules) if rule["keywords"]]
@@ -87,7 +88,10 @@ class Formats:
                 taken[start] = read_up_to
                 if rule["kind"].endswith("webhook"):
                     start = _url_start(text, start)
-                yield Secret(start, read_up_to, rule["kind"], _LOOPBACK.fullmatch(host) is not None)
+                is_default = text[start:read_up_to].lower() in self._defaults
+                yield Secret(
+                    start, read_up_to, rule["kind"], is_default or bool(_LOOPBACK.fullmatch(host))
+                )
 
     def _judge(
         self, rule: dict[str, Any], groups: Container[str], text: str, span: Span, host: str

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from typing import Literal
 
+from pi_memlint.model import Span
 from pi_memlint.patterns import pattern
-from pi_memlint.secrets.cues import Cues, Family
+from pi_memlint.secrets.cues import Cue, Cues, Family, is_a_run
 from pi_memlint.secrets.lexicon import PIECE, Lexicon
+from pi_memlint.secrets.reach import user_before
+from pi_memlint.secrets.secret import Secret
 from pi_memlint.secrets.shapes import Shapes
 from pi_memlint.secrets.terms import spaced
 from pi_memlint.secrets.values import Value
@@ -22,13 +25,13 @@ CLAUSE_END = pattern(
 PLAIN_VIETNAMESE = pattern(r"(?:[b-df-hj-np-tvx]{0,3}[aeiouy]{1,3}(?:ch|ng|nh|[cmnpt])?(?: |$))+")
 _GRAMMATICAL_ENDING = pattern(r"(?:ed|able|ible|ly|less|ive|tion|ous|ing|ful|ic|al)$")
 _ROUND_NUMBER = pattern(r"\d+00|1024|2048|4096|8192|16384|32768|6553[56]")
-_ENVIRONMENT = pattern(r"[A-Z]{2}=")
 
 
 class Judge:
     def __init__(self, lexicon: Lexicon, shapes: Shapes, cues: Cues) -> None:
         self._lexicon = lexicon
         self._shapes = shapes
+        self._cues = cues
         self._second_of_pair = cues.families["pass"]
 
     def accepts(self, text: str, family: Family, value: Value, link: Link) -> bool:
@@ -57,6 +60,45 @@ class Judge:
         if shape == "mixed" and link == "adjacent":
             return value.quoted or CLAUSE_END.match(text, value.end) is not None
         return True
+
+    def verdict(self, text: str, cue: Cue, span: Span, *, is_linked: bool) -> Secret | None:
+        """The secret that an accepted value is, unless its cue turns out to mean something else."""
+        value, between = (
+            text[span[0] : span[1]],
+            text[min(cue.end, span[1]) : max(cue.start, span[0])],
+        )
+        shape = self._shapes.of(value)
+        has_symbols = shape == "strong" and not value.isalnum()
+        is_run = is_a_run(text, cue, self._lexicon.lists["holders"])
+        is_chosen = self._lexicon.is_chosen(value) and not value.isalpha()
+        if is_run and not (has_symbols or is_chosen or "=" in between):
+            return None
+        # `SK` is also a table's sort key.
+        if (
+            cue.family.name == "api_key"
+            and cue.end - cue.start == 2
+            and shape not in ("hex", "random")
+        ):
+            return None
+        if "|" in between and span[1] <= cue.start and not has_symbols:
+            return None
+        if shape == "word" and not self._cues.is_about_itself(text, cue):
+            return None
+        is_sure = has_symbols or (not is_run and self._is_sure(text, cue, span, is_linked))
+        return Secret(*span, cue.family.kind, not is_sure)
+
+    def _is_sure(self, text: str, cue: Cue, span: Span, is_linked: bool) -> bool:
+        """Whether cue, tie and shape leave no doubt about a value that has no symbols."""
+        value, family = text[span[0] : span[1]], cue.family
+        shape = self._shapes.of(value)
+        if self._shapes.is_stand_in(value.rstrip("0123456789")) and not value.isdigit():
+            return False
+        if family.name == "key":
+            return is_linked and text[cue.start - 1 : cue.end] == "_KEY"
+        if family.name in ("opener", "credential", "login"):
+            return shape in ("human", "strong", "digits") and bool(user_before(text, span[0]))
+        is_chosen = family.is_password and shape == "human" and self._lexicon.is_chosen(value)
+        return is_linked or is_chosen or shape in ("strong", "random")
 
     def _is_passphrase(self, text: str, family: Family, value: Value, link: Link) -> bool:
         if family.name == "opener":
@@ -99,7 +141,7 @@ def _follows_ascii(text: str, value: Value) -> bool:
 def _is_password_of_words(text: str, value: Value, link: Link) -> bool:
     if value.quoted:
         return link != "adjacent" or value.text.islower()
-    if value.text.count("-") >= 3 or _ENVIRONMENT.match(text, max(0, value.start - 3)):
+    if value.text.count("-") >= 3:
         return True
     is_prose_possible = link == "adjacent" and _follows_ascii(text, value)
     if is_prose_possible or not CLAUSE_END.match(text, value.end):

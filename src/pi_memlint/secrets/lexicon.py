@@ -39,6 +39,11 @@ class Lexicon:
         stems = (stem, stem + "e", stem.removeprefix("un"), stem.removeprefix("re"))
         return any(len(form) > 3 and form in self.vocabulary for form in stems)
 
+    def is_a_word(self, value: str) -> bool:
+        """Whether the value is one that also stands in ordinary text."""
+        lower = value.lower()
+        return lower in self.lists["defaults"] or (lower.isalpha() and self.is_common(lower))
+
     def is_evocative(self, word: str) -> bool:
         """Whether a lower-case word is likelier in a password than in a remark about one."""
         return word in self.lists["favourites"] or not self.is_common(word)

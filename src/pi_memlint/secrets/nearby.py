@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from pi_memlint.patterns import pattern
 from pi_memlint.secrets.cues import Cue, Cues, is_vietnamese
+from pi_memlint.secrets.judge import Judge
 from pi_memlint.secrets.lexicon import Lexicon
 from pi_memlint.secrets.reach import reaches, runs_near, user_before
 from pi_memlint.secrets.secret import Secret
@@ -44,7 +45,8 @@ _MOST_CUES = 3
 
 
 class Nearby:
-    def __init__(self, lexicon: Lexicon, shapes: Shapes, cues: Cues) -> None:
+    def __init__(self, lexicon: Lexicon, shapes: Shapes, cues: Cues, judge: Judge) -> None:
+        self._judge = judge
         self._lexicon = lexicon
         self._shapes = shapes
         self._cues = cues
@@ -64,8 +66,9 @@ class Nearby:
                 if not self._is_tied(text, cue, start, end, shape):
                     continue
                 loosely = self._is_beyond_doubt(text, cue, start, end, shape)
-                if self._cues.is_meant(text, cue, loosely=loosely):
-                    yield Secret(start, end, cue.family.kind, False)
+                found = self._judge.verdict(text, cue, (start, end), is_linked=False)
+                if found and self._cues.is_meant(text, cue, loosely=loosely):
+                    yield found
                     break
 
     def _candidates(self, text: str, cues: list[Cue]) -> Iterator[tuple[int, int]]:

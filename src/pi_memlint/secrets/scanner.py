@@ -8,9 +8,11 @@ from functools import lru_cache
 
 from pi_memlint.model import REDACTED
 from pi_memlint.patterns import pattern
+from pi_memlint.secrets.assignments import Assignments
 from pi_memlint.secrets.configured import ConfiguredPatterns
 from pi_memlint.secrets.cues import Cue, Cues
-from pi_memlint.secrets.escapes import decode
+from pi_memlint.secrets.encoded import decoded_runs
+from pi_memlint.secrets.escapes import MARKDOWN_ESCAPE, decode
 from pi_memlint.secrets.formats import Formats, ascii_view
 from pi_memlint.secrets.judge import Judge
 from pi_memlint.secrets.keyblocks import find_key_blocks
@@ -42,7 +44,9 @@ class Scanner:
         self._cues = Cues(rulebook, lexicon)
         self._judge = Judge(lexicon, self._shapes, self._cues)
         self._statements = Statements(lexicon, self._shapes, self._cues, self._judge)
-        self._nearby = Nearby(lexicon, self._shapes, self._cues)
+        self._nearby = Nearby(lexicon, self._shapes, self._cues, self._judge)
+        self._assignments = Assignments(lexicon, self._shapes, self._cues)
+        self._lexicon = lexicon
         # Thousands of names share their folders.
         self._scan_part = lru_cache(maxsize=64)(self._scan_once)
         self._custom = ConfiguredPatterns(custom_patterns.values())
@@ -55,12 +59,15 @@ class Scanner:
         # Redacting a long secret brings its neighbours closer to a cue. What a second run would
         # then find is reported by the first.
         for _ in range(_MOST_RESCANS if hits else 0):
-            redacted = Rewritten(text, ((start, end, REDACTED) for start, end, _, _ in hits))
+            redacted = Rewritten(text, ((hit.start, hit.end, REDACTED) for hit in hits))
             more = outside(_in_original(redacted, self._scan_once(redacted.text)), hits)
             if not more:
                 break
             hits = merged(hits + more)
-        return hits
+        return [
+            hit._replace(is_a_word=self._lexicon.is_a_word(text[hit.start : hit.end]))
+            for hit in hits
+        ]
 
     def scan_name(self, path: str) -> list[Secret]:
         """The secrets in a path. Names list keywords, so a cue counts only for a certain value."""
@@ -79,7 +86,7 @@ class Scanner:
         # A folder called `secrets` says nothing about the names in it.
         for part in keywords.split("\n"):
             if self._may_be_labelled(part):
-                for start, end, kind, doubtful in self._scan_part(part):
+                for start, end, kind, doubtful, _ in self._scan_part(part):
                     if self._shapes.of(part[start:end]) in ("strong", "random"):
                         yield Secret(offset + start, offset + end, kind, doubtful)
             offset += len(part) + 1
@@ -89,13 +96,26 @@ class Scanner:
         return not _PLAIN_NAME.fullmatch(part) or bool(self._cues.find(part))
 
     def _scan_once(self, text: str) -> list[Secret]:
-        if unicodedata.is_normalized("NFC", text):
-            hits = self._run_layers(text)
+        plain = text.replace("\xa0", " ")
+        if unicodedata.is_normalized("NFC", plain):
+            hits = self._run_layers(plain)
         else:
-            marked = _DECOMPOSED.finditer(text)
-            composed = Rewritten(text, ((*m.span(), _compose(m[0])) for m in marked))
+            marked = _DECOMPOSED.finditer(plain)
+            composed = Rewritten(plain, ((*m.span(), _compose(m[0])) for m in marked))
             hits = _in_original(composed, self._run_layers(composed.text))
+        if "\\" in text and MARKDOWN_ESCAPE.search(text):
+            escapes = MARKDOWN_ESCAPE.finditer(plain)
+            unescaped = Rewritten(plain, ((*m.span(), m[1]) for m in escapes))
+            hits += _in_original(unescaped, self._run_layers(unescaped.text))
+            hits += _in_original(unescaped, list(self._custom.find(unescaped.text)))
         return merged([*hits, *self._custom.find(text)])
+
+    def _in_base64(self, view: bytes) -> Iterator[Secret]:
+        for start, end, decoded in decoded_runs(view):
+            inner = [*self._run_layers(decoded), *self._custom.find(decoded)]
+            if found := min(inner, key=lambda secret: secret.doubtful, default=None):
+                kind = found.kind.removesuffix(" in base64")
+                yield Secret(start, end, f"{kind} in base64", found.doubtful)
 
     def _run_layers(self, text: str) -> list[Secret]:
         view = ascii_view(text)
@@ -105,17 +125,18 @@ class Scanner:
         if cues:
             inferred += self._statements.find(text, cues)
             inferred += find_in_tables(text, cues, self._cues, self._judge)
-        inferred += self._unknown.find(text, view, {start for start, _, _, _ in tokens})
+        inferred += self._unknown.find(text, view, {token.start for token in tokens})
         # Syntax knows exactly where a password ends, and a link knows better than closeness.
         inferred = outside(inferred, merged(passwords)) if passwords else inferred
         hits = merged([*find_key_blocks(text), *tokens, *passwords, *inferred])
         # The secret half of a cloud key often follows the half that has a format.
         family = self._cues.families["secret"]
-        cues += (Cue(end, end, end, family) for _, end, kind, _ in tokens if _has_partner(kind))
+        cues += (Cue(t.end, t.end, t.end, family) for t in tokens if _has_partner(t.kind))
         cues.sort(key=lambda cue: cue.start)
-        known = {end for _, end, _, _ in hits}
+        known = {hit.end for hit in hits}
         nearby = outside(self._nearby.find(text, cues, known), hits)
-        return merged(hits + nearby) if nearby else hits
+        hits = merged([*hits, *nearby, *self._in_base64(view)])
+        return merged(hits + outside(self._assignments.find(text, cues), hits))
 
 
 def _has_partner(kind: str) -> bool:

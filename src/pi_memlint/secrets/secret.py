@@ -10,6 +10,8 @@ class Secret(NamedTuple):
     end: int
     kind: str
     doubtful: bool
+    is_a_word: bool = False
+    """Whether its value is a common word, whose repeats mean nothing."""
 
 
 def merged(secrets: Iterable[Secret]) -> list[Secret]:
@@ -21,7 +23,7 @@ def merged(secrets: Iterable[Secret]) -> list[Secret]:
             joined.append(secret)
             best_rank = rank
             continue
-        start, end, kind, doubtful = joined[-1]
+        start, end, kind, doubtful, _ = joined[-1]
         if rank < best_rank:
             kind, best_rank = secret.kind, rank
         joined[-1] = Secret(start, max(end, secret.end), kind, doubtful and secret.doubtful)

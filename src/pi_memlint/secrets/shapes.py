@@ -85,6 +85,7 @@ _WORD_AND_NUMBER = pattern(
 # Not the index of a host, as in "falcon02" and "oak-12".
 _CHOSEN_NUMBER = pattern(r"[a-z][1-9]\d$|[a-z][_.-]?(?!00)\d{3,}$")
 _TICKET = pattern(r"[A-Z]{2,4}\d{5,}")
+_ROUTE = pattern(r"/(?:v\d|[a-z_-]{3,})/")
 _NOT_LETTERS = pattern(r"[^A-Za-z]+")
 _PHRASE = pattern(r"[A-Za-z]+(?:[ ._+-][A-Za-z\d]+)+!?")
 # No credential is judged by more of it than this.
@@ -115,6 +116,12 @@ class Shapes:
         stand_ins = self._lexicon.lists["stand_ins"]
         return lower.removeprefix("my") in stand_ins or all(
             piece.lower() in stand_ins for piece in PIECE.findall(value)
+        )
+
+    def is_no_credential(self, value: str) -> bool:
+        """Whether the value is a stand-in, or plainly a path, a version, a quantity or an id."""
+        return (
+            self.is_stand_in(value) or self._is_public(value) or bool(_TECHNICAL.fullmatch(value))
         )
 
     def is_generated(self, value: str) -> bool:
@@ -290,4 +297,5 @@ def _is_jumbled(value: str) -> bool:
 
 def _is_base64_like_a_path(value: str) -> bool:
     is_long = len(value) >= 24 or value.endswith("=")
-    return value[0] in "/-" and "." not in value and is_long and _is_jumbled(value)
+    is_a_path = "." in value or _ROUTE.match(value)
+    return value[0] in "/-" and not is_a_path and is_long and _is_jumbled(value)

@@ -77,7 +77,9 @@ class Statements:
                         break
                     for item in self._list_from(text, value):
                         skip_until = max(skip_until, item.end)
-                        yield Secret(item.start, item.end, cue.family.kind, False)
+                        is_linked = link != "nearby"
+                        if found := self._judge.verdict(text, cue, item[:2], is_linked=is_linked):
+                            yield found
 
     def _list_from(self, text: str, first: Value) -> Iterator[Value]:
         """The value, and those listed after it that are of one make, as backup codes are."""
