@@ -153,3 +153,11 @@ def test_max_chars_replaces_the_writers_limit(plain):
     assert plain.findings(rule="over-budget") == []
     plain.write(HANDBOOK, entry("Long", "word " * 5000))
     assert [f["path"] for f in plain.findings(rule="over-budget")] == [HANDBOOK]
+
+
+def test_fix_dates_a_guests_notes_only_when_asked(repo):
+    repo.write(COMMITTED[0], "# Style\n\nTabs.\n")
+    repo.commit()
+    assert "Nothing to fix" in repo.run("fix").stderr
+    repo.run("fix", "--select", "undated-entry")
+    assert "2026-06-01" in repo.read(COMMITTED[0])

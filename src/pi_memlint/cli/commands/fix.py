@@ -1,6 +1,7 @@
 """`pi-memlint fix`."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 
 from pi_memlint.cli import console
 from pi_memlint.cli.options import add_common, add_scope, add_selection, open_linter, selection
@@ -38,7 +39,7 @@ def execute(options: Namespace) -> int:
         def find(workspace: Workspace) -> list[Outcome]:
             # A file that a fix has renamed or created is still within what the user named.
             return [
-                outcome
+                _unless_only_noted(outcome, chosen.select)
                 for outcome in linter.find(workspace, chosen)
                 if linter.location.covers(outcome.problem.path)
                 or (outcome.file and outcome.problem.path not in draft.base.files)
@@ -57,6 +58,13 @@ def execute(options: Namespace) -> int:
                 console.tell("")
             console.show_report(result)
         return int(result.fails)
+
+
+def _unless_only_noted(outcome: Outcome, selected: Sequence[str]) -> Outcome:
+    """The outcome without its fix if it is info, which needs nothing done unless one asks."""
+    if outcome.severity == "info" and outcome.rule not in selected:
+        return outcome._replace(problem=outcome.problem._replace(fix=None))
+    return outcome
 
 
 def _summary(fixed: Fixed, verb: str) -> str:
