@@ -83,7 +83,7 @@ def _code_stamp() -> str:
         # An installer writes every file anew; only in a checkout does one change by itself.
         files.append(__file__)
     else:
-        files += [*_code_files(PACKAGE_DIR), *_code_files(os.path.join(RULES_DIR, "secrets"))]
+        files += [*_code_files(PACKAGE_DIR), *_code_files(RULES_DIR)]
     stats = ((path, os.stat(path)) for path in files)
     return repr(
         [sys.version, *((path, s.st_ctime_ns, s.st_mtime_ns, s.st_size) for path, s in stats)]

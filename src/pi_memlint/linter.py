@@ -22,6 +22,7 @@ from pi_memlint.engine.staged import StagedCommit
 from pi_memlint.errors import UserError
 from pi_memlint.git.repository import Repository
 from pi_memlint.history.queries import History
+from pi_memlint.history.sightings import Sightings
 from pi_memlint.location import Location
 from pi_memlint.memory.loader import Loader
 from pi_memlint.memory.workspace import Workspace
@@ -31,6 +32,7 @@ from pi_memlint.records.kept_copies import KeptCopies
 from pi_memlint.redaction import Redactor
 from pi_memlint.state import current_day, state_folder, sweep
 from pi_memlint.stores import discovery
+from pi_memlint.stores.layout import CURRENT
 from pi_memlint.stores.search import Search, marked_folders
 from pi_memlint.views import view as views
 from pi_memlint.views.layers import Disk
@@ -76,6 +78,7 @@ class Linter:
         self.state_folder = state_folder(location.root, git_dir)
         self.cache = Cache(self.state_folder if use_cache and git_dir else None)
         self.kept = KeptCopies(self.state_folder, self.redactor)
+        self.sightings = Sightings(self.state_folder)
         self.keeps_copies = True
         self._config = config
         self._disk = Disk(location.root)
@@ -176,6 +179,7 @@ class Linter:
         It keeps copies of the private notes. `is_ours` says that we made the changes ourselves.
         """
         self._notice_changes()
+        self.sightings.refresh()
         self._disk = self._disk.trusting(changed) if changed else Disk(self.location.root)
         view = self._view(target)
         view = view.with_changes(proposed) if proposed else view
@@ -194,7 +198,7 @@ class Linter:
         return workspace
 
     def keep(self, on_disk: Workspace, *, is_ours: bool = False) -> list[str]:
-        """Update the copies of private notes, and return notes on what could not be kept."""
+        """Update what is kept of private notes, and return notes on what could not be kept."""
         if not self.keeps_copies:
             return []
         sweep(self.state_folder)
@@ -202,6 +206,7 @@ class Linter:
             self.run_on(on_disk).history,
             self._loader_for(on_disk.settings).analyser,
         )
+        self.sightings.note(on_disk.with_role(*CURRENT, "log"), history.first_sighting)
         return self.kept.keep(on_disk, history, analyser, is_ours=is_ours)
 
     def settings_of(self, view: View) -> Settings:
@@ -225,8 +230,9 @@ class Linter:
         """What rules and commands may know about a workspace besides its files."""
         view, today, roots = workspace.view, self.today(), workspace.tracked_roots
         if not (self._history and self._history.serves(view, roots, today)):
-            self._history = History(view, roots, self.cache, today)
-
+            self._close_history()
+            mask = self.redactor.mask
+            self._history = History(view, roots, self.cache, today, self.sightings, mask)
         display = self.location.display
         return Run(
             view, workspace.settings, today, self._history, self.kept, self.redactor, display
@@ -295,6 +301,10 @@ class Linter:
             unknown = ", or ".join(sorted(self.repository.gaps))
             notes.append(f"this damaged or partial clone lacks the history that tells {unknown}.")
         if not is_hook:
+            causes = sorted(self.run_on(workspace).history.unknown)
+            notes += [
+                f"{cause}, so not all that notes say of the code is checked." for cause in causes
+            ]
             places = (path for file in files for path in (file.path, file.place))
             notes += self.location.where_nothing_was_found(places, bool(workspace.stores))
         masked = list(map(self.redactor.mask, notes))
@@ -331,7 +341,12 @@ class Linter:
             self._loader = Loader(settings, analyser, self.redactor)
         return self._loader
 
+    def _close_history(self) -> None:
+        if self._history:
+            self._history.close()
+
     def _stop_git(self) -> None:
+        self._close_history()
         if self.repository:
             self.repository.close()
 

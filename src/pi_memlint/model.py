@@ -88,6 +88,8 @@ class Problem(NamedTuple):
     """The problems without which it would be none. Accepting them all accepts it."""
     occurrence: int = 0
     """Its number among those with the same identity, where their order does not give it."""
+    is_staged: bool = False
+    """Whether the staged changes to the code cause it, so that the commit has to be told."""
 
 
 def as_one(problems: Sequence[Problem]) -> Problem:
@@ -104,7 +106,10 @@ def as_one(problems: Sequence[Problem]) -> Problem:
 
     fix = Fix(all(fix.safe for fix in fixes), plan) if fixes else None
     message = f"{problems[0].message} (and {len(problems) - 1:,} more like it)"
-    return problems[0]._replace(message=message, fix=fix, members=lambda: problems)
+    is_staged = any(problem.is_staged for problem in problems)
+    return problems[0]._replace(
+        message=message, fix=fix, members=lambda: problems, is_staged=is_staged
+    )
 
 
 class Region(NamedTuple):

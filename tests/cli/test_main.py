@@ -5,7 +5,7 @@ import pytest
 
 from pi_memlint import __version__
 from pi_memlint.cli.dispatch import COMMANDS
-from support import HANDBOOK, ROOT, entry, token
+from support import HANDBOOK, LOCAL, ROOT, entry, token
 
 WATCHING_THE_NETWORK = """
 import shlex, sys
@@ -45,6 +45,7 @@ def test_a_secret_in_an_argument_is_not_echoed(repo):
 
 def test_no_command_opens_a_network_connection(piagent):
     piagent.append(HANDBOOK, entry("Key", f"Push with {token()}. <!-- pragma: x -->") + entry("B"))
+    piagent.write(f"{LOCAL}/more.md", entry("More"))
     commands = [
         *("check --no-cache", "check --staged", "check --history", "check --ref HEAD", "status"),
         *("baseline", "undo", f"renew {HANDBOOK}:7", f"archive {HANDBOOK}:7", f"split {HANDBOOK}"),
@@ -58,6 +59,8 @@ def test_no_command_opens_a_network_connection(piagent):
             "schema",
             "review",
             "restore",
+            "brief",
+            f"merge {LOCAL}/more.md --into {HANDBOOK}",
         ),
     ]
     assert {shlex.split(command)[0] for command in commands} == set(COMMANDS)

@@ -35,7 +35,11 @@ def entries(data):
     for spans in (document.code_blocks, document.comments, [e.span for e in document.entries]):
         assert_in_order(spans, len(text))
     loose = filter(None, (document.title, document.keywords, document.name))
-    assert_within([*loose, *document.mentions, *(s for _, s in document.pointers)], 0, len(text))
+    assert_within(
+        [*loose, *(claim[1] for claim in document.claims), *(s for _, s in document.pointers)],
+        0,
+        len(text),
+    )
     for entry in document.entries:
         start, end = entry.span
         assert text[start:end].strip()

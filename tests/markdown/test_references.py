@@ -35,7 +35,8 @@ def test_pointers(text, expected):
     ],
 )
 def test_paths_that_are_mentioned(text, expected):
-    assert [text[slice(*span)] for span in parse(text, "MEMORY.md", None).mentions] == expected
+    claims = parse(text, "MEMORY.md", None).claims
+    assert [text[slice(*span)] for kind, span, _ in claims if kind == "path"] == expected
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ LAYERS = [
     "checks location",
     "engine report",
     "linter",
-    "repair",
+    "repair review",
     "hooks",
     "cli",
     "__main__",
@@ -92,6 +92,7 @@ ONLY_IN = {
         "cache",  # spans and digests
         "records.copies",  # masked text
         "git.pushes",  # digests
+        "history.sightings",  # digests of masked lines
         "repair.journal",  # the backup for `undo`, the one stored text that is not masked
         "cli.editor",  # an entry on its way to the user's editor, deleted on return
     },

@@ -7,13 +7,15 @@ from pi_memlint.checks import (  # noqa: F401 - importing a module registers its
     ignore_rules,
     indexes,
     losses,
+    open_loops,
+    overlaps,
     piagent_json,
     reading,
-    references,
     secrets,
     sharing,
     size,
     topics,
+    truth,
     unsafe_text,
 )
 from pi_memlint.checks.scopes import RULES

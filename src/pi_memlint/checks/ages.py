@@ -6,7 +6,14 @@ from functools import partial
 
 from pi_memlint.checks.scopes import Run, file_rule
 from pi_memlint.markdown.document import Entry, Field
-from pi_memlint.memory.ages import GRACE_DAYS, deadline, entry_date, lifetime_fields, own_date
+from pi_memlint.memory.ages import (
+    GRACE_DAYS,
+    deadline,
+    entry_date,
+    lifetime_fields,
+    own_date,
+    verified_on,
+)
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Change, Fix, Problem, Severity
 from pi_memlint.records.format1 import identity_of
@@ -95,6 +102,7 @@ def _dating(
 def expired_entry(file: MemoryFile, run: Run) -> Iterator[Problem]:
     if file.daily_folder:
         return
+    yield from _lapsed_orders(run, file)
     for entry in file.entries:
         if not lifetime_fields(entry):
             continue
@@ -111,6 +119,23 @@ def expired_entry(file: MemoryFile, run: Run) -> Iterator[Problem]:
             yield on_entry(file, entry, message, advice, None if field.own else "warning")
         else:
             yield from ended_bindings(run, file, entry)
+
+
+def _lapsed_orders(run: Run, file: MemoryFile) -> Iterator[Problem]:
+    """The entries that give an order until a day that has passed, and are not verified since."""
+    lapsed = {
+        entry: date.fromordinal(day)
+        for kind, span, day in file.document.loose_ends
+        if kind == "until"
+        and verified_on(file, span[0]) <= day < run.today.toordinal()
+        and (entry := file.entry_at(span[0]))
+        and not lifetime_fields(entry)
+    }
+    for entry, day in lapsed.items():
+        advice = f"Give a new day, or run `pi-memlint archive {entry_place(run, file, entry)}`."
+        yield on_entry(
+            file, entry, f"gives an order until {day}, which has passed", advice, "warning"
+        )
 
 
 @file_rule(*AGEING)

@@ -8,28 +8,22 @@ from pi_memlint.checks.ages import on_entry
 from pi_memlint.checks.scopes import Run, store_rule
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.ages import entry_date
+from pi_memlint.memory.bodies import body_of, title_of
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import StoreContent
 from pi_memlint.model import Problem
-from pi_memlint.patterns import pattern
 from pi_memlint.stores.layout import AGEING
-from pi_memlint.text import overlapping, replace_spans
 
 if TYPE_CHECKING:
     from pi_memlint.checks.near_duplicates import Sketch
 
 Located = tuple[MemoryFile, Entry]
 
-# Two patterns, each opening with plain characters: one with alternatives is several times slower.
-_BOILERPLATE_LINE = pattern(r"\n[-*+ ]*+(?i:source|keywords|关键词)[*` ]*+[:：].*")
-_DATE = pattern(r"[12]\d{3}[-/.年]\d\d?[-/.月]\d\d?日?(?:[T ]\d\d:[\d:.]+Z?)?")
-
 
 @store_rule()
 def duplicate_entry(content: StoreContent, run: Run) -> Iterator[Problem]:
     files = content.with_role(*AGEING)
-    inputs = ["repeats", *(f"{file.key} {file.place}" for file in files)]
-    pairs = content.derived([*inputs, str(run.settings.date_order)], partial(_repeats, files))
+    pairs = repeats_in(content, run)
     if not pairs:
         return
     entries = [(file, entry) for file in files for entry in file.entries]
@@ -41,6 +35,17 @@ def duplicate_entry(content: StoreContent, run: Run) -> Iterator[Problem]:
         yield from (_problem(run, repeat, original) for repeat in group if repeat is not original)
 
 
+def repeats_in(content: StoreContent, run: Run) -> list[tuple[int, int]]:
+    """The (later, first) positions, among all the store's entries, of those that say the same."""
+    files = content.with_role(*AGEING)
+    return content.derived(["repeats", *state_of(files, run)], partial(_repeats, files))
+
+
+def state_of(files: list[MemoryFile], run: Run) -> list[str]:
+    """All that the entries of these files depend on."""
+    return [*(f"{file.key} {file.place}" for file in files), str(run.settings.date_order)]
+
+
 def _repeats(files: list[MemoryFile]) -> list[tuple[int, int]]:
     from pi_memlint.checks.near_duplicates import repeats
 
@@ -50,16 +55,7 @@ def _repeats(files: list[MemoryFile]) -> list[tuple[int, int]]:
 def _sketches(file: MemoryFile) -> list["Sketch"]:
     from pi_memlint.checks.near_duplicates import Sketch
 
-    return [Sketch(*_title_and_body(file, entry)) for entry in file.entries]
-
-
-def _title_and_body(file: MemoryFile, entry: Entry) -> tuple[str, str]:
-    start, end = max(entry.title[1], file.document.body_start), entry.span[1]
-    fields = [field.span for field in entry.fields if field.span[0] >= start]
-    skipped = sorted([*fields, *overlapping(file.document.comments, start, end)])
-    body = replace_spans(file.text, skipped, " ", (start, end))
-    title = "" if entry.style == "front-matter" else file.raw(entry.title)
-    return _DATE.sub(" ", title), _DATE.sub(" ", _BOILERPLATE_LINE.sub(" ", body)).strip()
+    return [Sketch(title_of(file, entry), body_of(file, entry)) for entry in file.entries]
 
 
 def _original(group: list[Located], run: Run) -> Located:

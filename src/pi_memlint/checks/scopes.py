@@ -8,7 +8,7 @@ of its own.
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 from pi_memlint.config.settings import Settings
 from pi_memlint.history.queries import History
@@ -20,6 +20,10 @@ from pi_memlint.records.review import Record
 from pi_memlint.redaction import Redactor
 from pi_memlint.stores.layout import Role
 from pi_memlint.views.view import View
+
+if TYPE_CHECKING:
+    from pi_memlint.history.verdicts import Verdict
+    from pi_memlint.markdown.document import Claim
 
 
 class Run:
@@ -42,6 +46,8 @@ class Run:
         self.kept = kept
         self.redactor = redactor
         self._display = display
+        self.verdicts: dict[MemoryFile, dict[Claim, Verdict]] = {}
+        """What history said of the claims that were put to it ahead."""
 
     @cached_property
     def record(self) -> Record:

@@ -16,10 +16,12 @@ COMMANDS = {
     "check": "Check memory: the working tree, a commit or history (the default)",
     "fix": "Apply the fixes that findings offer",
     "status": "Show each store: what is shared, entries by age, budgets",
-    "review": "Walk through expired, stale and undated entries",
+    "review": "Walk through the entries in doubt, the most doubtful first",
+    "brief": "Tell an agent which notes not to rely on",
     "renew": "Mark an entry as verified today",
     "archive": "Move an entry to its store's local/archive/",
     "split": "Split an over-long file into linked parts",
+    "merge": "Make one file of several that overlap",
     "share": "Review a file and let git track it",
     "unshare": "Make a shared file private again",
     "restore": "Put lost private notes back",
@@ -79,7 +81,7 @@ def _overview() -> str:
     commands = "".join(f"  {name:9} {summary}\n" for name, summary in COMMANDS.items())
     return (
         "usage: pi-memlint [COMMAND] [OPTIONS]\n\n"
-        "Checks the memory of the Pi coding agent: secrets, dates, size and sharing.\n\n"
+        "Checks the memory of the Pi coding agent: secrets, truth, age and sharing.\n\n"
         f"commands:\n{commands}\n"
         "options:\n"
         "  -h, --help     Show this text; after a command, its options and examples\n"

@@ -38,8 +38,9 @@ def files_at(linter: Linter, workspace: Workspace, path: str) -> list[MemoryFile
     return found
 
 
-def named_file(linter: Linter, workspace: Workspace) -> MemoryFile:
-    path = linter.location.scope[0]
+def named_file(linter: Linter, workspace: Workspace, path: str | None = None) -> MemoryFile:
+    """The memory file at a path that the user named; by default, the first."""
+    path = linter.location.scope[0] if path is None else path
     if workspace.view.kind(path) == "folder":
         raise UserError(f"{linter.location.display(path)} is a folder; name one file.")
     file = files_at(linter, workspace, path)[0]

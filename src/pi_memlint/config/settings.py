@@ -51,5 +51,9 @@ class Settings:
         fallback = self._lifetimes["default"]
         return parse_lifetime(self._lifetimes.get(paths.nfc(category).casefold(), fallback))
 
+    def has_lifetime(self, category: str) -> bool:
+        """Whether the configuration gives this category a lifetime of its own."""
+        return category != "default" and paths.nfc(category).casefold() in self._lifetimes
+
     def excludes(self, path: str) -> bool:
         return bool(self.exclude) and paths.matches_any(path, self.exclude)

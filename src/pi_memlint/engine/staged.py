@@ -220,7 +220,9 @@ def _unstaged_changes(workspace: Workspace) -> dict[str, bytes | None]:
 def _lowered(outcome: Outcome, least_shown: int) -> Outcome:
     is_lowered = outcome.severity == "error" and outcome.rule != "secret"
     severity = "warning" if is_lowered else outcome.severity
-    is_shown = RANK[severity] >= least_shown or outcome.rule in _ALWAYS_SHOWN
+    is_shown = (
+        RANK[severity] >= least_shown or outcome.rule in _ALWAYS_SHOWN or outcome.problem.is_staged
+    )
     return outcome._replace(severity=severity, folded=not is_shown)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from pi_memlint import catalog
 from pi_memlint.checks.scopes import RULES, Run
+from pi_memlint.checks.truth import TRUTH_RULES
 from pi_memlint.engine.outcomes import Outcome, remainder
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Edit, Fix, Problem, Span, safe_fix
@@ -98,7 +99,7 @@ class Suppressions:
         """The comments that are malformed, or that silenced nothing of the rules that ran."""
         judged = set(rules_run) - {UNUSED_SUPPRESSION}
         if not run.history.is_whole:
-            judged.discard("dead-reference")
+            judged.difference_update(TRUTH_RULES, ["open-loop"])
         for comment in self._all:
             # An archived entry takes its comments along, and may come back with them.
             if comment.file.role == "archive":

@@ -19,6 +19,7 @@ from pi_memlint.git.tree import EMPTY_BLOBS, Tree
 from pi_memlint.state import read_if_present
 
 OLDEST_GIT = (2, 29)
+_LONGEST_COMMIT = 1 << 20
 PLAIN_LOG = (
     "--no-show-signature",
     "--no-color",
@@ -86,6 +87,19 @@ class Repository:
             return commit
         hint = " This clone is shallow; `git fetch --unshallow` gets the rest."
         raise UserError(f"git knows no commit `{revision}`.{hint if self.shallow else ''}")
+
+    def parents_and_time(self, commit: str) -> tuple[list[str], int]:
+        header = (self.read_object(commit, _LONGEST_COMMIT) or b"").partition(b"\n\n")[0]
+        lines = [line.split() for line in paths.from_bytes(header).split("\n")]
+        parents = [words[1] for words in lines if words[:1] == ["parent"]]
+        times = [words[-2] for words in lines if words[:1] == ["committer"] and len(words) > 2]
+        return parents, int(times[0]) if times and times[0].isdecimal() else 0
+
+    def descends_from(self, commit: str, earlier: str) -> bool:
+        if earlier in self.parents_and_time(commit)[0]:
+            return True
+        question = ("merge-base", "--is-ancestor", earlier, commit)
+        return run_git(question, self.root, self.environment).returncode == 0
 
     def parents_to_be(self) -> list[str]:
         """The parents of the commit being made: HEAD, and whatever is being merged."""

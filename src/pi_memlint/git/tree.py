@@ -48,6 +48,18 @@ class Tree:
     def __iter__(self) -> Iterator[str]:
         return iter(self._records)
 
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def regular_files(self) -> Iterator[tuple[str, str]]:
+        """The path and object id of each file that is neither a link nor a submodule."""
+        records = self._records.items()
+        return ((path, record.split()[2]) for path, record in records if "100" in record[:5])
+
+    @property
+    def names(self) -> Iterable[str]:
+        return self._by_name.keys()
+
     def mode(self, path: str) -> str:
         first, second = self._records[path].split()[:2]
         return second if len(first) == 1 else first
@@ -95,7 +107,18 @@ class Tree:
 
     def has_part(self, steps: str) -> bool:
         """Whether any path has these steps in it, as `db/pool.py` is in `src/db/pool.py`."""
-        return f"/{steps}/" in self._joined
+        return steps.rpartition("/")[2] in self._steps and f"/{steps}/" in self._joined
+
+    def ending_in(self, steps: str) -> str | None:
+        """The first file or folder whose path ends in these steps."""
+        if not self.has_part(steps):
+            return None
+        at = self._joined.index(f"/{steps}/")
+        return self._joined[self._joined.rfind("\0", 0, at) + 2 : at + 1 + len(steps)]
+
+    @cached_property
+    def _steps(self) -> set[str]:
+        return set(self._joined.split("/"))
 
     def _bounds(self, folder: str) -> tuple[int, int]:
         # "0" is the character after "/".

@@ -13,8 +13,11 @@ _KEY = "removals"
 def possibly_removed(
     repository: Repository, commit: str, cache: Cache, candidates: Iterable[str]
 ) -> set[str]:
-    """The candidates that history may have removed. It errs only towards too many, so the
-    checksums of one run, whatever its branch, can be extended by the next."""
+    """The candidates that end in the name of a file or folder that history may have removed.
+
+    It errs only towards too many, so the checksums of one run, whatever its branch, can be extended
+    by the next.
+    """
     tip, checksums = (None if repository.shallow else cache.recall(_KEY)) or ("", set())
     if tip != commit:
         options = ("-z", "--format=", "--name-only", "--no-renames", "--diff-filter=D")
@@ -22,15 +25,16 @@ def possibly_removed(
         listing = repository.run(
             "log", *PLAIN_LOG, *options, "--ignore-missing", commit, *since, "--"
         )
-        checksums |= set(map(_checksum, with_folders(split_paths(listing))))
+        checksums |= set(map(_checksum, names_in(split_paths(listing))))
         if not repository.shallow:
             cache.store(_KEY, (commit, checksums))
     return {path for path in candidates if _checksum(path) in checksums}
 
 
-def with_folders(files: Iterable[str]) -> set[str]:
-    return {step for path in files for step in (path, *paths.ancestors(path))}
+def names_in(files: Iterable[str]) -> set[str]:
+    """The names of these files, and of all folders above them."""
+    return {step for path in files for step in paths.nfc(path).split("/")}
 
 
 def _checksum(path: str) -> int:
-    return zlib.crc32(paths.to_bytes(paths.nfc(path)))
+    return zlib.crc32(paths.to_bytes(paths.nfc(paths.name_of(path))))

@@ -8,7 +8,6 @@ from pi_memlint.git.repository import PLAIN_LOG, Repository
 from pi_memlint.text import digest
 
 _LATEST_SINCE = 2**32 - 1
-_LONGEST_COMMIT = 1 << 20
 
 
 def last_changes(
@@ -27,7 +26,7 @@ def last_changes(
     tip, times = cache.recall(key) or ("", [])
     if tip != commit:
         # One more commit that leaves these files as they are changes nothing.
-        parents, time = _parents_and_time(repository, commit)
+        parents, time = repository.parents_and_time(commit)
         if parents != [tip] or (time < since and any(times)):
             times = _from_log(repository, commit, files, since)
         cache.store(key, (commit, times))
@@ -40,14 +39,6 @@ def _versions_at_head(repository: Repository, files: Sequence[str]) -> list[str]
     if not all(path in index and path not in staged for path in files):
         return None
     return [f"{index.mode(path)} {index.object_id(path)}" for path in files]
-
-
-def _parents_and_time(repository: Repository, commit: str) -> tuple[list[str], int]:
-    header = (repository.read_object(commit, _LONGEST_COMMIT) or b"").partition(b"\n\n")[0]
-    lines = [line.split() for line in paths.from_bytes(header).split("\n")]
-    parents = [words[1] for words in lines if words[:1] == ["parent"]]
-    times = [words[-2] for words in lines if words[:1] == ["committer"] and len(words) > 2]
-    return parents, int(times[0]) if times and times[0].isdecimal() else 0
 
 
 def _from_log(repository: Repository, commit: str, files: Sequence[str], since: int) -> list[int]:

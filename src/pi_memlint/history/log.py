@@ -34,6 +34,7 @@ class FileChange(NamedTuple):
 class Commit(NamedTuple):
     id: str
     day: date
+    subject: str
     changes: list[FileChange]
 
 
@@ -54,7 +55,7 @@ def commits(
         "--raw",
         "--root",
         "--no-abbrev",
-        "--format=%H %cs",
+        "--format=%H %cs %s",
         "--ignore-submodules=none",
     )
     with _log(repository, [*options, *arguments, "--", *pathspecs]) as output:
@@ -66,8 +67,8 @@ def commits(
             elif field:
                 if current:
                     yield current
-                commit, _, day = field.partition(" ")
-                current = Commit(commit, _day(day), [])
+                commit, day, subject, *_ = [*field.split(" ", 2), "", ""]
+                current = Commit(commit, _day(day), subject, [])
         if current:
             yield current
 

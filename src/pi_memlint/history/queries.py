@@ -1,6 +1,6 @@
 """The questions that rules put to git's history. Each is answered once, and only when asked."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -8,14 +8,21 @@ from typing import TYPE_CHECKING
 from pi_memlint import paths
 from pi_memlint.cache import Cache
 from pi_memlint.decoding import decode
+from pi_memlint.git.repository import find_repository
 from pi_memlint.git.tree import Tree
-from pi_memlint.views.layers import MAX_BYTES
-from pi_memlint.views.view import View
+from pi_memlint.history.sightings import Sighting, Sightings
+from pi_memlint.memory.file import MemoryFile
+from pi_memlint.stores.writers import CLAUDE_HOME
+from pi_memlint.views.layers import MAX_BYTES, Disk
+from pi_memlint.views.view import View, working_tree
 
 if TYPE_CHECKING:
+    from pi_memlint.history.activity import Activity
     from pi_memlint.history.line_origins import LineOrigins
     from pi_memlint.history.refs import Refs
     from pi_memlint.history.removed_paths import RemovedPaths
+    from pi_memlint.history.truth import Truth
+    from pi_memlint.history.verdicts import Past
 
 
 class History:
@@ -24,18 +31,100 @@ class History:
     Its parts are imported on demand: most commits need none, and GitPython is slow to load.
     """
 
-    def __init__(self, view: View, roots: Collection[str], cache: Cache, today: date) -> None:
+    def __init__(
+        self,
+        view: View,
+        roots: Collection[str],
+        cache: Cache,
+        today: date,
+        sightings: Sightings,
+        mask: Callable[[str], str],
+    ) -> None:
         """`roots` are the folders and files in which git tracks memory."""
-        self._view = view
+        self.view = view
+        self.today = today
+        self.unknown: set[str] = set()
+        """Why some of what notes say about the code could not be judged."""
         self._repository = view.repository
         self._roots = roots
+        self._not_code = tuple(f"{root}/" for root in (".pi", *roots))
         self._cache = cache
-        self._today = today
+        self._sightings = sightings
+        self._mask = mask
         self._may_be_removed: dict[str, bool] = {}
+        self._projects: dict[str, History] = {}
 
     def serves(self, view: View, roots: Collection[str], today: date) -> bool:
-        """Whether its answers hold for another view."""
-        return view.shares_git_state(self._view) and (roots, today) == (self._roots, self._today)
+        """Whether its answers hold for another view. Nothing watches other projects."""
+        is_same = view.shares_git_state(self.view) and (roots, today) == (self._roots, self.today)
+        return is_same and (view is self.view or not self._projects)
+
+    def about(self, file: MemoryFile) -> "History":
+        """The history of the project that a file speaks of, which Claude Code keeps it out of."""
+        if not (file.store and file.store.writer is CLAUDE_HOME):
+            return self
+        slug = paths.name_of(paths.parent(file.store.folder))
+        if slug not in self._projects:
+            from pi_memlint.stores.slugs import folder_of
+
+            self._projects[slug] = self
+            if (folder := folder_of(slug)) and (repository := find_repository(folder)):
+                view = working_tree(repository.root, repository, Disk(repository.root))
+                project = History(view, (), Cache(), self.today, self._sightings, self._mask)
+                self._projects[slug], project.unknown = project, self.unknown
+        return self._projects[slug]
+
+    def close(self) -> None:
+        """Stop the git children of other projects."""
+        for project in self._projects.values():
+            if project.view.repository:
+                project.view.repository.close()
+
+    def is_memory(self, path: str) -> bool:
+        return path.startswith(self._not_code)
+
+    def sighting(self, file: MemoryFile, line: str) -> Sighting:
+        """When the line with this key was first seen, which is now if it never was."""
+        return self._sightings.of(file, line) or self._seen_now(self.view.saved_on(file.path))
+
+    def first_sighting(self, file: MemoryFile) -> Sighting:
+        """What to record of a file's lines that are new."""
+        return self.about(file)._seen_now(self.view.saved_on(file.path))
+
+    def _seen_now(self, saved_on: date | None) -> Sighting:
+        repository, commit = self._repository, self.view.commit
+        saved = min(saved_on or self.today, self.today).toordinal()
+        is_staging = bool(repository and self.view.moment != "committed" and repository.staged)
+        return Sighting(commit or "", self._time_of_tip, saved, is_staging)
+
+    @cached_property
+    def _time_of_tip(self) -> int:
+        repository, commit = self._repository, self.view.commit
+        return repository.parents_and_time(commit)[1] if repository and commit else 0
+
+    @cached_property
+    def truth(self) -> "Truth | None":
+        """The judge of claims about the code. None, with a note on why, if there is no history."""
+        from pi_memlint.history.truth import Truth
+
+        if self._past is None:
+            self.unknown.add(
+                "there is no commit yet" if self._repository else "this is outside git"
+            )
+        return Truth(self._past, self._mask) if self._past else None
+
+    @cached_property
+    def activity(self) -> "Activity | None":
+        from pi_memlint.history.activity import Activity
+
+        return Activity(self._past) if self._past else None
+
+    @cached_property
+    def _past(self) -> "Past | None":
+        from pi_memlint.history.verdicts import Past
+
+        repository, tip = self._repository, self.view.commit
+        return Past(self, repository, tip, self._cache) if repository and tip else None
 
     @property
     def has_all_refs(self) -> bool:
@@ -56,15 +145,20 @@ class History:
     def origins(self) -> "LineOrigins":
         from pi_memlint.history.line_origins import LineOrigins
 
-        return LineOrigins(self._repository, self._view.commit, self._roots)
+        return LineOrigins(self._repository, self.view.commit, self._roots)
 
     def removed_among(self, candidates: Collection[str]) -> set[str]:
         """The paths that git once had and has removed. `removed` then tells more of them."""
+        suspects = self.possibly_removed(candidates)
+        if suspects:
+            self.removed.learn(suspects)
+        return {path for path in suspects if self.removed.removal(path)}
+
+    def possibly_removed(self, candidates: Collection[str]) -> set[str]:
+        """The paths that end in the name of something that git has removed. This is quick."""
         if unknown := {path for path in candidates if path not in self._may_be_removed}:
-            self._may_be_removed |= dict.fromkeys(unknown, False)
-            if suspects := self._possibly_removed(unknown):
-                self.removed.learn(suspects)
-                self._may_be_removed |= {p: bool(self.removed.removed_on(p)) for p in suspects}
+            suspects = self._possibly_removed(unknown)
+            self._may_be_removed |= {path: path in suspects for path in unknown}
         return set(filter(self._may_be_removed.get, candidates))
 
     @cached_property
@@ -72,13 +166,13 @@ class History:
         from pi_memlint.history.removed_paths import RemovedPaths
 
         assert self._repository
-        return RemovedPaths(self._view, self._repository, self._today)
+        return RemovedPaths(self.view, self._repository, self.today)
 
     def last_changes(self, files: Sequence[str], since: int) -> dict[str, int]:
         """For each file, the time of the newest commit since `since` that modified it, or 0."""
         from pi_memlint.history.last_changes import last_changes
 
-        repository, commit = self._repository, self._view.commit
+        repository, commit = self._repository, self.view.commit
         if repository and commit:
             with repository.unless_missing("when cited files last changed"):
                 times = last_changes(repository, commit, files, since, self._cache)
@@ -87,28 +181,28 @@ class History:
 
     def additions(self, files: Iterable[str]) -> set[str]:
         """Those of these tracked files that are new in the commit being made or pushed."""
-        repository, parents = self._repository, self._view.parents
+        repository, parents = self._repository, self.view.parents
         if repository is None or parents is None:
             return set()
         added = set(files)
-        if self._view.moment == "staged":
+        if self.view.moment == "staged":
             added &= self.staged_paths
         return {path for path in added if not any(path in tree for tree in self.parents)}
 
     @cached_property
     def parents(self) -> list[Tree]:
         """The trees on which the commit being made or pushed builds."""
-        repository, parents = self._repository, self._view.parents
+        repository, parents = self._repository, self.view.parents
         return list(map(repository.tree, parents)) if repository and parents else []
 
     def former_path(self, path: str) -> str | None:
         """Where a file was before the commit being made or pushed moved it."""
-        return self.moves.get(path) if self._view.parents and self.additions([path]) else None
+        return self.moves.get(path) if self.view.parents and self.additions([path]) else None
 
     @cached_property
     def moves(self) -> dict[str, str]:
         """The old path of each file that the commit being made or pushed moves."""
-        repository, view, moves = self._repository, self._view, dict[str, str]()
+        repository, view, moves = self._repository, self.view, dict[str, str]()
         is_staged = view.moment == "staged"
         if repository is None or (is_staged and all(c.status != "D" for c in repository.staged)):
             return moves
@@ -155,14 +249,14 @@ class History:
         return not self.was_ever_committed(path, repository.index.object_id(path))
 
     def _possibly_removed(self, candidates: set[str]) -> set[str]:
-        from pi_memlint.history.deletion_filter import possibly_removed, with_folders
+        from pi_memlint.history.deletion_filter import names_in, possibly_removed
 
-        repository, commit, found = self._repository, self._view.commit, set[str]()
+        repository, commit, found = self._repository, self.view.commit, set[str]()
         if repository and commit:
             with repository.unless_missing("which files were deleted"):
                 found = possibly_removed(repository, commit, self._cache, candidates)
-                if self._view.moment != "committed":
+                if self.view.moment != "committed":
                     deleted = (change.path for change in repository.staged if change.status == "D")
-                    staged = with_folders(map(paths.nfc, deleted))
-                    found |= {path for path in candidates if paths.nfc(path) in staged}
+                    staged = names_in(deleted)
+                    found |= {p for p in candidates if paths.nfc(paths.name_of(p)) in staged}
         return found

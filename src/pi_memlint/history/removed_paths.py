@@ -7,11 +7,10 @@ from typing import NamedTuple
 from pi_memlint import paths
 from pi_memlint.git.repository import Repository
 from pi_memlint.history.log import commits, pathspecs_for, renames_in, renames_since
+from pi_memlint.history.verdicts import STAGED
 from pi_memlint.views.view import View
 
 _MAX_RENAMES_IN_A_ROW = 5
-
-_STAGED = ""
 
 
 class Event(NamedTuple):
@@ -31,7 +30,6 @@ class RemovedPaths:
         self._repository = repository
         self._events: dict[str, list[Event]] = {}
         self._new_names: dict[str, str | None] = {}
-        self._folders: set[str] = set()
 
     def learn(self, wanted: Iterable[str]) -> None:
         if unknown := set(wanted) - self._events.keys():
@@ -39,36 +37,9 @@ class RemovedPaths:
             with self._repository.unless_missing("which files were deleted"):
                 self._events |= self._timelines(unknown)
 
-    def removed_on(self, path: str) -> date | None:
-        return next((event.day for event in self._events[path] if event.is_removal), None)
-
-    def existed_on(self, path: str, day: date) -> bool:
-        """Whether the path was there all that day. A note of a removal's day may be about it."""
-        events = self._events[path]
-        removed_later = any(event.is_removal and event.day > day for event in events)
-        earlier = [event for event in events if event.day <= day]
-        if not earlier:
-            return False
-        # A folder loses its files one by one, and is there until the last has gone.
-        is_folder = paths.nfc(path) in self._folders
-        return removed_later and (is_folder or not earlier[0].is_removal)
-
-    def existed_in(self, pairs: Iterable[tuple[str, str]]) -> set[tuple[str, str]]:
-        """Those (commit, path) pairs where the commit has the path."""
-        asked = [
-            (commit, path, spelling)
-            for commit, path in set(pairs)
-            for spelling in paths.spellings(path)
-            if "\n" not in path
-        ]
-        names = b"".join(paths.to_bytes(f"{commit}:{name}\n") for commit, _, name in asked)
-        answers = b""
-        with self._repository.unless_missing("which files a commit had"):
-            answers = (
-                self._repository.run("cat-file", "--batch-check", stdin=names) if asked else b""
-            )
-        found = zip(asked, answers.splitlines(), strict=False)
-        return {question[:2] for question, answer in found if not answer.endswith(b" missing")}
+    def removal(self, path: str) -> Event | None:
+        """The last removal of a path, or of a file in it."""
+        return next((event for event in self._events[path] if event.is_removal), None)
 
     def new_name(self, path: str) -> str | None:
         """Today's name of a path that was renamed, through a chain of renames if need be."""
@@ -97,7 +68,7 @@ class RemovedPaths:
         changes: list[tuple[str, Event]] = []
         if self._view.moment != "committed":
             removed = (change.path for change in self._repository.staged if change.status == "D")
-            changes += [(path, Event(_STAGED, self._today, True)) for path in removed]
+            changes += [(path, Event(STAGED, self._today, True)) for path in removed]
         if self._view.commit:
             options = ("--no-renames", "--diff-filter=AD", "--full-history", "--topo-order")
             for commit in commits(
@@ -108,7 +79,6 @@ class RemovedPaths:
                 ]
         events: dict[str, list[Event]] = {path: [] for path in wanted}
         for path, event in changes:
-            self._folders.update(map(paths.nfc, paths.ancestors(path)))
             for step in (path, *paths.ancestors(path)):
                 if step in spelled and event not in (timeline := events[spelled[step]])[-1:]:
                     timeline.append(event)
@@ -129,9 +99,9 @@ class RemovedPaths:
     def _renames(self, wanted: set[str]) -> dict[str, dict[str, str]]:
         renames = {}
         with self._repository.unless_missing("which deleted files were renamed"):
-            if _STAGED in wanted and self._view.commit:
-                renames[_STAGED] = renames_since(self._repository, self._view.commit)
-            if committed := wanted - {_STAGED}:
+            if STAGED in wanted and self._view.commit:
+                renames[STAGED] = renames_since(self._repository, self._view.commit)
+            if committed := wanted - {STAGED}:
                 renames |= renames_in(self._repository, committed)
         return renames
 

@@ -8,6 +8,12 @@ FieldKind = Literal["written", "expiry", "lifetime", "branch", "version", "categ
 Style = Literal["list", "line", "comment", "front-matter"]
 """How a new field is written in an entry."""
 PointerKind = Literal["link", "item", "name", "wiki"]
+ClaimKind = Literal["path", "symbol", "script", "target", "constant", "version", "line"]
+Claim = tuple[ClaimKind, Span, Span]
+"""What a note says of the repository: a name, and the value or line number that it gives it."""
+LooseEndKind = Literal["status", "heading", "pull", "until"]
+LooseEnd = tuple[LooseEndKind, Span, int]
+"""What waits for something, with a number: where its list ends, a pull request's, or a day's."""
 
 
 class Field(NamedTuple):
@@ -56,8 +62,9 @@ class Document(NamedTuple):
     """The text of each heading."""
     pointers: tuple[tuple[PointerKind, Span], ...] = ()
     """Link targets and, in a possible index, the other ways of naming a memory file."""
-    mentions: tuple[Span, ...] = ()
-    """Strings that look like paths, in text that is not struck through or superseded."""
+    claims: tuple[Claim, ...] = ()
+    """In the order of the text. Examples, and what is said of the past, are none."""
+    loose_ends: tuple[LooseEnd, ...] = ()
     cuts: tuple[Span, ...] = ()
     """The entries as the stored records know them; see `records/format1.py`."""
     dates: tuple[Field, ...] = ()

@@ -3,12 +3,15 @@
 import re
 
 from pi_memlint.markdown import dialects
+from pi_memlint.markdown.claims import find_claims
 from pi_memlint.markdown.dialects import piagent, whole_file
 from pi_memlint.markdown.document import Document
 from pi_memlint.markdown.entries import KEYWORDS_LINE, build_entry, front_matter_name
 from pi_memlint.markdown.file_dates import file_dates
+from pi_memlint.markdown.loose_ends import find_loose_ends
 from pi_memlint.markdown.page import Page
-from pi_memlint.markdown.references import find_mentions, find_pointers
+from pi_memlint.markdown.references import find_pointers
+from pi_memlint.markdown.tense import Tense
 from pi_memlint.model import Span
 from pi_memlint.patterns import any_form, pattern
 from pi_memlint.text import containing, replace_spans
@@ -31,6 +34,7 @@ def parse(text: str, name: str, order: str | None, *, maybe_index: bool = False)
     extents = dialects.extents(page)
     dates = file_dates(page, extents)
     entries = tuple(filter(None, (build_entry(page, extent, dates) for extent in extents)))
+    tense = Tense(outline, entries)
     return Document(
         body_start=outline.body_start,
         title=outline.title and outline.heading_text(outline.title),
@@ -44,7 +48,8 @@ def parse(text: str, name: str, order: str | None, *, maybe_index: bool = False)
         comments=tuple(outline.comments),
         headings=tuple(map(outline.heading_text, outline.headings)),
         pointers=tuple(find_pointers(outline, maybe_index=maybe_index)),
-        mentions=tuple(find_mentions(outline, entries)),
+        claims=tuple(find_claims(outline, tense)),
+        loose_ends=tuple(find_loose_ends(page, tense)),
         cuts=tuple(entry.span for entry in entries),
         dates=tuple(dates),
         entries=entries,

@@ -7,8 +7,10 @@ from typing import NamedTuple
 from pi_memlint.config.settings import Settings
 from pi_memlint.markdown.document import Entry, Field
 from pi_memlint.memory.file import MemoryFile
+from pi_memlint.patterns import both_forms
 from pi_memlint.timing.lifetimes import Lifetime
 
+_VERIFIED = both_forms("verified|更新|cập nhật")
 GRACE_DAYS = 1
 """A note written in a time zone ahead of ours may bear tomorrow's date."""
 
@@ -37,6 +39,23 @@ def _newest(periods: Sequence[tuple[int, int]], today: date) -> date | None:
     now = today.toordinal()
     days = [min(last, now) for first, last in periods if first <= now + GRACE_DAYS]
     return date.fromordinal(max(days)) if days else None
+
+
+def last_checks(file: MemoryFile, fields: Sequence[Field]) -> list[Field]:
+    """Those of the fields that say when something was last verified."""
+    dates = (field for field in fields if field.kind == "written" and field.own)
+    return [
+        f
+        for f in dates
+        if any(key in file.raw((f.span[0], f.value[0])).lower() for key in _VERIFIED)
+    ]
+
+
+def verified_on(file: MemoryFile, offset: int) -> int:
+    """The day, as an ordinal, on which the entry at an offset was last verified; or 0."""
+    entry = file.entry_at(offset)
+    checks = last_checks(file, entry.fields) if entry else []
+    return max((field.numbers[0] for field in checks if not field.fault), default=0)
 
 
 def lifetime_fields(entry: Entry) -> list[Field]:

@@ -1,6 +1,6 @@
 """One file of memory or context, parsed and scanned when a rule first asks."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -182,6 +182,11 @@ class MemoryFile:
     def entry_at(self, offset: int) -> Entry | None:
         index = bisect_right(self.entries, offset, key=lambda entry: entry.span[0]) - 1
         return self.entries[index] if index >= 0 and offset <= self.entries[index].span[1] else None
+
+    def entries_within(self, span: Span) -> tuple[Entry, ...]:
+        """The entries that share any text with a span."""
+        first = bisect_right(self.entries, span[0], key=lambda entry: entry.span[1])
+        return self.entries[first : bisect_left(self.entries, span[1], key=lambda e: e.span[0])]
 
     def first_line(self, entry: Entry) -> Span:
         return entry.span[0], line_end(self.text, entry.span[0])

@@ -38,7 +38,7 @@ def fix_all(draft: Draft, find: Callable[[Workspace], list[Outcome]], *, unsafe:
         plans = [
             (
                 subject,
-                _with_links_mended(
+                with_links_mended(
                     draft.workspace, marks.fill_in(draft.workspace, fix.plan(unsafe))
                 ),
             )
@@ -70,10 +70,17 @@ def tidy_indexes(draft: Draft) -> None:
         draft.apply(edits)
 
 
-def _with_links_mended(workspace: Workspace, changes: Sequence[Change]) -> list[Change]:
+def with_links_mended(workspace: Workspace, changes: Sequence[Change]) -> list[Change]:
     renamed = [(workspace.files[c.path], c.to) for c in changes if isinstance(c, Rename)]
     links = (mend_links(workspace.store_with(f), f, paths.name_of(to)) for f, to in renamed)
     return [*changes, *(edit for edits in links for edit in edits)]
+
+
+def can_rename(workspace: Workspace, rename: Rename) -> bool:
+    view = workspace.view
+    # A file that is ignored by its name would be exposed by another.
+    is_as_visible = view.is_hidden_from_git(rename.path) == view.is_ignored(rename.to)
+    return is_as_visible and not view.is_taken(rename.to)
 
 
 def _stage(subject: Subject, changes: Sequence[Change]) -> int:
@@ -150,16 +157,10 @@ class _Batch:
         if file and not can_edit(file):
             return False
         if isinstance(change, Rename):
-            return self._can_rename(change)
+            is_taken = not self._renamed.isdisjoint((change.path, change.to.casefold()))
+            return not is_taken and can_rename(self._workspace, change)
         if not isinstance(change, Edit):
             return True
         (start, end), edited = change.span, self._edited[change.path]
         at = bisect_left(edited, change.span)
         return not any(start < e and s < end for s, e in edited[max(0, at - 1) : at + 1])
-
-    def _can_rename(self, rename: Rename) -> bool:
-        view = self._workspace.view
-        is_taken = view.is_taken(rename.to) or rename.to.casefold() in self._renamed
-        # A file that is ignored by its name would be exposed by another.
-        is_as_visible = view.is_hidden_from_git(rename.path) == view.is_ignored(rename.to)
-        return is_as_visible and not is_taken and rename.path not in self._renamed

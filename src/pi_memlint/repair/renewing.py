@@ -7,15 +7,14 @@ from pi_memlint.checks.scopes import Run
 from pi_memlint.edits.fields import add_field, date_file, lacks_room
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import Entry, Field
-from pi_memlint.memory.ages import deadline, own_date
+from pi_memlint.memory.ages import deadline, last_checks, own_date
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Edit
-from pi_memlint.patterns import any_form, pattern
+from pi_memlint.patterns import pattern
 from pi_memlint.repair.draft import Draft
 from pi_memlint.text import plural
 from pi_memlint.timing.lifetimes import NEVER, Lifetime, LifetimeError, parse_lifetime
 
-_VERIFIED = pattern(rf"(?i)verified|更新|{any_form('cập nhật')}")
 _REMARK = pattern(r"\s*[(,;（，；。—–]|\.(?!\d)| - ")
 _WORD = pattern(r"[一-鿿]|[^\W一-鿿]+")
 _TIME = pattern(r"(?:[T ]\d\d:\d\d[\d:.]*+(?:Z|[+-]\d\d:?\d\d)?)?")
@@ -37,6 +36,8 @@ def renew(draft: Draft, file: MemoryFile, entry: Entry, ttl: str | None) -> str:
     """Mark the entry as verified, and return a sentence on how long it now holds."""
     run = draft.run
     draft.apply(_edits(run, file, entry, ttl))
+    # A second renewal on one day changes no text, and has to settle what came between all the same.
+    draft.linter.sightings.forget(file, entry.span)
     renewed = draft.workspace.files[file.path]
     now = renewed.entry_at(entry.span[0])
     end = deadline(renewed, now, run.settings, run.today) if now else None
@@ -69,7 +70,7 @@ def _edits(run: Run, file: MemoryFile, entry: Entry, ttl: str | None) -> list[Ed
     """The new date of verifying and lifetime. The date on which it was first written stays."""
     today = run.today
     inline = lacks_room(file, 1 + bool(ttl), run.settings.max_lines)
-    checks = [f for f in entry.fields if f.kind == "written" and f.own and _is_last_check(file, f)]
+    checks = last_checks(file, entry.fields)
     edits = [_replacement(file, field, str(today)) for field in checks[:1]]
     edits = edits or [add_field(file, entry, "verified", str(today), inline=inline)]
     if ttl:
@@ -79,10 +80,6 @@ def _edits(run: Run, file: MemoryFile, entry: Entry, ttl: str | None) -> list[Ed
         edits += [_replacement(file, field, values[field.kind]) for field in fields]
         edits += [] if fields else [add_field(file, entry, "lifetime", ttl, inline=inline)]
     return edits
-
-
-def _is_last_check(file: MemoryFile, field: Field) -> bool:
-    return _VERIFIED.search(file.text, field.span[0], field.value[0]) is not None
 
 
 def _replacement(file: MemoryFile, field: Field, value: str) -> Edit:

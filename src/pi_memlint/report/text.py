@@ -12,6 +12,8 @@ from pi_memlint.text import plural
 
 _FILES_IN_FULL = {"error": 3, "warning": 1, "info": 1}
 _REPEATS_LISTED = {"error": 8, "warning": 4, "info": 2}
+_REPEATS_ON_COMMIT = 30
+"""A commit is told only once of the notes that it makes untrue."""
 
 
 def render(report: Report, style: Style) -> str:
@@ -50,7 +52,7 @@ def _block(findings: list[Finding], style: Style, *, with_reason: bool) -> Itera
     for name, text in (
         *notes,
         ("help", finding.help),
-        *(("also", line) for line in _repeats(finding, repeats)),
+        *(("also", line) for line in _repeats(finding, repeats, style)),
     ):
         lead = f"{margin} = {name}: "
         first, *rest = (
@@ -69,8 +71,9 @@ def _marked_line(excerpt: Excerpt, *, spell_out: bool) -> tuple[str, str]:
     return f"{before}{marked}{printable(excerpt.after)}".rstrip(), carets
 
 
-def _repeats(first: Finding, repeats: list[Finding]) -> Iterator[str]:
-    limit = _REPEATS_LISTED[first.severity]
+def _repeats(first: Finding, repeats: list[Finding], style: Style) -> Iterator[str]:
+    is_told_once = style.is_hook and first.severity == "warning"
+    limit = _REPEATS_ON_COMMIT if is_told_once else _REPEATS_LISTED[first.severity]
     listed = repeats if len(repeats) <= limit + 1 else repeats[:limit]
     for finding in listed:
         place = f"line {finding.region.line}" if finding.path == first.path else place_of(finding)

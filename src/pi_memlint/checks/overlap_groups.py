@@ -1,0 +1,97 @@
+"""Groups the entries of a store that treat one subject."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from pi_memlint.checks.subjects import Terms, close_pairs, terms_of
+from pi_memlint.markdown.document import Entry
+from pi_memlint.memory.bodies import body_of
+from pi_memlint.memory.file import MemoryFile
+from pi_memlint.model import Span
+from pi_memlint.patterns import pattern
+from pi_memlint.text import line_start, overlapping, words_of
+
+_SHORTEST = 150
+"""In bytes. Shorter texts share words by chance."""
+_MOST_LINES = 30
+_SERIES = 50
+"""So many short notes that differ only in their numbers were written by a loop."""
+_NUMBER = pattern(r"\d++")
+_TITLED = ("piagent", "section", "topic")
+
+Place = tuple[int, int]
+"""A file's position among the store's, and an offset in it."""
+Unit = tuple[Span, Terms]
+
+
+def groups_in(files: Sequence[MemoryFile], repeats: set[Place]) -> list[list[Place]]:
+    """The groups, without the entries at `repeats`, which another rule reports."""
+    units = [
+        ((number, span[0]), terms)
+        for number, file in enumerate(files)
+        for entry, parts in file.derived(_units)
+        if (number, entry) not in repeats
+        for span, terms in parts
+    ]
+    pairs = close_pairs(
+        [terms for _, terms in units], lambda a, b: units[a][0][0] != units[b][0][0]
+    )
+    links = [[units[later][0], units[earlier][0]] for later, earlier in pairs]
+    alike: dict[int, list[Place]] = defaultdict(list)
+    for number, file in enumerate(files):
+        for start, key in file.derived(_likenesses):
+            if (number, start) not in repeats:
+                alike[key].append((number, start))
+    links += [places for key, places in alike.items() if len(places) >= (_SERIES if key < 0 else 2)]
+    return _joined(links)
+
+
+def _units(file: MemoryFile) -> list[tuple[int, list[Unit]]]:
+    long_enough = (
+        entry for entry in file.entries if entry.span[1] - entry.span[0] > _SHORTEST // 3
+    )
+    return [(entry.span[0], list(_parts(file, entry))) for entry in long_enough]
+
+
+def _parts(file: MemoryFile, entry: Entry) -> Iterator[Unit]:
+    """An entry as a whole, or section by section if it is long."""
+    start, end = entry.span
+    cuts = [start, end]
+    if file.text.count("\n", start, end) >= _MOST_LINES:
+        headings = overlapping(file.document.headings, max(start, entry.title[1]), end)
+        cuts[1:1] = [at for at in (line_start(file.text, h[0]) for h in headings) if at > start]
+    for span in pairwise(cuts):
+        text = body_of(file, entry, span)
+        if len(text.encode(errors="replace")) >= _SHORTEST:
+            title = file.raw(entry.title) if span[0] == start else ""
+            yield span, terms_of(f"{title}\n{text}")
+
+
+def _likenesses(file: MemoryFile) -> list[tuple[int, int]]:
+    """Keys that two entries share by their title in one handbook, or by all but their numbers.
+
+    That of a short text is negative.
+    """
+    keys = []
+    for entry in file.entries:
+        text = file.raw(entry.span)
+        key = abs(hash(_NUMBER.sub("", text)))
+        keys.append((entry.span[0], key if len(text) >= 2 * _SHORTEST else -key))
+        if file.role == "handbook" and entry.dialect in _TITLED:
+            title = " ".join(words_of(file.raw(entry.title)))
+            keys += [(entry.span[0], abs(hash((file.path, title))))] if title else []
+    return keys
+
+
+def _joined(links: list[list[Place]]) -> list[list[Place]]:
+    """The sets that the links connect."""
+    group_of: dict[Place, list[Place]] = {}
+    for first, *others in links:
+        for other in others:
+            one, two = (group_of.setdefault(place, [place]) for place in (first, other))
+            if one is not two:
+                small, large = sorted((one, two), key=len)
+                large += small
+                group_of.update(dict.fromkeys(small, large))
+    return sorted(map(sorted, {id(group): group for group in group_of.values()}.values()))

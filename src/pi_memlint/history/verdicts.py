@@ -1,0 +1,93 @@
+"""What is asked about a note's claim, and what is answered."""
+
+from collections.abc import Callable
+from datetime import date
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from pi_memlint.cache import Cache
+from pi_memlint.git.repository import Repository
+from pi_memlint.history.sightings import Sighting
+from pi_memlint.markdown.document import ClaimKind
+from pi_memlint.memory.file import MemoryFile
+from pi_memlint.views.view import View
+
+if TYPE_CHECKING:
+    from pi_memlint.history.line_origins import LineOrigins
+    from pi_memlint.history.removed_paths import RemovedPaths
+
+BY_WORD = ("symbol", "constant")
+"""The kinds of claim that are about a word, in whichever file it stands."""
+
+STAGED = ""
+"""Stands for the commit that is being made."""
+
+
+class Statement(NamedTuple):
+    """A claim in the words of its note."""
+
+    kind: ClaimKind
+    name: str
+    value: str = ""
+    word: str = ""
+    """For a cited line, a name that is said to stand there."""
+    context: tuple[str, ...] = ()
+    """For a cited line, the other such names; for a path, the folder that it is read from."""
+
+
+class Verdict(NamedTuple):
+    """What became of a statement that held when it was written, and holds no longer."""
+
+    path: str
+    """The file that bore it out."""
+    instead: str
+    """Today's value or path, or a name and its line. Empty for what is gone."""
+    commit: str | None = None
+    """The commit that changed it, if that is known."""
+    day: str = ""
+
+
+class Written(NamedTuple):
+    """What tells when a line was written. Days are ordinals."""
+
+    file: MemoryFile
+    text: str
+    key: str
+    day: int
+    verified: int
+    """0 if its entry never was."""
+    sighting: Sighting
+
+
+class Question(NamedTuple):
+    statement: Statement
+    written: Written
+
+
+class Past:
+    """A history that has commits, with what the judges of claims need of it."""
+
+    def __init__(self, history: "_History", repository: Repository, tip: str, cache: Cache) -> None:
+        self.history = history
+        self.repository = repository
+        self.tip = tip
+        self.cache = cache
+        self.view = history.view
+        self.today = history.today
+        self.is_memory: Callable[[str], bool] = history.is_memory
+        self.sighting: Callable[[MemoryFile, str], Sighting] = history.sighting
+
+
+class _History(Protocol):
+    view: View
+    today: date
+    unknown: set[str]
+
+    @property
+    def origins(self) -> "LineOrigins": ...
+
+    @property
+    def removed(self) -> "RemovedPaths": ...
+
+    def is_memory(self, path: str) -> bool: ...
+
+    def sighting(self, file: MemoryFile, line: str) -> Sighting: ...

@@ -1,0 +1,187 @@
+"""Tells what a note states as true today from what it says of the past, or gives as an example."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from pi_memlint.markdown.document import Entry
+from pi_memlint.markdown.outline import Outline
+from pi_memlint.model import Span
+from pi_memlint.patterns import any_form, pattern
+from pi_memlint.text import containing, line_end, line_start, merged, overlapping, replace_spans
+
+_SUPERSEDED = r"superseded|deprecated|obsolete|outdated|废弃|弃用|过时|作废|取代|" + any_form(
+    "lỗi thời|đã thay thế|đã bị thay"
+)
+# One of these puts its whole paragraph in the past, and what that paragraph introduces.
+_GONE = pattern(
+    rf"(?ai){_SUPERSEDED}|(?<![a-z_-])(?:removed|deleted|dropped|retired|renamed|replaced|legacy"
+    r"|former(?:ly)?|previously|no longer|(?<!is )(?<!are )(?<!be )used to be|shipped|eliminated"
+    r"|historical|resolved|reverted|abandoned|(?:is|are|now) gone|(?:do|does)(?: not|n't) exist"
+    r"|(?:moved|merged|split|migrated|extracted) (?:from|to|into|out)|(?-i:FIXED|DONE|OLD)"
+    r"|fixed(?= *+(?:[:)(*\]—]|$|in |by |on )))(?![a-z_-])"
+    r"|删除了|删掉|已删|已移除|移除了|已落地|已修复|已解决|已退役|已迁移|改名|更名|重命名|不再|曾经|原先|原来|旧版|"
+    + any_form("đã xóa|đã xoá|đã bỏ|đã gỡ|đổi tên|không còn|trước đây|đã sửa")
+)
+# These do so for their own sentence.
+_PAST = pattern(
+    r"(?ai)(?<![a-z_-])(?:was|were|had|old|used to|originally|instead of|rather than|replaces"
+    r"|supersedes|upgraded|downgraded|bumped)(?![a-z_-])"
+    r"|(?:^[\W\d]*+|[—:]\W*+(?=(?-i:[A-Z])))(?:built|added|created|fixed|implemented|wrote|rewrote"
+    r"|refactored|updated|changed|moved|tried|corrected)\b(?! (?:with|on|using)\b)"
+    r"|之前|以前|当时|旧的|替代|并入|" + any_form("đã từng|bản cũ")
+)
+# What a note says to remove or rename is not claimed to be there.
+_TO_BE_GONE = pattern(
+    r"(?i)(?:\b(?:remove|delete|drop|rename|replace)|[删原]|删除|清理|移除)[\W_]*+\Z"
+)
+_HISTORY_HEADING = pattern(
+    r"(?i)\b(?:history|change ?log|completed|done|fixed|archived?|old|recent changes|session \d)\b"
+    r"|历史|已完成|变更记录|" + any_form("lịch sử|đã xong")
+)
+_EXAMPLE = pattern(
+    r"(?ai)(?<![a-z])(?:e\.g\b|eg[:.]|for (?:example|instance)|such as|examples?\W{0,3}[:：]"
+    r"|like(?= `)|(?:pascal|camel|snake_|kebab-)case)|例如|比如|示例|譬如|如[:： `]|"
+    + any_form("ví dụ|chẳng hạn")
+)
+_EXAMPLE_HEADING = pattern(r"(?i)\bexamples?\b|示例|" + any_form("ví dụ"))
+_STATUS = pattern(
+    rf"(?im)^[^\w\n]*+(?:{any_form('status|状态|trạng thái')}[^\w\n]*+"
+    r"(?:resolved|fixed|已解决|已修复"
+    rf"|已?(?:{_SUPERSEDED}))|已?(?:{_SUPERSEDED})(?![a-z]| [a-z]*+ [a-z]))"
+)
+_ITEM = pattern(r"[ \t>]*+(?:[-*+] |\d{1,4}[.)] |\||#)")
+_SENTENCE_END = pattern(r"(?<!e\.g)(?<!i\.e)(?<!etc)[.!?][*_)]*+\s|[。！？；]")
+_REACH = 1500
+"""How far wording is looked for, so that one huge paragraph takes linear time."""
+
+
+class Tense:
+    """Judges places in one text by the wording around them."""
+
+    def __init__(self, outline: Outline, entries: Sequence[Entry]) -> None:
+        self._outline = outline
+        self._text = outline.text
+        self._entries = [entry.span for entry in entries]
+        self._paragraphs: dict[int, Span] = {}
+        self._is_gone: dict[Span, bool] = {}
+
+    def is_current(self, span: Span) -> bool:
+        """Whether what stands there is stated as true today."""
+        at = span[0]
+        if self.is_set_aside(at) or self._speaks_of_the_gone(self.paragraph(at)):
+            return False
+        before, after = self.sentence(span)
+        # An example in brackets ends with them.
+        example = max((match.end() for match in _EXAMPLE.finditer(before)), default=None)
+        if example and before.count(")", example) <= before.count("(", example):
+            return False
+        return not (_TO_BE_GONE.search(before[-20:]) or _PAST.search(f"{before} ` {after}"))
+
+    def is_set_aside(self, at: int) -> bool:
+        """Whether it is struck through, in a comment, or under a heading about the past."""
+        outline = self._outline
+        return any(containing(s, at) for s in (outline.struck, outline.comments, self._past_parts))
+
+    def sentence(self, span: Span) -> tuple[str, str]:
+        """The words of its sentence before and after a span, without any code."""
+        start, end = self.paragraph(span[0])
+        before = self._prose((max(start, span[0] - 300), span[0]))
+        after = self._prose((span[1], max(span[1], min(end, span[1] + 300))))
+        return _SENTENCE_END.split(before)[-1], _SENTENCE_END.split(after)[0]
+
+    def paragraph(self, at: int) -> Span:
+        """The paragraph, list item or table row around an offset; in a code block, the line."""
+        key = max(self._text.rfind("\n", max(0, at - _REACH), at) + 1, at - at % _REACH)
+        if key not in self._paragraphs:
+            self._paragraphs[key] = self._paragraph(at)
+        return self._paragraphs[key]
+
+    def _paragraph(self, at: int) -> Span:
+        text = self._text
+        start, end = line_start(text, at), line_end(text, at)
+        if not containing(self._outline.code_blocks, at):
+            while start > max(0, at - _REACH) and not _ITEM.match(text, start):
+                above = line_start(text, start - 1)
+                if not text[above:start].strip() or text[above] == "#":
+                    break
+                start = above
+            while end < min(len(text), at + _REACH) and not _ITEM.match(text, end + 1):
+                below = line_end(text, end + 1)
+                if not text[end:below].strip():
+                    break
+                end = below
+        return max(start, at - 2 * _REACH), min(end, at + 2 * _REACH)
+
+    def _speaks_of_the_gone(self, paragraph: Span) -> bool:
+        if paragraph not in self._is_gone:
+            leads = map(self._prose, self._leads(paragraph[0]))
+            self._is_gone[paragraph] = bool(_GONE.search(self._prose(paragraph))) or any(
+                _GONE.search(lead) or _EXAMPLE.search(lead[-16:]) for lead in leads
+            )
+        return self._is_gone[paragraph]
+
+    def _leads(self, start: int) -> Iterator[Span]:
+        """The items that a line is nested in, and the line that introduces its list or block."""
+        text, limit = self._text, max(0, start - _REACH)
+        block = containing(self._outline.code_blocks, start)
+        start = line_start(text, block[0]) if block else start
+        if not (block or _ITEM.match(text, start)):
+            return
+        indent = _indent(text[start : start + 40])
+        while start > limit:
+            end, start = start - 1, line_start(text, start - 1)
+            line = text[max(start, end - _REACH) : end]
+            if line.startswith("#"):
+                return
+            if _ITEM.match(line):
+                if _indent(line) < indent:
+                    indent = _indent(line)
+                    yield start, start + len(line)
+            elif line.strip() and not _indent(line):
+                if line.rstrip(" *_").endswith((":", "：")) or line.startswith("**"):
+                    yield start, start + len(line)
+                return
+
+    @cached_property
+    def _past_parts(self) -> list[Span]:
+        """The sections whose heading is about the past, and the entries whose status is."""
+        text, outline, parts = self._text, self._outline, []
+        opened = None
+        for heading in outline.headings:
+            if opened and heading.level <= opened.level:
+                parts.append((opened.start, heading.start))
+                opened = None
+            words = self._prose(outline.heading_text(heading))
+            is_past = _GONE.search(words) or (
+                heading != outline.title
+                and (_HISTORY_HEADING.search(words) or _EXAMPLE_HEADING.search(words))
+            )
+            opened = opened or (heading if is_past else None)
+        parts += [(opened.start, len(text))] if opened else []
+        starts = [heading.start for heading in outline.headings]
+        for match in _STATUS.finditer(text) if _may_have_a_status(text) else ():
+            if entry := containing(self._entries, match.start()):
+                # Under a heading inside the entry, it is that section's status.
+                at = bisect_right(starts, match.start())
+                is_inner = at > 1 and starts[at - 1] > entry[0]
+                end = starts[at] if at < len(starts) else entry[1]
+                parts.append((starts[at - 1], end) if is_inner else entry)
+        return merged(parts)
+
+    def _prose(self, span: Span) -> str:
+        code = overlapping(self._outline.code_spans, *span)
+        return replace_spans(self._text, code, "`", span)
+
+
+_STATUS_WORDS = re.findall(r"[^|()?:]+", f"{_SUPERSEDED}|resolved|fixed|已解决|已修复")
+
+
+def _may_have_a_status(text: str) -> bool:
+    lowered = text.lower()
+    return any(word in lowered for word in _STATUS_WORDS)  # Far quicker than the pattern.
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" \t"))

@@ -1,0 +1,1 @@
+"""What a program cannot prove: the entries in doubt, in the order in which to read them."""

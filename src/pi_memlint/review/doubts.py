@@ -1,0 +1,61 @@
+"""The entries, and lines outside any, on which findings cast doubt."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from pi_memlint.checks.truth import TRUTH_RULES
+from pi_memlint.engine.outcomes import Outcome, members_of
+from pi_memlint.engine.runner import Selection
+from pi_memlint.linter import Linter
+from pi_memlint.markdown.document import Entry
+from pi_memlint.memory.file import MemoryFile
+from pi_memlint.memory.workspace import Workspace
+from pi_memlint.model import Span
+
+POINTS = {
+    **dict.fromkeys((*TRUTH_RULES, "open-loop", "expired-entry"), 3),
+    **dict.fromkeys(("overlapping-entries", "duplicate-entry"), 1),
+    **dict.fromkeys(("stale-entry", "undated-entry"), 0),
+}
+"""The rules that cast doubt, and how much."""
+
+
+class Note(NamedTuple):
+    """What is judged as one: an entry, or else a line."""
+
+    file: MemoryFile
+    span: Span
+    entry: Entry | None
+
+    @classmethod
+    def at(cls, file: MemoryFile, offset: int) -> "Note":
+        entry = file.entry_at(offset)
+        return cls(file, entry.span if entry else file.lines.around(offset), entry)
+
+    @property
+    def title(self) -> str:
+        return self.file.title(self.entry) if self.entry else self.file.quote(self.span)
+
+    @property
+    def lines(self) -> tuple[int, int]:
+        last = self.span[0] + len(self.file.raw(self.span).rstrip())
+        return self.file.lines.number(self.span[0]), self.file.lines.number(last)
+
+
+def doubts_in(
+    linter: Linter,
+    workspace: Workspace,
+    rules: Collection[str] = POINTS,
+    *,
+    use_baseline: bool = True,
+) -> dict[Note, list[Outcome]]:
+    """The notes that these rules report, each with its outcomes, the weightiest first."""
+    others = [rule for rule in Selection().rules(workspace.settings) if rule not in rules]
+    found = linter.find(workspace, Selection(ignore=others, use_baseline=use_baseline))
+    run, doubts = linter.run_on(workspace), dict[Note, list[Outcome]]()
+    for group in sorted(found, key=lambda outcome: -POINTS[outcome.rule]):
+        for outcome in members_of(group, run):
+            file, span = outcome.file, outcome.problem.span
+            if file and span and linter.location.covers(file.path):
+                doubts.setdefault(Note.at(file, span[0]), []).append(outcome)
+    return doubts

@@ -1,0 +1,89 @@
+"""Every note in doubt, the best evidence first."""
+
+from datetime import date
+from typing import NamedTuple
+
+from pi_memlint.checks.overlaps import overlap_groups
+from pi_memlint.checks.scopes import Run
+from pi_memlint.checks.truth import TRUTH_RULES, judge_claims
+from pi_memlint.engine.outcomes import Outcome
+from pi_memlint.history.activity import Change
+from pi_memlint.linter import Linter
+from pi_memlint.memory.ages import entry_date, lifetime_fields, verified_on
+from pi_memlint.memory.workspace import Workspace
+from pi_memlint.review import signals
+from pi_memlint.review.doubts import POINTS, Note, doubts_in
+from pi_memlint.stores.layout import AGEING
+
+_DAYS_OF_TRUST = 30
+"""For so long after it was verified, no mere signal brings an entry back."""
+
+
+class Item(NamedTuple):
+    note: Note
+    outcomes: list[Outcome]
+    signals: list[str]
+    changes: list[Change]
+    written: date | None
+    overlaps: Note | None
+    """Another note on the same subject."""
+
+    @property
+    def kind(self) -> str | None:
+        """The weightiest rule that reports it."""
+        return self.outcomes[0].rule if self.outcomes else None
+
+    @property
+    def points(self) -> int:
+        rules = {
+            "truth" if o.rule in TRUTH_RULES else o.rule: POINTS[o.rule] for o in self.outcomes
+        }
+        return sum(rules.values()) + len(self.signals)
+
+
+def build_queue(linter: Linter, workspace: Workspace, *, use_baseline: bool = True) -> list[Item]:
+    doubts, run = doubts_in(linter, workspace, use_baseline=use_baseline), linter.run_on(workspace)
+    files = [f for f in workspace.with_role(*AGEING) if linter.location.covers(f.path)]
+    entries = [Note(file, entry.span, entry) for file in files for entry in file.entries]
+    notes = list(dict.fromkeys([*doubts, *entries]))
+    written = {note: day for note in notes if (day := _written(note, run))}
+    judge_claims(list({note.file for note in notes}), run)
+    changes, others = signals.changes_since(written, run), _overlaps(workspace, run)
+    items = []
+    for note in notes:
+        outcomes, since, other = doubts.get(note, []), changes.get(note, []), others.get(note)
+        hints = [*signals.in_wording(note), *signals.in_changes(since)]
+        if other and all(outcome.rule != "overlapping-entries" for outcome in outcomes):
+            place = f"{run.shown(other.file.path)}:{other.lines[0]}"
+            hints.append(f"it treats the same subject as {place}")
+        hints = [] if _is_vouched_for(note, run) else hints
+        if outcomes or hints:
+            items.append(Item(note, outcomes, hints, since, written.get(note), other))
+    return sorted(items, key=lambda item: (-item.points, item.written or date.max))
+
+
+def _written(note: Note, run: Run) -> date | None:
+    day = note.entry and entry_date(note.entry, run.today)
+    if day or not note.file.tracked:
+        return day
+    origins = run.history.origins
+    origin = origins.of_entry(note.file, note.entry) if note.entry else None
+    origin = origin or origins.of_line(note.file, note.file.raw(note.span))
+    return origin.day if origin else None
+
+
+def _is_vouched_for(note: Note, run: Run) -> bool:
+    """Whether someone has lately verified it, or has said how long it holds."""
+    is_fresh = run.today.toordinal() - verified_on(note.file, note.span[0]) <= _DAYS_OF_TRUST
+    return is_fresh or bool(note.entry and lifetime_fields(note.entry))
+
+
+def _overlaps(workspace: Workspace, run: Run) -> dict[Note, Note]:
+    if run.settings.rules.get("overlapping-entries") == "off":
+        return {}
+    groups = (
+        [Note.at(file, start) for file, start in group]
+        for content in workspace.stores
+        for group in overlap_groups(content, run)
+    )
+    return {note: notes[at - 1] for notes in groups for at, note in enumerate(notes)}
