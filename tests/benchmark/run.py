@@ -121,15 +121,33 @@ def large(folder):
 def monorepo(folder):
     project = with_topics(folder, 20, 42)
     project.write(".gitignore", "node_modules/\n")
-    for number in range(99_000):
-        project.write(f"packages/{number // 1000}/{number // 20}/{number}.ts", "export {};\n")
+    places = [f"packages/{number // 1000}/{number // 20}/{number}.ts" for number in range(99_000)]
+    for number, path in enumerate(places):
+        project.write(path, f"export function handleCase{number}() {{}}\n")
+    named = " ".join(f"`handleCase{number}`" for number in range(0, 99_000, 1000))
+    project.append(HANDBOOK, entry("Handlers", named.replace(" ", "\n")))
     for number in range(50_000):
         project.write(f"node_modules/{number // 10}/{number}.js", "0;\n")
     project.git("config", "gc.auto", "0")
+    project.commit()
+    project.git("gc", "--quiet")
     prepare = code_change(project)
     compare("Commit among 100,000 files / git status", project, HOOK, ("git", "status"), 5, prepare)
     compare("The same / git ls-files --stage", project, HOOK, ("git", "ls-files", "--stage"), 5)
     count_processes(project, HOOK)
+    removed = iter(places[::1000])
+
+    def remove_function():
+        project.commit()
+        project.write(path := next(removed), "export {};\n")
+        project.git("add", path)
+
+    label = "The same, removing a function that a note names / git status"
+    compare(label, project, HOOK, ("git", "status"), 5, remove_function)
+    assert "dead-symbol" in project.spawn(*HOOK).stdout
+    show("A first check, which reads all the code / git status", [
+        (elapsed(project, UNCACHED), elapsed(project, ("git", "status")))
+    ])
 
 
 def history(folder):

@@ -104,6 +104,15 @@ def test_ctrl_c_keeps_what_was_answered_and_what_the_agent_wrote(neglected):
     assert "Freeze" not in neglected.read(HANDBOOK) and "meanwhile" in neglected.read(HANDBOOK)
 
 
+def test_one_answer_for_all_of_a_kind(neglected):
+    terminal = start(neglected, "review")
+    answer(terminal, ASKS_WHAT_NOW, "s")
+    assert "all 2 with `stale-entry`" in answer(terminal, ASKS_WHAT_NOW, "l!")
+    answer(terminal, "[90d] ", "1y")
+    assert "4 of 4" in answer(terminal, ASKS_WHAT_NOW, "q")
+    assert finish(terminal) == 0 and neglected.read(HANDBOOK).count("TTL: 1y") == 2
+
+
 def test_review_without_a_terminal_says_what_to_use(neglected):
     result = neglected.run("review")
     assert result.status == 2 and "renew" in result.stderr

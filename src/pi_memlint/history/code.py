@@ -12,13 +12,11 @@ from pi_memlint.git.tree import Tree
 from pi_memlint.history.verdicts import BY_WORD, Statement
 from pi_memlint.views.layers import MAX_BYTES
 
-_PROSE_AND_DATA = (
-    "md markdown mdx mdc rst adoc txt log patch diff csv tsv jsonl snap map lock"
-)
+_PROSE_AND_DATA = "md markdown mdx mdc rst adoc txt log patch diff csv tsv jsonl snap map lock"
 _BINARY = (
     "png jpg jpeg gif webp avif ico svg bmp psd pdf doc docx xls xlsx pptx mp3 mp4 mov wav ogg "
-    "webm ttf otf woff woff2 eot zip gz tgz xz 7z jar exe dll so dylib bin wasm pyc class db sqlite "
-    "parquet npy pkl onnx pt glb blend"
+    "webm ttf otf woff woff2 eot zip gz tgz xz 7z jar exe dll so dylib bin wasm pyc class db "
+    "sqlite parquet npy pkl onnx pt glb blend"
 )
 _NOT_CODE = tuple(f".{suffix}" for suffix in f"{_PROSE_AND_DATA} {_BINARY}".split())
 _AS_WORDS = bytes(c if c < 128 and (chr(c).isalnum() or c == 95) else 32 for c in range(256))
@@ -50,7 +48,6 @@ class Reader:
         """Add these objects to the `holders` of their words, whose text `words` may give."""
         few = [word.encode() for word in words] if len(words) <= _FEW_WORDS else []
         for object_id, data in self._each(sorted(ids)) if holders else ():
-            data = data.replace(b"\0", b"")  # So that UTF-16 reads as the rest does.
             if not few or any(word in data for word in few):
                 for key in holders.keys() & map(crc32, set(data.translate(_AS_WORDS).split())):
                     holders[key].append(object_id)
@@ -65,7 +62,7 @@ class Reader:
             if data is None:
                 self.missing.add(object_id)
             else:
-                yield object_id, data
+                yield object_id, data.replace(b"\0", b"")  # So that UTF-16 reads as the rest does.
 
 
 class Code:

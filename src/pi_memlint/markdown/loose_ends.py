@@ -100,7 +100,8 @@ def _orders(page: Page, tense: Tense) -> Iterator[LooseEnd]:
     text = page.text
     for day in page.dates(0, len(text)):
         lead = max(line_start(text, day.start), day.start - 24)
-        if not day.fault and (_UNTIL.search(text, lead, day.start) or _BEFORE.match(text, day.end)):
-            span = day.start, day.end
+        before = _BEFORE.match(text, day.end)
+        if not day.fault and (before or _UNTIL.search(text, lead, day.start)):
+            span = day.start, before.end() if before else day.end
             if _ORDER.search(" ".join(tense.sentence(span))) and tense.is_current(span):
                 yield "until", span, day.last
