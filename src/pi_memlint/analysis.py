@@ -1,5 +1,7 @@
 """The costly readings of a file's text, each cached by its digest and imported only on a miss."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from importlib import import_module
@@ -19,7 +21,7 @@ Hazard = Literal["hidden", "injection", "personal", "transcript", "conflict", "d
 
 
 @cache
-def _rulebook() -> "Rulebook":
+def _rulebook() -> Rulebook:
     from pi_memlint.secrets.rulebook import load_rulebook
 
     return load_rulebook()
@@ -37,7 +39,7 @@ class Analyser:
         self._date_order = date_order
 
     @cached_property
-    def scanner(self) -> "Scanner":
+    def scanner(self) -> Scanner:
         from pi_memlint.secrets.scanner import Scanner
 
         return Scanner(self.cache.get("rulebook", _rulebook), self.patterns)

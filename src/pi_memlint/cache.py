@@ -4,6 +4,8 @@ Results hold spans and digests, never text from memory. A missing, damaged or re
 changes nothing but the time.
 """
 
+from __future__ import annotations
+
 import marshal
 import os
 import sys

@@ -1,5 +1,7 @@
 """The pages in `rules/`: each rule's one source of severity, summary and reason."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable
 from functools import cache

@@ -1,5 +1,7 @@
 """Turns a file's bytes into the text that rules see, and edited text back into bytes."""
 
+from __future__ import annotations
+
 import codecs
 import re
 from bisect import bisect_left

@@ -1,5 +1,7 @@
 """Paths as git spells them: relative to a root, with forward slashes, decoded as UTF-8."""
 
+from __future__ import annotations
+
 import os
 import posixpath
 import unicodedata

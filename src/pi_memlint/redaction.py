@@ -5,6 +5,8 @@ word that has a token's format. Text is masked before it is cut, escaped or fold
 in pieces is no longer found; masking it again changes nothing.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from typing import Protocol
 

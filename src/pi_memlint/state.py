@@ -1,5 +1,7 @@
 """pi-memlint's own files, which only their owner can read and git never tracks."""
 
+from __future__ import annotations
+
 import os
 import time
 from contextlib import suppress

@@ -1,5 +1,7 @@
 """Lines, spans and digests of text. Only a line feed ends a line."""
 
+from __future__ import annotations
+
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence

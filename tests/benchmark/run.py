@@ -145,9 +145,10 @@ def monorepo(folder):
     label = "The same, removing a function that a note names / git status"
     compare(label, project, HOOK, ("git", "status"), 5, remove_function)
     assert "dead-symbol" in project.spawn(*HOOK).stdout
-    show("A first check, which reads all the code / git status", [
-        (elapsed(project, UNCACHED), elapsed(project, ("git", "status")))
-    ])
+    show(
+        "A first check, which reads all the code / git status",
+        [(elapsed(project, UNCACHED), elapsed(project, ("git", "status")))],
+    )
 
 
 def history(folder):

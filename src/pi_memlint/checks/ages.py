@@ -1,5 +1,7 @@
 """Dates and lifetimes of entries."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import partial

@@ -1,5 +1,7 @@
 """Turns a note's claims into the statements that history judges."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 

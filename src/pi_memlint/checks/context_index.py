@@ -1,5 +1,7 @@
 """A context index: its graph, the paths that it cites, and its age."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,5 +1,7 @@
 """Entries that say the same thing twice."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
@@ -8,7 +10,6 @@ from pi_memlint.checks.ages import on_entry
 from pi_memlint.checks.scopes import Run, store_rule
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.ages import entry_date
-from pi_memlint.memory.bodies import body_of, title_of
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import StoreContent
 from pi_memlint.model import Problem
@@ -52,8 +53,9 @@ def _repeats(files: list[MemoryFile]) -> list[tuple[int, int]]:
     return repeats([sketch for file in files for sketch in file.derived(_sketches)])
 
 
-def _sketches(file: MemoryFile) -> list["Sketch"]:
+def _sketches(file: MemoryFile) -> list[Sketch]:
     from pi_memlint.checks.near_duplicates import Sketch
+    from pi_memlint.memory.bodies import body_of, title_of
 
     return [Sketch(title_of(file, entry), body_of(file, entry)) for entry in file.entries]
 

@@ -1,5 +1,7 @@
 """What git must not see."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 from pi_memlint import paths

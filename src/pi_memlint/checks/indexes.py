@@ -1,5 +1,7 @@
 """Indexes, links and the summary's version line."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from functools import partial
 

@@ -1,5 +1,7 @@
 """Private notes that are gone, and of which pi-memlint has the only copy."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from functools import partial
 

@@ -1,5 +1,7 @@
 """To-dos, waits and known issues that have probably been dealt with."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from datetime import date
 
@@ -9,17 +11,15 @@ from pi_memlint.markdown.document import LooseEnd
 from pi_memlint.memory.ages import category, entry_date, lifetime_fields
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Problem, Severity, Span
-from pi_memlint.patterns import pattern
 from pi_memlint.stores.layout import CURRENT
 from pi_memlint.text import line_end, plural
 
 _DAYS_OPEN = 30
-_DAY_IN_NAME = pattern(r"(?:19|20)\d\d[-_.年]?[01]\d[-_.月]?[0-3]\d")
 
 
 @file_rule(*CURRENT, "log")
 def open_loop(file: MemoryFile, run: Run) -> Iterator[Problem]:
-    if not file.document.loose_ends or file.daily_folder or _DAY_IN_NAME.search(file.name):
+    if not file.document.loose_ends or file.daily_folder or file.is_named_for_a_day:
         return
     reported = -1
     for end in file.document.loose_ends:

@@ -9,15 +9,15 @@ from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.bodies import body_of
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
-from pi_memlint.patterns import pattern
 from pi_memlint.text import line_start, overlapping, words_of
 
 _SHORTEST = 150
 """In bytes. Shorter texts share words by chance."""
+_TERMS_IN_COMMON = 17
+"""With fewer, two texts mostly share a template, or a short fact that both need."""
 _MOST_LINES = 30
 _SERIES = 50
 """So many short notes that differ only in their numbers were written by a loop."""
-_NUMBER = pattern(r"\d++")
 _TITLED = ("piagent", "section", "topic")
 
 Place = tuple[int, int]
@@ -25,8 +25,11 @@ Place = tuple[int, int]
 Unit = tuple[Span, Terms]
 
 
-def groups_in(files: Sequence[MemoryFile], repeats: set[Place]) -> list[list[Place]]:
-    """The groups, without the entries at `repeats`, which another rule reports."""
+def groups_in(files: Sequence[MemoryFile], repeats: set[Place]) -> list[tuple[list[Place], bool]]:
+    """The groups, each with whether its parts have only little in common.
+
+    The entries at `repeats` are left out, since another rule reports them.
+    """
     units = [
         ((number, span[0]), terms)
         for number, file in enumerate(files)
@@ -37,14 +40,19 @@ def groups_in(files: Sequence[MemoryFile], repeats: set[Place]) -> list[list[Pla
     pairs = close_pairs(
         [terms for _, terms in units], lambda a, b: units[a][0][0] != units[b][0][0]
     )
-    links = [[units[later][0], units[earlier][0]] for later, earlier in pairs]
+    links, slight = list[list[Place]](), list[list[Place]]()
+    for (one, terms), (other, others) in ((units[a], units[b]) for a, b in pairs):
+        is_slight = len(terms.keys() & others.keys()) < _TERMS_IN_COMMON
+        (slight if is_slight else links).append([one, other])
     alike: dict[int, list[Place]] = defaultdict(list)
     for number, file in enumerate(files):
         for start, key in file.derived(_likenesses):
             if (number, start) not in repeats:
                 alike[key].append((number, start))
     links += [places for key, places in alike.items() if len(places) >= (_SERIES if key < 0 else 2)]
-    return _joined(links)
+    linked = {place for places in links for place in places}
+    slight = [places for places in slight if linked.isdisjoint(places)]
+    return [(group, found is slight) for found in (links, slight) for group in _joined(found)]
 
 
 def _units(file: MemoryFile) -> list[tuple[int, list[Unit]]]:
@@ -76,7 +84,7 @@ def _likenesses(file: MemoryFile) -> list[tuple[int, int]]:
     keys = []
     for entry in file.entries:
         text = file.raw(entry.span)
-        key = abs(hash(_NUMBER.sub("", text)))
+        key = abs(hash(text.encode(errors="replace").translate(None, b"0123456789")))
         keys.append((entry.span[0], key if len(text) >= 2 * _SHORTEST else -key))
         if file.role == "handbook" and entry.dialect in _TITLED:
             title = " ".join(words_of(file.raw(entry.title)))

@@ -1,5 +1,7 @@
 """Entries that treat one subject, and so drift apart."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from datetime import date
 from functools import partial
@@ -21,12 +23,15 @@ Part = tuple[MemoryFile, int]
 
 @store_rule()
 def overlapping_entries(content: StoreContent, run: Run) -> Iterator[Problem]:
-    for group in overlap_groups(content, run):
-        yield _problem(run, group)
+    for group, is_slight in overlap_groups(content, run):
+        yield _problem(run, group, is_slight=is_slight)
 
 
-def overlap_groups(content: StoreContent, run: Run) -> list[list[Part]]:
-    """The parts of a store that treat one subject. The latest of each group comes last."""
+def overlap_groups(content: StoreContent, run: Run) -> list[tuple[list[Part], bool]]:
+    """The parts of a store that treat one subject, and whether they have only little in common.
+
+    The latest of each group comes last.
+    """
     files = content.with_role(*AGEING)
     groups = content.derived(["overlaps", *state_of(files, run)], partial(_groups, content, run))
 
@@ -34,10 +39,13 @@ def overlap_groups(content: StoreContent, run: Run) -> list[list[Part]]:
         entry = part[0].entry_at(part[1])
         return (entry and entry_date(entry, run.today)) or date.min
 
-    return [sorted(((files[number], at) for number, at in group), key=day) for group in groups]
+    return [
+        (sorted(((files[number], at) for number, at in group), key=day), is_slight)
+        for group, is_slight in groups
+    ]
 
 
-def _groups(content: StoreContent, run: Run) -> list[list[tuple[int, int]]]:
+def _groups(content: StoreContent, run: Run) -> list[tuple[list[tuple[int, int]], bool]]:
     from pi_memlint.checks.overlap_groups import groups_in
 
     files, later = content.with_role(*AGEING), {later for later, _ in repeats_in(content, run)}
@@ -49,7 +57,7 @@ def _groups(content: StoreContent, run: Run) -> list[list[tuple[int, int]]]:
     )
 
 
-def _problem(run: Run, group: list[Part]) -> Problem:
+def _problem(run: Run, group: list[Part], *, is_slight: bool) -> Problem:
     file, start = group[-1]
     other, at = next((part for part in reversed(group) if part[0] is not file), group[-2])
     line = other.lines.number(at)
@@ -69,14 +77,16 @@ def _problem(run: Run, group: list[Part]) -> Problem:
             "Keep the facts in one place, and link to it. To make one file of the two, run "
             f"`pi-memlint merge {run.argument(source.path)} --into {run.argument(target.path)}`."
         )
-    is_summary = len(group) == 2 and (_sums_up(*group) or _sums_up(*reversed(group)))
+    pair = (file, start), (other, at)
+    is_harmless = len(group) == 2 and (_sums_up(*pair) or _sums_up(*reversed(pair)))
+    is_harmless |= other is not file and (file.is_named_for_a_day or other.is_named_for_a_day)
     return Problem(
         file.path,
         f'"{title}" treats the same subject as {where}{more}',
         advice,
         first_line,
         identity_of(file, entry) if is_whole else _extent(file, start),
-        "info" if is_summary else None,
+        "info" if is_harmless or is_slight else None,
     )
 
 
@@ -97,6 +107,7 @@ def _sums_up(one: Part, other: Part) -> bool:
     short, long = (file.raw(_extent(file, start)) for file, start in (one, other))
     stem, name = paths.stem_of(other[0].place), other[0].raw(other[0].document.name or (0, 0))
     links = (f"{stem}.md", f"[[{stem}", f"[[{name or stem}")
-    return (
-        one[0] is not other[0] and len(short) < len(long) and any(link in short for link in links)
-    )
+    # A handbook is there to sum up, and may list the files elsewhere in it.
+    pointing = one[0].text if one[0].role == "handbook" else short
+    is_shorter = one[0] is not other[0] and len(short) < len(long)
+    return is_shorter and any(link in pointing for link in links)

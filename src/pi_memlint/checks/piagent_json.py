@@ -1,5 +1,7 @@
 """The schemas of piagent's two JSON files, and the policy in its profile."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 from pi_memlint import paths

@@ -1,5 +1,7 @@
 """Files that could not be read as they should, or were not written as they were meant."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 from pi_memlint.checks.scopes import Run, file_rule

@@ -1,5 +1,7 @@
 """Credentials in memory, and the ways in which a team accepts one."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache, partial
 

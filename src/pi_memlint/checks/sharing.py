@@ -1,5 +1,7 @@
 """Memory that git publishes without a review."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 from pi_memlint import paths

@@ -1,5 +1,7 @@
 """How much is written, against how much is read."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import suppress
 

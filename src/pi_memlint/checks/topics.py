@@ -1,5 +1,7 @@
 """Names, headers and the number of topic files."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from functools import partial
 

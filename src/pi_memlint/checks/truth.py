@@ -1,5 +1,7 @@
 """Claims about the repository that held when they were written, and hold no longer."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
@@ -63,7 +65,7 @@ def _rule(id: str) -> Callable[[Wording], Wording]:
 
 
 @_rule("dead-reference")
-def dead_reference(run: Run, file: MemoryFile, claim: Claim, verdict: "Verdict") -> Problem:
+def dead_reference(run: Run, file: MemoryFile, claim: Claim, verdict: Verdict) -> Problem:
     span, written = claim[1], file.raw(claim[1])
     named = f"`{file.quote(span, 120)}`"
     if not verdict.instead:
@@ -86,7 +88,7 @@ def dead_reference(run: Run, file: MemoryFile, claim: Claim, verdict: "Verdict")
 
 
 @_rule("dead-symbol")
-def dead_symbol(run: Run, file: MemoryFile, claim: Claim, verdict: "Verdict") -> Problem:
+def dead_symbol(run: Run, file: MemoryFile, claim: Claim, verdict: Verdict) -> Problem:
     kind, span, _ = claim
     what = "" if kind == "symbol" else f"the {kind} "
     message = f"{what}`{file.quote(span, 120)}` was removed from {verdict.path}{_when(verdict)}"
@@ -95,7 +97,7 @@ def dead_symbol(run: Run, file: MemoryFile, claim: Claim, verdict: "Verdict") ->
 
 
 @_rule("changed-value")
-def changed_value(run: Run, file: MemoryFile, claim: Claim, verdict: "Verdict") -> Problem:
+def changed_value(run: Run, file: MemoryFile, claim: Claim, verdict: Verdict) -> Problem:
     _, name, value = claim
     written, new = file.raw(value), run.redactor.mask(verdict.instead)
     if written[0] in "\"'":
@@ -112,7 +114,7 @@ def changed_value(run: Run, file: MemoryFile, claim: Claim, verdict: "Verdict") 
 
 
 @_rule("moved-line")
-def moved_line(run: Run, file: MemoryFile, claim: Claim, verdict: "Verdict") -> Problem:
+def moved_line(run: Run, file: MemoryFile, claim: Claim, verdict: Verdict) -> Problem:
     _, path, number = claim
     word, new = verdict.instead.split(" ")
     message = (
@@ -123,7 +125,7 @@ def moved_line(run: Run, file: MemoryFile, claim: Claim, verdict: "Verdict") -> 
     return Problem(file.path, message, advice, (path[0], number[1]), fix=fix)
 
 
-def _when(verdict: "Verdict") -> str:
+def _when(verdict: Verdict) -> str:
     if verdict.commit:
         return f" by {verdict.commit[:7]} on {verdict.day}"
     return "" if verdict.commit is None else " by the staged changes"

@@ -1,5 +1,7 @@
 """Text that should not be in memory, other than secrets."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterator
 

@@ -3,6 +3,8 @@
 Every function here passes its text through the redactor; a report's findings have passed it.
 """
 
+from __future__ import annotations
+
 import io
 import os
 import sys
@@ -93,7 +95,7 @@ def ask(question: str) -> str:
         raise
 
 
-def screen(*, for_progress: bool = False) -> "Console":
+def screen(*, for_progress: bool = False) -> Console:
     """A rich console on standard output or error. It never reads a user's text as markup."""
     from rich.console import Console
 

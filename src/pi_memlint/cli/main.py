@@ -1,5 +1,7 @@
 """The entry point: turns whatever happens into an exit status."""
 
+from __future__ import annotations
+
 import os
 import sys
 from collections.abc import Iterator, Sequence

@@ -1,5 +1,7 @@
 """Finds and reads the configuration. It is validated only when its bytes have changed."""
 
+from __future__ import annotations
+
 from pi_memlint.cache import Cache
 from pi_memlint.config.settings import CONFIG_FILE, CONFIG_FILES, PYPROJECT, Settings
 from pi_memlint.errors import UnreadableError, UserError

@@ -1,5 +1,7 @@
 """The settings in force, and their defaults."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from pi_memlint import paths

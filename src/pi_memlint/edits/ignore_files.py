@@ -1,5 +1,7 @@
 """Edits to ignore files. Whether they work is always git's to say."""
 
+from __future__ import annotations
+
 from contextlib import suppress
 
 from pi_memlint import paths

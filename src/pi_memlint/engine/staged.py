@@ -1,15 +1,17 @@
 """Judges the commit being made: it is blocked for what it causes, and for secrets."""
 
+from __future__ import annotations
+
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from pi_memlint import paths
 from pi_memlint.checks.secrets import SECRETS_BASELINE
 from pi_memlint.config.settings import CONFIG_FILES, Settings
 from pi_memlint.engine.outcomes import Outcome, earlier_fingerprints, members_of, remainder
 from pi_memlint.engine.runner import Selection
-from pi_memlint.engine.steps import Steps
 from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.git.repository import Repository, StagedChange
 from pi_memlint.memory.file import MemoryFile
@@ -20,6 +22,9 @@ from pi_memlint.stores.search import marked_folders
 from pi_memlint.stores.writers import INSTRUCTION_FILES, MARKERS
 from pi_memlint.text import plural
 from pi_memlint.views.view import View, before_staging
+
+if TYPE_CHECKING:
+    from pi_memlint.engine.steps import Steps
 
 _ALWAYS_SHOWN = ("overwritten-memory", "lost-notes")
 _RELEVANT_NAMES = (*MARKERS, ".gitignore", ".gitmodules", *INSTRUCTION_FILES, *CONFIG_FILES)

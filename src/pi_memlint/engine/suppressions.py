@@ -1,5 +1,7 @@
 """Comments that silence findings, and `unused-suppression`, which only the engine can judge."""
 
+from __future__ import annotations
+
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
 

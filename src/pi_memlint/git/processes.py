@@ -1,5 +1,7 @@
 """Starts git, once for a question or as a child that answers many."""
 
+from __future__ import annotations
+
 import os
 import subprocess
 from collections.abc import Iterable, Iterator, Sequence

@@ -57,6 +57,7 @@ _MISREAD = pattern(
     rf"(?:[ÂÃÄÅÆÐÑ]{_CONTINUATION}|[á-ï]{_CONTINUATION}{{1,2}}|ð{_CONTINUATION}{{2,3}})++"
     r"|(?:锟斤拷)++|\ufffd{3,}+"
 )
+_LATIN = pattern(r"[Â-ð]")  # Ten times quicker to look for than the whole pattern.
 _SURELY_MISREAD = pattern(r"â€|Ã[\xa0-\xbf]|á[º»]|ðŸ|锟|\ufffd{3}")
 _FRONT_MATTER = pattern(
     r"---[ \t]*+\n((?:[\w-]++:.*+\n|[ \t]++\S.*+\n)*+)(\n*+---[ \t]*+(?:\n|$))?"
@@ -120,7 +121,7 @@ def _markup(text: str) -> Iterator[Hazard]:
 
 
 def _misreadings(text: str) -> Iterator[Hazard]:
-    if not text.isascii():
+    if not text.isascii() and (_LATIN.search(text) or "锟" in text or "\ufffd" in text):
         for run in _MISREAD.finditer(text):
             if len(run[0]) >= 6 or _SURELY_MISREAD.match(run[0]):
                 yield *run.span(), MISREAD

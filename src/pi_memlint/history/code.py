@@ -1,5 +1,7 @@
 """The code of the repository at one moment, and which of its files hold a word."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property, lru_cache

@@ -1,5 +1,7 @@
 """When files were last changed. The hook asks on every commit, so an answer is carried forward."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 from pi_memlint import paths

@@ -1,5 +1,7 @@
 """The questions that rules put to git's history. Each is answered once, and only when asked."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import date
 from functools import cached_property
@@ -59,7 +61,7 @@ class History:
         is_same = view.shares_git_state(self.view) and (roots, today) == (self._roots, self.today)
         return is_same and (view is self.view or not self._projects)
 
-    def about(self, file: MemoryFile) -> "History":
+    def about(self, file: MemoryFile) -> History:
         """The history of the project that a file speaks of, which Claude Code keeps it out of."""
         if not (file.store and file.store.writer is CLAUDE_HOME):
             return self
@@ -103,7 +105,7 @@ class History:
         return repository.parents_and_time(commit)[1] if repository and commit else 0
 
     @cached_property
-    def truth(self) -> "Truth | None":
+    def truth(self) -> Truth | None:
         """The judge of claims about the code. None, with a note on why, if there is no history."""
         from pi_memlint.history.truth import Truth
 
@@ -114,13 +116,13 @@ class History:
         return Truth(self._past, self._mask) if self._past else None
 
     @cached_property
-    def activity(self) -> "Activity | None":
+    def activity(self) -> Activity | None:
         from pi_memlint.history.activity import Activity
 
         return Activity(self._past) if self._past else None
 
     @cached_property
-    def _past(self) -> "Past | None":
+    def _past(self) -> Past | None:
         from pi_memlint.history.verdicts import Past
 
         repository, tip = self._repository, self.view.commit
@@ -136,13 +138,13 @@ class History:
         return self.has_all_refs and not (self._repository and self._repository.gaps)
 
     @cached_property
-    def refs(self) -> "Refs | None":
+    def refs(self) -> Refs | None:
         from pi_memlint.history.refs import Refs
 
         return Refs(self._repository) if self._repository else None
 
     @cached_property
-    def origins(self) -> "LineOrigins":
+    def origins(self) -> LineOrigins:
         from pi_memlint.history.line_origins import LineOrigins
 
         return LineOrigins(self._repository, self.view.commit, self._roots)
@@ -162,7 +164,7 @@ class History:
         return set(filter(self._may_be_removed.get, candidates))
 
     @cached_property
-    def removed(self) -> "RemovedPaths":
+    def removed(self) -> RemovedPaths:
         from pi_memlint.history.removed_paths import RemovedPaths
 
         assert self._repository

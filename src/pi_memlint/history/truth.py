@@ -4,6 +4,8 @@ Most claims are settled by today's code alone, or by a verdict whose files have 
 the rest go to `Hindsight`, which reads history.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -112,7 +114,7 @@ class Truth:
         return verdicts
 
     @cached_property
-    def _hindsight(self) -> "Hindsight":
+    def _hindsight(self) -> Hindsight:
         from pi_memlint.history.hindsight import Hindsight
 
         return Hindsight(self._past, self._now, self._reader)

@@ -52,17 +52,19 @@ _SUPPOSED = pattern(
     r"|(?<!is )\bset\b|如果|假设|若|" + any_form("nếu|thử")
 )
 
-_VERSION = pattern(
-    r"(?a)[1-9](?<=[ v@^~(*`].)\d?+(?:\.(?:\d++|x)){0,2}+(?![\w%+/:]|[.,-]\d)"
-    r"|0(?<=[ v@^~(*`].)(?:\.\d++){1,2}+(?![\w%+])"
-)
+_VERSION = pattern(r"(?a)[0-9](?<=[ v@^~(*`].)\d?+(?:\.(?:\d++|x)){0,2}+(?![\w%+/:]|[.,-]\d)")
 _PRODUCT = pattern(
     r"(?a)(?<![\w./@-])((?:[A-Z][\w.-]*+ )?[A-Za-z.@][\w./-]*+)[`*]*+"
     r"(@[\^~]?|:?[`*]*+ [`*(]*+(?:v|version |[\^~])?)\Z"
 )
-_COUNTER = pattern(
-    r"(?i)(?:.* )?(?:phase|step|line|lines|wave|stage|task|day|week|sprint|round|tier|level|item"
-    r"|issue|page|section|rule|session|part|port|the|all|in|at|to|of|is|and|or|with|from|for|a)"
+# A bare number after any other word counts something: "Phase 2", "Sprint 14".
+_WELL_KNOWN = pattern(
+    r"(?i)(?:.* )?(?:.*js|react(?: native| router| query)?|next|nuxt|vue|svelte(?:kit)?|angular"
+    r"|astro|remix|express|fastify|hono|node|deno|bun|pnpm|yarn|typescript|vite|vitest|jest|webpack"
+    r"|eslint|storybook|playwright|cypress|tailwind(?: ?css)?|bootstrap|mui|material ui|electron"
+    r"|expo|tauri|prisma|zod|zustand|redux|trpc|django|flask|pydantic|sqlalchemy|pandas|numpy|rails"
+    r"|laravel|symfony|php|java|jdk|spring boot|\.net|postgres(?:ql)?|mysql|mariadb|mongo(?:db)?"
+    r"|redis|elasticsearch)"
 )
 # A note on a bug in one version, or on moving between two, stays true.
 _ABOUT_A_VERSION = pattern(
@@ -155,9 +157,10 @@ def _versions(outline: Outline, tense: Tense) -> Iterator[Claim]:
     text = outline.text
     for number in _VERSION.finditer(text):
         product = _PRODUCT.search(text, max(0, number.start() - 60), number.start())
-        if not product or _COUNTER.fullmatch(product[1]):
+        if not product:
             continue
-        looks_like_one = not product[1].islower() or product[2] != " " or "." in number[0]
+        is_marked = "." in number[0] or not {"v", "@", "^", "`"}.isdisjoint(product[2])
+        looks_like_one = is_marked or _WELL_KNOWN.fullmatch(product[1])
         if looks_like_one and not containing(outline.code_blocks, number.start()):
             before, after = tense.sentence((product.start(), number.end()))
             if not _ABOUT_A_VERSION.search(f"{before[-60:]} {after[:40]}"):

@@ -38,7 +38,7 @@ _OPEN_STATUS = pattern(
 )
 _STATUS_HINTS = ("status", "todo", "to-do", "loop", "issue", "状态", "待办", "trạng", "tra\u0323ng")
 
-_PULL_REQUEST = pattern(r"[#!](\d{1,7})\b")
+_PULL_REQUESTS = [pattern(rf"{sign}(\d{{1,7}})\b") for sign in "#!"]
 _PULL_LEAD = pattern(r"(?i)(?:(?<![a-z])(?:PR|MR)|pull request|merge request)[ *\[]*+\Z")
 _IS_OPEN = pattern(
     r"(?i)[\W_]*+(?:\([^()]*+\)\W*+)?(?:(?:is|remains|status) \W*)?(?:still |currently )?"
@@ -79,8 +79,8 @@ def _lists(page: Page) -> Iterator[LooseEnd]:
 
 
 def _statuses(page: Page) -> Iterator[LooseEnd]:
-    text, lowered = page.text, page.text.lower()
-    if any(hint in lowered for hint in _STATUS_HINTS):
+    text = page.text
+    if page.outline.has_any(_STATUS_HINTS):
         for match in _OPEN_STATUS.finditer(text):
             end = line_end(text, match.end())
             yield "status", (match.start(), end), end if match["tag"] else 0
@@ -88,7 +88,7 @@ def _statuses(page: Page) -> Iterator[LooseEnd]:
 
 def _pull_requests(page: Page, tense: Tense) -> Iterator[LooseEnd]:
     text = page.text
-    for number in _PULL_REQUEST.finditer(text):
+    for number in (match for sign in _PULL_REQUESTS for match in sign.finditer(text)):
         if lead := _PULL_LEAD.search(text, max(0, number.start() - 20), number.start()):
             before, after = tense.sentence(number.span())
             is_open = _IS_OPEN.match(after) or _CALLED_OPEN.search(before)

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -55,6 +55,14 @@ class Outline:
     @cached_property
     def blocks(self) -> list[Block]:
         return [self._block(*block) for block in self._ranges]
+
+    def has_any(self, words: Iterable[str]) -> bool:
+        """Whether the text has one of these lower-case words. It is far quicker than a pattern."""
+        return any(word in self._lowered for word in words)
+
+    @cached_property
+    def _lowered(self) -> str:
+        return self.text.lower()
 
     def in_code(self, offset: int) -> bool:
         return bool(containing(self.code_blocks, offset) or containing(self.code_spans, offset))

@@ -21,7 +21,7 @@ _GONE = pattern(
     r"|historical|resolved|reverted|abandoned|(?:is|are|now) gone|(?:do|does)(?: not|n't) exist"
     r"|(?:moved|merged|split|migrated|extracted) (?:from|to|into|out)|(?-i:FIXED|DONE|OLD)"
     r"|fixed(?= *+(?:[:)(*\]—]|$|in |by |on )))(?![a-z_-])"
-    r"|删除了|删掉|已删|已移除|移除了|已落地|已修复|已解决|已退役|已迁移|改名|更名|重命名|不再|曾经|原先|原来|旧版|"
+    r"|删除了|删掉|已删|移除|已落地|已修复|已解决|已退役|已迁移|改名|更名|重命名|不再|曾经|原先|原来|旧版|"
     + any_form("đã xóa|đã xoá|đã bỏ|đã gỡ|đổi tên|không còn|trước đây|đã sửa")
 )
 # These do so for their own sentence.
@@ -32,9 +32,10 @@ _PAST = pattern(
     r"|refactored|updated|changed|moved|tried|corrected)\b(?! (?:with|on|using)\b)"
     r"|之前|以前|当时|旧的|替代|并入|" + any_form("đã từng|bản cũ")
 )
-# What a note says to remove or rename is not claimed to be there.
+# What a note denies, or says to remove or rename, is not claimed to be there.
 _TO_BE_GONE = pattern(
-    r"(?i)(?:\b(?:remove|delete|drop|rename|replace)|[删原]|删除|清理|移除)[\W_]*+\Z"
+    r"(?i)(?:\b(?:remove|delete|drop|rename|replace|not|no(?: [\w-]++)?)|[删原]|删除|清理|没有)"
+    r"(?:[\W_]|\bn?or\b)*+\Z"
 )
 _HISTORY_HEADING = pattern(
     r"(?i)\b(?:history|change ?log|completed|done|fixed|archived?|old|recent changes|session \d)\b"
@@ -51,6 +52,7 @@ _STATUS = pattern(
     r"(?:resolved|fixed|已解决|已修复"
     rf"|已?(?:{_SUPERSEDED}))|已?(?:{_SUPERSEDED})(?![a-z]| [a-z]*+ [a-z]))"
 )
+_STATUS_WORDS = re.findall(r"[^|()?:]+", f"{_SUPERSEDED}|resolved|fixed|已解决|已修复")
 _ITEM = pattern(r"[ \t>]*+(?:[-*+] |\d{1,4}[.)] |\||#)")
 _SENTENCE_END = pattern(r"(?<!e\.g)(?<!i\.e)(?<!etc)[.!?][*_)]*+\s|[。！？；]")
 _REACH = 1500
@@ -77,7 +79,7 @@ class Tense:
         example = max((match.end() for match in _EXAMPLE.finditer(before)), default=None)
         if example and before.count(")", example) <= before.count("(", example):
             return False
-        return not (_TO_BE_GONE.search(before[-20:]) or _PAST.search(f"{before} ` {after}"))
+        return not (_TO_BE_GONE.search(before[-32:]) or _PAST.search(f"{before} ` {after}"))
 
     def is_set_aside(self, at: int) -> bool:
         """Whether it is struck through, in a comment, or under a heading about the past."""
@@ -118,7 +120,10 @@ class Tense:
         if paragraph not in self._is_gone:
             leads = map(self._prose, self._leads(paragraph[0]))
             self._is_gone[paragraph] = bool(_GONE.search(self._prose(paragraph))) or any(
-                _GONE.search(lead) or _EXAMPLE.search(lead[-16:]) for lead in leads
+                _GONE.search(lead)
+                or _EXAMPLE.search(lead[-16:])
+                or _EXAMPLE_HEADING.search(lead[:32])
+                for lead in leads
             )
         return self._is_gone[paragraph]
 
@@ -161,7 +166,7 @@ class Tense:
             opened = opened or (heading if is_past else None)
         parts += [(opened.start, len(text))] if opened else []
         starts = [heading.start for heading in outline.headings]
-        for match in _STATUS.finditer(text) if _may_have_a_status(text) else ():
+        for match in _STATUS.finditer(text) if outline.has_any(_STATUS_WORDS) else ():
             if entry := containing(self._entries, match.start()):
                 # Under a heading inside the entry, it is that section's status.
                 at = bisect_right(starts, match.start())
@@ -173,14 +178,6 @@ class Tense:
     def _prose(self, span: Span) -> str:
         code = overlapping(self._outline.code_spans, *span)
         return replace_spans(self._text, code, "`", span)
-
-
-_STATUS_WORDS = re.findall(r"[^|()?:]+", f"{_SUPERSEDED}|resolved|fixed|已解决|已修复")
-
-
-def _may_have_a_status(text: str) -> bool:
-    lowered = text.lower()
-    return any(word in lowered for word in _STATUS_WORDS)  # Far quicker than the pattern.
 
 
 def _indent(line: str) -> int:

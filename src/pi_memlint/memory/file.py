@@ -12,6 +12,7 @@ from pi_memlint.errors import UnreadableError
 from pi_memlint.git.tree import Blob
 from pi_memlint.markdown.document import Document, Entry
 from pi_memlint.model import REDACTED, Span
+from pi_memlint.patterns import pattern
 from pi_memlint.redaction import Redactor
 from pi_memlint.schemas.json_text import JsonError, Positions, parse
 from pi_memlint.secrets.known import KnownValues
@@ -31,6 +32,7 @@ from pi_memlint.views.layers import MAX_BYTES
 T = TypeVar("T")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _LONGEST_QUOTE = 60
+_DAY = pattern(r"20\d\d[-_.年]?[01]\d[-_.月]?[0-3]\d")
 
 
 class Position(NamedTuple):
@@ -138,6 +140,11 @@ class MemoryFile:
         inner = self.store.inner_path(self.place) if self.store and self.role == "log" else ""
         above, found, _ = f"/{inner}".partition("/daily/")
         return f"{self.place[: -len(inner) - 1]}{above}/daily" if found else None
+
+    @property
+    def is_named_for_a_day(self) -> bool:
+        name = paths.name_of(self.place)
+        return "20" in name and _DAY.search(name) is not None
 
     @property
     def has_length_limit(self) -> bool:

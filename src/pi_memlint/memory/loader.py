@@ -1,5 +1,7 @@
 """Reads a view's files into a workspace, and reuses those that have not changed."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 
 from pi_memlint.analysis import Analyser

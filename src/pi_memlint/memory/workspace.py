@@ -1,5 +1,7 @@
 """All the memory of one view, by store and by file."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar

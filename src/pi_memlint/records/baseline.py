@@ -1,5 +1,7 @@
 """Findings that were accepted: in a committed file, or privately for private files."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable
 from functools import cached_property, lru_cache

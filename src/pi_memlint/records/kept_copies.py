@@ -4,6 +4,8 @@ Each file's private notes have a current copy. When notes leave the file, they g
 their own, which lasts `keep-days` whatever is written there next.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Iterator
 from datetime import date
 from typing import Any

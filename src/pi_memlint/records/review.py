@@ -1,5 +1,7 @@
 """The review record: for each shared file, the digests of the parts that someone has read."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property, lru_cache

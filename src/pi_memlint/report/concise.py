@@ -1,5 +1,7 @@
 """One line for each finding."""
 
+from __future__ import annotations
+
 from pi_memlint.model import Finding, Report
 from pi_memlint.report.summary import not_from_this_commit
 from pi_memlint.report.terminal import Style, inert, printable

@@ -1,5 +1,7 @@
 """The closing lines of the two text formats."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Sequence
 

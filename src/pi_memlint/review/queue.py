@@ -84,6 +84,6 @@ def _overlaps(workspace: Workspace, run: Run) -> dict[Note, Note]:
     groups = (
         [Note.at(file, start) for file, start in group]
         for content in workspace.stores
-        for group in overlap_groups(content, run)
+        for group, _ in overlap_groups(content, run)
     )
     return {note: notes[at - 1] for notes in groups for at, note in enumerate(notes)}

@@ -1,5 +1,7 @@
 """Secrets in the formats that the configuration adds."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 
 from pi_memlint.model import REDACTED

@@ -1,6 +1,8 @@
 """Finds known secrets again. A password is recognised by the words around it, but people
 repeat it without them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from itertools import compress, count
 

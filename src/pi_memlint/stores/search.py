@@ -1,5 +1,7 @@
 """Finds the folders that hold a writer's marker, without walking huge trees."""
 
+from __future__ import annotations
+
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator

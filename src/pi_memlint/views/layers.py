@@ -1,5 +1,7 @@
 """Places that files come from. A view stacks them; the first that knows a path answers for it."""
 
+from __future__ import annotations
+
 import os
 import stat
 from collections.abc import Container, Iterable, Iterator, Mapping
@@ -44,7 +46,7 @@ class Disk:
         self._hidden = hidden
         self._listings: dict[str, dict[str, Listed]] = {}
 
-    def trusting(self, changed: Iterable[str]) -> "Disk":
+    def trusting(self, changed: Iterable[str]) -> Disk:
         """A later look at the disk that keeps these listings, but for the `changed` paths."""
         later = Disk(self._root, self._hidden)
         for folder, listing in self._listings.items():

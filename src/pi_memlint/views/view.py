@@ -1,5 +1,7 @@
 """One state of a project's files. Every rule reads through a view, and so works on any of them."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -54,13 +56,13 @@ class View:
         self._located: dict[str, tuple[Layer, Kind] | None] = {}
         self._answers: dict[tuple[Callable[[View, str], Any], str], Any] = {}
 
-    def agrees_with(self, earlier: "View") -> bool:
+    def agrees_with(self, earlier: View) -> bool:
         """Whether git's state is the same, and so is all that `earlier` was asked."""
         return self.shares_git_state(earlier) and all(
             self._ask(*asked) == answer for asked, answer in list(earlier._answers.items())
         )
 
-    def shares_git_state(self, other: "View") -> bool:
+    def shares_git_state(self, other: View) -> bool:
         return (
             self.repository is other.repository
             and self.tracked is other.tracked
@@ -183,9 +185,7 @@ class View:
         """Whether `git add -A` would leave it out."""
         return path not in self.tracked and self.is_ignored(path)
 
-    def with_changes(
-        self, files: Mapping[str, bytes | None], tracked: Iterable[str] = ()
-    ) -> "View":
+    def with_changes(self, files: Mapping[str, bytes | None], tracked: Iterable[str] = ()) -> View:
         """This view once `files` are written and the `tracked` paths are added to git."""
         layers = [Pending(files), *self._layers]
         tree = self.tracked.with_files(tracked)
@@ -193,7 +193,7 @@ class View:
         view.trusted, view.parents = self.trusted, self.parents
         return view
 
-    def _ask(self, question: Callable[["View", str], T], path: str) -> T:
+    def _ask(self, question: Callable[[View, str], T], path: str) -> T:
         if (question, path) not in self._answers:
             self._answers[question, path] = question(self, path)
         answer: T = self._answers[question, path]
