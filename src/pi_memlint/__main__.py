@@ -4,17 +4,36 @@ import gc
 import os
 import sys
 
+_CLAUDE_HOOK = ["guard", "claude"]
+
 
 def run() -> None:
     # Collecting garbage while importing, and tearing down at exit, would add a tenth to the hook.
     gc.set_threshold(200_000, 20, 100)
+    event = sys.stdin.buffer.read() if sys.argv[1:] == _CLAUDE_HOOK and not os.isatty(0) else None
+    if event is not None and not _needs_an_answer(event):
+        os._exit(0)
     from pi_memlint.cli import console
     from pi_memlint.cli.main import main
 
     console.prepare_streams()
-    status = main(sys.argv[1:])
+    if event is not None:
+        from pi_memlint.cli.commands.guard import answer_claude
 
-    os._exit(status)
+        os._exit(answer_claude(event))
+    os._exit(main(sys.argv[1:]))
+
+
+def _needs_an_answer(event: bytes) -> bool:
+    """Claude Code starts us for every call, and nearly all of them need nothing more loaded."""
+    import json
+
+    from pi_memlint.agents.claude import needs_an_answer
+
+    try:
+        return needs_an_answer(json.loads(event))
+    except Exception:
+        return True
 
 
 if __name__ == "__main__":

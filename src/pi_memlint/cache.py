@@ -64,6 +64,7 @@ class Cache:
             body = marshal.dumps(dict(spare) | self._used)
             with suppress(OSError):
                 write_private(self._path, self._seal(body) + body, durable=False)
+            self._changed = False
 
     def _load(self) -> dict[str, bytes]:
         with suppress(OSError):

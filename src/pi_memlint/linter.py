@@ -24,9 +24,10 @@ from pi_memlint.git.repository import Repository
 from pi_memlint.history.queries import History
 from pi_memlint.history.sightings import Sightings
 from pi_memlint.location import Location
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.loader import Loader
 from pi_memlint.memory.workspace import Workspace
-from pi_memlint.model import Finding, Report
+from pi_memlint.model import Finding, Report, Span
 from pi_memlint.records.baseline import Baseline
 from pi_memlint.records.kept_copies import KeptCopies
 from pi_memlint.redaction import Redactor
@@ -76,7 +77,9 @@ class Linter:
         self.redactor = Redactor()
         git_dir = self.repository.git_dir if self.repository else None
         self.state_folder = state_folder(location.root, git_dir)
-        self.cache = Cache(self.state_folder if use_cache and git_dir else None)
+        self.cache = Cache(
+            self.state_folder if use_cache and (git_dir or location.is_home) else None
+        )
         self.kept = KeptCopies(self.state_folder, self.redactor)
         self.sightings = Sightings(self.state_folder)
         self.keeps_copies = True
@@ -93,8 +96,13 @@ class Linter:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self, *, saves: bool = True) -> None:
+        """Stop git's children, and save the cache. It can still be used."""
         self._stop_git()
-        self.cache.save()
+        if saves:
+            self.cache.save()
 
     def make_read_only(self) -> None:
         """Write neither the cache nor copies of notes."""
@@ -206,7 +214,8 @@ class Linter:
             self.run_on(on_disk).history,
             self._loader_for(on_disk.settings).analyser,
         )
-        self.sightings.note(on_disk.with_role(*CURRENT, "log"), history.first_sighting)
+        files, is_all = on_disk.with_role(*CURRENT, "log"), not self.location.only
+        self.sightings.note(files, history.first_sighting, is_all=is_all)
         return self.kept.keep(on_disk, history, analyser, is_ours=is_ours)
 
     def settings_of(self, view: View) -> Settings:
@@ -215,7 +224,8 @@ class Linter:
     def load(self, view: View, settings: Settings, folders: Collection[str]) -> Workspace:
         """The projects in these folders of a view, and those that the location names."""
         if self.location.is_home:
-            layouts = [discovery.home_layout(view, self.location.extra_stores, self.location.moved)]
+            home = self.location
+            layouts = [discovery.home_layout(view, home.extra_stores, home.moved, home.only)]
         else:
             layouts = discovery.layouts_for(
                 view, set(folders), settings.stores, self.location.scope
@@ -246,6 +256,21 @@ class Linter:
     def find_by(self, workspace: Workspace, rules: Collection[str]) -> list[Outcome]:
         """What exactly these rules find, whatever the configuration and the baselines say."""
         return self._runner.run(workspace, self.run_on(workspace), set(rules))
+
+    def find_in(
+        self, workspace: Workspace, file: MemoryFile, rules: Collection[str]
+    ) -> list[Outcome]:
+        """What these rules find in one file, quickly. Of the others, only their secrets count."""
+        files = {path: f for path, f in workspace.files.items() if f is file or f.secret_values}
+        found = Runner().run(workspace.narrowed(files), self.run_on(workspace), set(rules))
+        return self.unaccepted(workspace, [outcome for outcome in found if outcome.file is file])
+
+    def secrets_in(self, text: str) -> list[Span]:
+        """The secrets in a text that is no file."""
+        scanner = self._loader_for(
+            self._loader.settings if self._loader else Settings({})
+        ).analyser.scanner
+        return [secret[:2] for secret in scanner.scan(text) if not secret.doubtful]
 
     def unaccepted(
         self, workspace: Workspace, outcomes: list[Outcome], former: Callable[[str], str] = str

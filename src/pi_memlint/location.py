@@ -22,6 +22,21 @@ class Location(NamedTuple):
     extra_stores: Sequence[str] = ()
     moved: Mapping[str, str] = {}
     """Where the environment puts an agent's folder, by its usual place in the home folder."""
+    only: Sequence[str] = ()
+    """In the home, the folders whose stores are loaded. Empty for all."""
+
+    @property
+    def has_markers(self) -> bool:
+        """Whether the root is a project's folder, which the home folder never is."""
+        is_home = self.root == os.path.realpath(os.path.expanduser("~"))
+        return not is_home and any(os.path.lexists(os.path.join(self.root, m)) for m in MARKERS)
+
+    def is_agents_own(self, path: str) -> bool:
+        """Whether an absolute path is in one of the home's folders of global memory."""
+        folders = (os.path.join(self.root, folder) for folder in self.agent_folders)
+        return any(
+            paths.is_native_within(os.path.realpath(path), os.path.realpath(f)) for f in folders
+        )
 
     @property
     def agent_folders(self) -> list[str]:

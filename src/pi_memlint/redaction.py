@@ -7,8 +7,8 @@ in pieces is no longer found; masking it again changes nothing.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from typing import Protocol
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Protocol
 
 from pi_memlint.analysis import Analyser
 from pi_memlint.cache import Cache
@@ -92,6 +92,10 @@ class Redactor:
             remembered[text] = masked
         return masked
 
+    def mask_data(self, document: Any) -> Any:
+        """JSON data with all its strings masked. Keys are ours."""
+        return _map_strings(document, self.mask)
+
     def mask_part(self, file: Scanned, span: Span, mark: str = REDACTED) -> str:
         """A part of a file, masked even where its edges cut a secret in two."""
         if span[0] >= span[1]:
@@ -145,3 +149,16 @@ class Redactor:
                 spans += [(offset + secret.start, offset + secret.end) for secret in found]
             offset += len(word) + 1
         return replace_spans(text, spans, REDACTED) if spans else text
+
+
+def with_masks(document: Any, masks: Iterator[list[Span]]) -> Any:
+    """JSON data with the next spans masked in each of its strings."""
+    return _map_strings(document, lambda text: replace_spans(text, next(masks), REDACTED))
+
+
+def _map_strings(document: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(document, dict):
+        return {key: _map_strings(value, change) for key, value in document.items()}
+    if isinstance(document, list | tuple):
+        return [_map_strings(value, change) for value in document]
+    return change(document) if isinstance(document, str) else document

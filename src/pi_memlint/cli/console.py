@@ -64,7 +64,14 @@ def show(text: str) -> None:
 def show_json(document: object) -> None:
     from pi_memlint.report.json import dump
 
-    _write(sys.stdout, dump(masked(document)))
+    _write(sys.stdout, dump(redactor.mask_data(document)))
+
+
+def show_line(document: object) -> None:
+    """Write JSON on one line, for an agent. The guard has masked it, knowing each project."""
+    import json
+
+    _write(sys.stdout, f"{json.dumps(document)}\n")
 
 
 def show_report(
@@ -107,15 +114,6 @@ def screen(*, for_progress: bool = False) -> Console:
         highlight=False,
         emoji=False,
     )
-
-
-def masked(document: object) -> object:
-    """JSON data with all its strings masked. Keys are ours."""
-    if isinstance(document, dict):
-        return {key: masked(value) for key, value in document.items()}
-    if isinstance(document, list | tuple):
-        return list(map(masked, document))
-    return redactor.mask(document) if isinstance(document, str) else document
 
 
 def is_interactive() -> bool:

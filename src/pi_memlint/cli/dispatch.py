@@ -26,7 +26,8 @@ COMMANDS = {
     "unshare": "Make a shared file private again",
     "restore": "Put lost private notes back",
     "undo": "Restore the files that the last writing command changed",
-    "init": "Add the ignore rules and install the git hooks",
+    "init": "Add the ignore rules, and install the git hooks or an agent's guard",
+    "guard": "What an agent calls to have its reads and writes of memory checked",
     "baseline": "Accept today's findings, so that only new ones are reported",
     "rules": "List the rules",
     "explain": "Show one rule's page",
@@ -88,6 +89,7 @@ def _overview() -> str:
         "  -V, --version  Show the version\n\n"
         "examples:\n"
         "  pi-memlint          Check all memory, the ignored files too\n"
-        "  pi-memlint init     Check every commit and push from now on\n\n"
+        "  pi-memlint init     Check every commit and push from now on\n"
+        "  pi-memlint init --agent pi    And every note, as the agent writes it\n\n"
         "exit status: 0 passed, 1 findings, 2 could not run\n"
     )

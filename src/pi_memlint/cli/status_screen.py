@@ -40,6 +40,10 @@ def draw(status: Document) -> None:
             else plain(f"not installed: {hook['problem']}", "yellow")
         )
         console.print(plain(f"{hook['stage']} hook".ljust(16), "bold"), state)
+    for guard in status["guards"]:
+        problem = f"not installed: {guard['problem']}"
+        state = plain("runs", "green") if guard["runs"] else plain(problem, "yellow")
+        console.print(plain(f"{guard['agent']} guard".ljust(16), "bold"), state)
     counts = status["findings"]
     found = [
         plural(counts[f"{level}s"], level)

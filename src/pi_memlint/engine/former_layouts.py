@@ -12,8 +12,9 @@ from pi_memlint.git.revisions import tips_of
 from pi_memlint.history.log import FileChange
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.stores.discovery import parse_json
-from pi_memlint.stores.layout import PROFILE, Layout, lookup
+from pi_memlint.stores.layout import Layout, lookup
 from pi_memlint.stores.search import marked_folders
+from pi_memlint.stores.writers import PROFILE
 from pi_memlint.views.layers import read_blob
 
 

@@ -37,17 +37,19 @@ class Sightings:
         self._data = b""
         self._files: dict[str, dict[str, Sighting]] | None = None
 
-    def note(self, files: Iterable[MemoryFile], now: Callable[[MemoryFile], Sighting]) -> None:
-        """Record the lines that are new, and drop those that are gone."""
+    def note(
+        self, files: Iterable[MemoryFile], now: Callable[[MemoryFile], Sighting], *, is_all: bool
+    ) -> None:
+        """Record the lines that are new. If these files are all, drop those that are gone."""
         claiming = {f.key: f for f in files if f.document.claims or f.document.loose_ends}
-        header = b"%s %s\n" % (_VERSION, digest(" ".join(sorted(claiming))).encode())
+        header = b"%s %s\n" % (_VERSION, digest(" ".join(sorted(claiming)), str(is_all)).encode())
         self.refresh()
         if self._data.startswith(header) or not (claiming or self._data):
             return
         known, seen = self._by_file(), dict[str, Sighting]()
         for lines in known.values():
             seen |= lines
-        recorded = {key: known[key] for key in claiming if key in known}
+        recorded = {key: lines for key, lines in known.items() if key in claiming or not is_all}
         for key in claiming.keys() - known.keys():
             sighting = now(claiming[key])
             recorded[key] = {line: seen.get(line, sighting) for line in _lines_of(claiming[key])}

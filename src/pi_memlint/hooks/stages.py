@@ -2,12 +2,11 @@
 
 import os
 import shutil
-import sys
-import sysconfig
 from typing import NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.git.repository import Repository
+from pi_memlint.invocation import program
 
 PATH_KEY = "pi-memlint.path"
 # A GUI client runs hooks with a bare PATH. Where the command is on this machine stands in git's
@@ -37,15 +36,8 @@ def hooks_folder(repository: Repository) -> str:
     return os.path.normpath(os.path.join(repository.root, written))
 
 
-def installed_folder() -> str:
-    """The folder that has the `pi-memlint` which is running."""
-    started = os.path.abspath(sys.argv[0])
-    is_script = os.path.basename(started).startswith("pi-memlint")
-    return os.path.dirname(started) if is_script else sysconfig.get_path("scripts")
-
-
 def remember_path(repository: Repository) -> None:
-    folder = installed_folder().replace(os.sep, "/")
+    folder = os.path.dirname(program()).replace(os.sep, "/")
     # Git's shell on Windows would split `C:/` at its colon.
     folder = f"/{folder[0].lower()}{folder[2:]}" if folder[1:2] == ":" else folder
     repository.run("config", "--local", PATH_KEY, folder)

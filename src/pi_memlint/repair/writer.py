@@ -33,7 +33,7 @@ class DiskWriter:
     def has_written(self) -> bool:
         return bool(self.journal.steps or self.journal.index_entries)
 
-    def write(self, draft: Draft) -> None:
+    def write(self, draft: Draft, *, keeps_copies: bool = True) -> None:
         """Back up and write a draft's files. Later calls join the same backup."""
         if not (writes := draft.writes()):
             return
@@ -56,9 +56,9 @@ class DiskWriter:
                 with suppress(OSError):
                     journal.save()
             raise _failure(error, is_partial=bool(done)) from None
-        self._linter.keep(
-            self._linter.reopen(draft.base, draft.base.view.with_changes(draft.files)), is_ours=True
-        )
+        if keeps_copies:
+            written = self._linter.reopen(draft.base, draft.base.view.with_changes(draft.files))
+            self._linter.keep(written, is_ours=True)
 
     @contextmanager
     def watching(self, files: Sequence[str]) -> Iterator[None]:

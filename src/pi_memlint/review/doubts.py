@@ -42,6 +42,11 @@ class Note(NamedTuple):
         return self.file.lines.number(self.span[0]), self.file.lines.number(last)
 
 
+def points_of(outcome: Outcome) -> int:
+    """A note that is unsafe outweighs any that is in doubt."""
+    return POINTS.get(outcome.rule, 4)
+
+
 def doubts_in(
     linter: Linter,
     workspace: Workspace,
@@ -53,7 +58,7 @@ def doubts_in(
     others = [rule for rule in Selection().rules(workspace.settings) if rule not in rules]
     found = linter.find(workspace, Selection(ignore=others, use_baseline=use_baseline))
     run, doubts = linter.run_on(workspace), dict[Note, list[Outcome]]()
-    for group in sorted(found, key=lambda outcome: -POINTS[outcome.rule]):
+    for group in sorted(found, key=lambda outcome: -points_of(outcome)):
         for outcome in members_of(group, run):
             file, span = outcome.file, outcome.problem.span
             if file and span and linter.location.covers(file.path):

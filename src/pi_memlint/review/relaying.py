@@ -21,9 +21,11 @@ def title_of(note: Note) -> str:
     return WITHHELD if is_unsafe(note.file, note.span) else note.title
 
 
-def message_of(note: Note, outcome: Outcome) -> str:
-    """What a finding says of a note. Its message may quote any part of that note."""
-    return WITHHELD if is_unsafe(note.file, note.span) else outcome.problem.message
+def message_of(note: Note | None, outcome: Outcome) -> str:
+    """What a finding says of a note. Most rules' messages may quote any part of that note."""
+    quotes_nothing = outcome.rule in ("prompt-injection", "hidden-characters", "secret")
+    is_withheld = note and not quotes_nothing and is_unsafe(note.file, note.span)
+    return WITHHELD if is_withheld else outcome.problem.message
 
 
 def quoted(text: str) -> str:

@@ -9,9 +9,9 @@ from pi_memlint import paths
 from pi_memlint.decoding import decode
 from pi_memlint.errors import UnreadableError
 from pi_memlint.schemas.json_text import JsonError, parse
-from pi_memlint.stores.layout import PROFILE, STORE, Layout, step_matches
+from pi_memlint.stores.layout import STORE, Layout, step_matches
 from pi_memlint.stores.search import Search, marked_folders
-from pi_memlint.stores.writers import MARKERS, PI_HOME
+from pi_memlint.stores.writers import MARKERS, PI_HOME, PROFILE
 from pi_memlint.views.view import View
 
 MAX_FILES = 20_000
@@ -47,11 +47,19 @@ def gaps(view: View, search: Search, stores: Iterable[str]) -> list[str]:
     return notes
 
 
-def home_layout(view: View, stores: Iterable[str], moved: Mapping[str, str]) -> Layout:
+def home_layout(
+    view: View, stores: Iterable[str], moved: Mapping[str, str], only: Sequence[str]
+) -> Layout:
     layout = _with_found_stores(view, Layout.of_home(moved))
     for store in stores:
         layout.add_store(store)
+    if only:
+        layout.stores = [s for s in layout.stores if any(_are_nested(s.folder, f) for f in only)]
     return layout
+
+
+def _are_nested(one: str, other: str) -> bool:
+    return paths.is_within(one, other) or paths.is_within(other, one)
 
 
 def project_layouts(view: View, folders: Iterable[str], stores: Iterable[str]) -> list[Layout]:

@@ -15,6 +15,7 @@ from pi_memlint.stores.writers import (
     PI,
     PI_GLOBAL,
     PI_HOME,
+    PROFILE,
     WRITERS,
     Writer,
 )
@@ -42,7 +43,6 @@ AGEING: tuple[Role, ...] = ("handbook", "topic", "note")
 CURRENT: tuple[Role, ...] = (*AGEING, "summary", "index", "guide")
 """Markdown memory that is not a log, an archive or a runtime file."""
 
-PROFILE = ".pi/piagent-profile.json"
 STORE = PI.root
 RESERVED_NAMES = ("MEMORY.md", "memory_summary.md", "raw_memories.md", "SCRATCHPAD.md")
 RUNTIME_PATHS = (

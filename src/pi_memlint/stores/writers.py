@@ -41,7 +41,9 @@ PI = Writer(".pi/memory", is_guest=False, has_topic_names=True)
 PI_GLOBAL = PI._replace(root=f"{PI_HOME}/memory", elsewhere=(f"{PI_HOME}/MEMORY.md",))
 CONFIGURED = Writer("", is_guest=False)
 """Stands for whoever writes a store that only the configuration names."""
-CLAUDE_HOME = Writer(".claude/projects/*/memory", loads=FIRST_PAGE)
+PROFILE = ".pi/piagent-profile.json"
+CLAUDE_FOLDER = ".claude"
+CLAUDE_HOME = Writer(f"{CLAUDE_FOLDER}/projects/*/memory", loads=FIRST_PAGE)
 
 _BESIDE_PI_GLOBAL = (
     Writer(f"{PI_HOME}/pi-hermes-memory", each_file=(Limit(10_000, "character", "caps"),)),
@@ -75,7 +77,7 @@ WRITERS = (
     ),
 )
 HOME_WRITERS = (PI_GLOBAL, *_BESIDE_PI_GLOBAL, CLAUDE_HOME)
-HOME_VARIABLES = {PI_HOME: "PI_CODING_AGENT_DIR", ".claude": "CLAUDE_CONFIG_DIR"}
+HOME_VARIABLES = {PI_HOME: "PI_CODING_AGENT_DIR", CLAUDE_FOLDER: "CLAUDE_CONFIG_DIR"}
 """The variables of the environment that move an agent's folder out of the home folder."""
 INSTRUCTION_FILES = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md")
 

@@ -3,9 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
+from pi_memlint.agents import installing as guards
 from pi_memlint.cli import console
 from pi_memlint.cli.options import add_common, open_linter
 from pi_memlint.cli.writing import mention_backup, staging_advice
+from pi_memlint.config.settings import Settings
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.errors import UserError
 from pi_memlint.git.pushes import note_addresses
@@ -19,11 +21,14 @@ from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.fixing import Fixed, fix_all
 from pi_memlint.repair.writer import DiskWriter
 from pi_memlint.text import plural
+from pi_memlint.views.layers import Disk
+from pi_memlint.views.view import working_tree
 
 EXAMPLES = """
   pi-memlint init              Through husky, lefthook or pre-commit if in use
   pi-memlint init --hook git   Not through pre-commit
-  pi-memlint init --remove     Take the hooks out again
+  pi-memlint init --agent pi   Also guard memory inside Pi, in all your projects
+  pi-memlint init --remove     Take the hooks out again; with --agent, that guard too
   pi-memlint init --repo URL --rev v0.1.0
 """
 
@@ -36,6 +41,9 @@ def configure(parser: ArgumentParser) -> None:
         "--repo", metavar="URL", help="have pre-commit install from this repository"
     )
     parser.add_argument("--rev", metavar="REV", help="the tag or commit to pin, with --repo")
+    parser.add_argument(
+        "--agent", action="append", default=[], choices=guards.AGENTS, help="install its guard too"
+    )
     parser.add_argument("--remove", action="store_true", help="take out the hooks")
     add_common(parser)
 
@@ -44,14 +52,24 @@ def execute(options: Namespace) -> int:
     pin = _pin(options)
     with open_linter(options) as linter:
         writer = DiskWriter(linter, options.command_line)
-        said = (
-            _remove(linter, writer)
-            if options.remove
-            else _install(linter, writer, options.hook, pin)
-        )
+        said = _guards(linter, writer, options.agent, remove=options.remove)
+        if linter.repository or not options.agent:
+            if options.remove:
+                said += _remove(linter, writer)
+            else:
+                said += _install(linter, writer, options.hook, pin)
         console.tell(*said)
         mention_backup(writer)
     return 0
+
+
+def _guards(linter: Linter, writer: DiskWriter, agents: list[str], *, remove: bool) -> list[str]:
+    """Install or remove the guards. They are the user's, so no project has to be readable."""
+    view = working_tree(linter.location.root, linter.repository, Disk(linter.location.root))
+    draft = Draft(linter, linter.load(view, Settings({}), ()))
+    said = [(guards.remove if remove else guards.install)(draft, agent) for agent in agents]
+    writer.write(draft, keeps_copies=False)
+    return said
 
 
 def _install(linter: Linter, writer: DiskWriter, hook: str | None, pin: Pin | None) -> list[str]:

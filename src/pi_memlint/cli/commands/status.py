@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
+from pi_memlint.agents.installing import guard_states
 from pi_memlint.checks.topics import MAX_TOPIC_FILES
 from pi_memlint.cli import console
 from pi_memlint.cli.options import add_common, add_scope, open_linter
@@ -43,7 +44,7 @@ def execute(options: Namespace) -> int:
         status = _Status(linter).document()
     if options.format == "json":
         console.show_json(status)
-    elif status["stores"] or status["hooks"]:
+    elif status["stores"] or status["hooks"] or any(guard["runs"] for guard in status["guards"]):
         from pi_memlint.cli.status_screen import draw
 
         draw(status)
@@ -79,6 +80,7 @@ class _Status:
             "hooks": [state._asdict() for state in hook_states(view.repository, view)]
             if view.repository
             else [],
+            "guards": [state._asdict() for state in guard_states()],
             "findings": {f"{level}s": severities[level] for level in ("error", "warning", "info")},
         }
 
