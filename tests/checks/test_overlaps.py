@@ -38,6 +38,12 @@ def test_the_later_of_two_is_reported_and_a_summary_is_info(twice):
     assert overlaps(twice) == [(SECOND, "info")]
 
 
+def test_records_of_a_series_are_info(repo):
+    for number, text in enumerate((BACKUP, RETOLD)):
+        repo.write(f"{STORE}/scan-{number}.md", topic("scan", "scan", text))
+    assert overlaps(repo) == [(f"{STORE}/scan-1.md", "info")]
+
+
 def test_a_long_entry_is_compared_by_section(twice):
     others = "".join(f"## Part {n}\n\n{sentence(n)}\n{sentence(-n)}\n\n" for n in range(1, 9))
     twice.write(SECOND, topic("restore", "sunday", f"{others}## Checks\n\n{RETOLD}", "2026-06-02"))

@@ -79,6 +79,9 @@ def test_each_kind_of_claim(shop, tracked, body, path, old, new, expected, fixed
         "#### Legacy\n\nPay through `charge_card`.",
         "Start with a verb (e.g. `charge_card`).",
         "Delete `charge_card` once nobody calls it.",
+        "Use `collect`, not `charge_card`.",
+        "A `charge_card` for each bank would be simpler.",
+        "Examples seen:\n" + "- a long list of cases that were seen\n" * 60 + "- `charge_card`",
     ],
 )
 def test_what_claims_nothing(shop, body):

@@ -60,6 +60,7 @@ def test_no_command_opens_a_network_connection(piagent):
             "review",
             "restore",
             "brief",
+            "guard pi",
             f"merge {LOCAL}/more.md --into {HANDBOOK}",
         ),
     ]

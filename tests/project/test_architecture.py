@@ -12,7 +12,7 @@ from support import HANDBOOK, ROOT, entry
 PACKAGE = ROOT / "src/pi_memlint"
 # From the bottom up. A part may import its own modules, and those of the rows before it.
 LAYERS = [
-    "__init__ errors model paths patterns",
+    "__init__ errors invocation model paths patterns",
     "text",
     "catalog decoding state timing",
     "cache markdown schemas secrets",
@@ -30,7 +30,7 @@ LAYERS = [
     "engine report",
     "linter",
     "repair review",
-    "hooks",
+    "hooks agents",
     "cli",
     "__main__",
 ]
@@ -92,13 +92,14 @@ ONLY_IN = {
         "cache",  # spans and digests
         "records.copies",  # masked text
         "git.pushes",  # digests
+        "agents.sighted",  # digests
         "history.sightings",  # digests of masked lines
         "repair.journal",  # the backup for `undo`, the one stored text that is not masked
         "cli.editor",  # an entry on its way to the user's editor, deleted on return
     },
     r"(?<!class )\b(Runner|Loader|Run|CommitScan)\(": {"linter"},
     r"(?<!class )\bWorkspace\(": {"memory.loader"},
-    r"\.claude\b": {"stores.writers"},
+    r"(?<!agents)\.claude\b": {"stores.writers"},
     r"\.handbook, \S*\.summary|\.summary, \S*\.handbook": {"stores.layout"},
 }
 
@@ -113,7 +114,10 @@ def test_the_console_writes_only_what_has_passed_the_redactor():
     source = (PACKAGE / "cli/console.py").read_text("utf-8")
     writes = re.findall(r"(?<!def )\b_(?:write|save)\(.*", source)
     assert len(writes) > 5
-    assert [w for w in writes if not re.search(r"redactor\.mask|masked\(|report\.render", w)] == []
+    assert [w for w in writes if not re.search(r"redactor\.mask|report\.render", w)] == [
+        # The guard's answers, which each project's own redactor has masked.
+        '_write(sys.stdout, f"{json.dumps(document)}\\n")'
+    ]
 
 
 def test_rules_reach_neither_git_nor_the_cache():

@@ -10,8 +10,10 @@ const INSTALLED = { program: "pi-memlint", file: "" };
 const PATIENCE_MS = 10_000;
 const MASK = "[REDACTED_SECRET]";
 // All that is known of memory while the child gives no answer.
-const MEMORY_PATH = /\.pi[\\/](?:[^\s"']*memory|context-index)|\.\w+[\\/][^\s"']*memor(?:y|ies)|memory-bank|MEMORY\.md/i;
-const SAVING_TOOL = /^(?!.*(?:read|search|list|get|status)).*(?:memor|remember|scratchpad|_record)/i;
+const MEMORY_PATH =
+  /\.pi[\\/](?:[^\s"']*memory|context-index)|\.\w+[\\/][^\s"']*memor(?:y|ies)|memory-bank|MEMORY\.md/i;
+const SAVING_TOOL =
+  /^(?!.*(?:read|search|list|get|status)).*(?:memor|remember|scratchpad|_record)/i;
 const WRITING_COMMAND = /(?<![\d&])>|\btee\b|\s-i\b/;
 
 /**
@@ -91,7 +93,8 @@ class Linter {
       }
     });
     process.on("exit", this.#kill);
-    for (const handle of [child, child.stdin, child.stdout]) /** @type {Socket} */ (handle).unref?.();
+    for (const handle of [child, child.stdin, child.stdout])
+      /** @type {Socket} */ (handle).unref?.();
     this.#child = child;
     return child;
   }
@@ -122,13 +125,17 @@ function masked(value, { masks = [] }, spared) {
   return mapStrings(value, (text) => {
     const spans = masks[index++] ?? [];
     if (spared?.has(text)) return text;
-    return spans.reduceRight((rest, [from, to]) => rest.slice(0, from) + MASK + rest.slice(to), text);
+    return spans.reduceRight(
+      (rest, [from, to]) => rest.slice(0, from) + MASK + rest.slice(to),
+      text,
+    );
   });
 }
 
 /** @param {string} tool @param {any} input */
 function looksLikeAWrite(tool, input) {
-  if (tool === "bash") return MEMORY_PATH.test(input?.command) && WRITING_COMMAND.test(input.command);
+  if (tool === "bash")
+    return MEMORY_PATH.test(input?.command) && WRITING_COMMAND.test(input.command);
   return ["write", "edit"].includes(tool) ? MEMORY_PATH.test(input?.path) : SAVING_TOOL.test(tool);
 }
 
@@ -162,7 +169,11 @@ export default function (pi) {
   /** @param {Context} ctx @param {string} tool @param {unknown} input @param {unknown} [shown] */
   async function judge(ctx, tool, input, shown) {
     const isSuspect = looksLikeAWrite(tool, input);
-    const answer = await ask(ctx, { event: "before", tool, input, texts: stringsIn(shown) }, isSuspect);
+    const answer = await ask(
+      ctx,
+      { event: "before", tool, input, texts: stringsIn(shown) },
+      isSuspect,
+    );
     if (answer.failure && (answer.isWrite ?? isSuspect)) {
       answer.refusal = `Nothing was saved to memory. Tell the user: ${notWorking(answer)}`;
     }
@@ -206,7 +217,9 @@ export default function (pi) {
       if (type !== "toolCall") continue;
       // A signed thought cannot be changed, and the other calls are none of our business.
       const isOurs = (/** @type {any} */ part) =>
-        part.id === id || part.type === "text" || (part.type === "thinking" && !part.thinkingSignature);
+        part.id === id ||
+        part.type === "text" ||
+        (part.type === "thinking" && !part.thinkingSignature);
       const ours = content.filter(isOurs);
       const answer = await judge(ctx, name, input, ours);
       judged.set(id, { input: JSON.stringify(input), refusal: answer.refusal });
@@ -229,11 +242,18 @@ export default function (pi) {
 
   on("tool_result", async ({ toolName, input, content, details }, ctx) => {
     const result = [content.filter((/** @type {any} */ part) => part.type === "text"), details];
-    const answer = await ask(ctx, { event: "after", tool: toolName, input, texts: stringsIn(result) });
+    const answer = await ask(ctx, {
+      event: "after",
+      tool: toolName,
+      input,
+      texts: stringsIn(result),
+    });
     if (answer.isOtherWork) for (const part of result[0]) otherWork.add(part.text);
     if (!answer.say && !answer.masks?.some((spans) => spans.length)) return undefined;
     const [texts, safeDetails] = masked(result, answer);
-    const parts = content.map((/** @type {any} */ part) => (part.type === "text" ? texts.shift() : part));
+    const parts = content.map((/** @type {any} */ part) =>
+      part.type === "text" ? texts.shift() : part,
+    );
     if (answer.say) parts.push({ type: "text", text: `\n${answer.say}` });
     return { content: parts, details: safeDetails };
   });
@@ -243,7 +263,10 @@ export default function (pi) {
   // Compaction calls the model by another way.
   on("session_before_compact", async ({ preparation }, ctx) => {
     const { messagesToSummarize, turnPrefixMessages } = preparation;
-    Object.assign(preparation, await withoutSecrets(ctx, { messagesToSummarize, turnPrefixMessages }));
+    Object.assign(
+      preparation,
+      await withoutSecrets(ctx, { messagesToSummarize, turnPrefixMessages }),
+    );
   });
 
   on("session_shutdown", () => linter.stop());

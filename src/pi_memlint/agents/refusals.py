@@ -10,6 +10,7 @@ from pi_memlint.linter import Linter
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import REDACTED
+from pi_memlint.stores.layout import STORE
 
 INSTEAD = {
     "secret": "Write where it is kept (a vault's entry, a variable's name), never its value.",
@@ -98,8 +99,7 @@ def _fault(outcome: Outcome) -> str:
 
 
 def _some_store(now: Workspace) -> str:
-    layout = now.all_layouts[0] if now.all_layouts else None
-    return layout.stores[0].local if layout else ".pi/memory"
+    return next((store.local for layout in now.all_layouts for store in layout.stores), STORE)
 
 
 def _refused(reason: str) -> str:

@@ -12,8 +12,8 @@ from pi_memlint.linter import Linter
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 
-# No write makes a claim untrue, and only a person can review.
-_NEVER_CAUSED = (*TRUTH_RULES, "unreviewed-share", "context-index-stale")
+# No write makes a claim untrue or changes what git tracks, and only a person can review.
+_NEVER_CAUSED = (*TRUTH_RULES, "context-index-stale", "private-file-tracked", "unreviewed-share")
 _MOST_FILES_COMPARED = 150
 """Past it, overlaps are left to the commit: finding them would hold up every write."""
 

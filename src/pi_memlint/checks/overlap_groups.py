@@ -9,6 +9,7 @@ from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.bodies import body_of
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
+from pi_memlint.patterns import pattern
 from pi_memlint.text import line_start, overlapping, words_of
 
 _SHORTEST = 150
@@ -18,6 +19,7 @@ _TERMS_IN_COMMON = 17
 _MOST_LINES = 30
 _SERIES = 50
 """So many short notes that differ only in their numbers were written by a loop."""
+_ADDRESS = pattern(r"://\S++")
 _TITLED = ("piagent", "section", "topic")
 
 Place = tuple[int, int]
@@ -73,7 +75,7 @@ def _parts(file: MemoryFile, entry: Entry) -> Iterator[Unit]:
         text = body_of(file, entry, span)
         if len(text.encode(errors="replace")) >= _SHORTEST:
             title = file.raw(entry.title) if span[0] == start else ""
-            yield span, terms_of(f"{title}\n{text}")
+            yield span, terms_of(f"{title}\n{_ADDRESS.sub(' ', text) if '://' in text else text}")
 
 
 def _likenesses(file: MemoryFile) -> list[tuple[int, int]]:

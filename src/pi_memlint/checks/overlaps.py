@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from datetime import date
 from functools import partial
+from itertools import filterfalse
 
 from pi_memlint import paths
 from pi_memlint.checks.duplicates import repeats_in, state_of
@@ -79,7 +80,7 @@ def _problem(run: Run, group: list[Part], *, is_slight: bool) -> Problem:
         )
     pair = (file, start), (other, at)
     is_harmless = len(group) == 2 and (_sums_up(*pair) or _sums_up(*reversed(pair)))
-    is_harmless |= other is not file and (file.is_named_for_a_day or other.is_named_for_a_day)
+    is_harmless |= other is not file and _are_records(file, other)
     return Problem(
         file.path,
         f'"{title}" treats the same subject as {where}{more}',
@@ -100,6 +101,12 @@ def _extent(file: MemoryFile, start: int) -> Span:
     assert entry
     following = file.text.find("\n#", start, entry.span[1]) if start > entry.span[0] else -1
     return start, entry.span[1] if following < 0 else following
+
+
+def _are_records(one: MemoryFile, other: MemoryFile) -> bool:
+    """Whether either is a record of one day, or both are of a numbered series: those stay."""
+    names = {"".join(filterfalse(str.isdigit, file.place)) for file in (one, other)}
+    return one.is_named_for_a_day or other.is_named_for_a_day or len(names) == 1
 
 
 def _sums_up(one: Part, other: Part) -> bool:

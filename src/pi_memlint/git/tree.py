@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from pi_memlint import paths
@@ -129,8 +130,8 @@ class Tree:
 
     def under(self, roots: Iterable[str]) -> list[str]:
         """The files that are one of `roots` or lie in one, each once."""
-        found = (path for root in roots for path in (root, *self.below(root)) if path in self)
-        return list(dict.fromkeys(found))
+        found = ([root] if root in self else self.below(root) for root in roots)
+        return list(dict.fromkeys(chain.from_iterable(found)))
 
     def has(self, path: str) -> bool:
         """Whether it is a tracked file, or a folder with one in it."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.git.repository import PLAIN_LOG
-from pi_memlint.history.verdicts import Past
+from pi_memlint.history.past import Past
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
 from pi_memlint.patterns import pattern

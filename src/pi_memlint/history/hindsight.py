@@ -6,9 +6,10 @@ from collections.abc import Collection, Mapping
 from pi_memlint import paths
 from pi_memlint.history.code import Code, Holders, Reader, key_of
 from pi_memlint.history.declarations import is_source
+from pi_memlint.history.past import Past
 from pi_memlint.history.statements import KINDS
 from pi_memlint.history.timeline import Timeline, changed_since
-from pi_memlint.history.verdicts import BY_WORD, STAGED, Past, Question, Statement, Verdict, Written
+from pi_memlint.history.verdicts import BY_WORD, STAGED, Question, Statement, Verdict, Written
 
 _UNKNOWN = "what the code held when notes were written"
 Case = tuple[Statement, Verdict]

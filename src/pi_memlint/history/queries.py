@@ -21,10 +21,10 @@ from pi_memlint.views.view import View, working_tree
 if TYPE_CHECKING:
     from pi_memlint.history.activity import Activity
     from pi_memlint.history.line_origins import LineOrigins
+    from pi_memlint.history.past import Past
     from pi_memlint.history.refs import Refs
     from pi_memlint.history.removed_paths import RemovedPaths
     from pi_memlint.history.truth import Truth
-    from pi_memlint.history.verdicts import Past
 
 
 class History:
@@ -123,7 +123,7 @@ class History:
 
     @cached_property
     def _past(self) -> Past | None:
-        from pi_memlint.history.verdicts import Past
+        from pi_memlint.history.past import Past
 
         repository, tip = self._repository, self.view.commit
         return Past(self, repository, tip, self._cache) if repository and tip else None

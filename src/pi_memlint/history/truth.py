@@ -11,8 +11,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from pi_memlint.history.code import Code, Reader, key_of
+from pi_memlint.history.past import Past
 from pi_memlint.history.sightings import line_around, line_key
-from pi_memlint.history.verdicts import BY_WORD, STAGED, Past, Question, Statement, Verdict, Written
+from pi_memlint.history.verdicts import BY_WORD, STAGED, Question, Statement, Verdict, Written
 from pi_memlint.memory.ages import entry_date, verified_on
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.text import digest

@@ -1,19 +1,10 @@
 """What is asked about a note's claim, and what is answered."""
 
-from collections.abc import Callable
-from datetime import date
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple
 
-from pi_memlint.cache import Cache
-from pi_memlint.git.repository import Repository
 from pi_memlint.history.sightings import Sighting
 from pi_memlint.markdown.document import ClaimKind
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.views.view import View
-
-if TYPE_CHECKING:
-    from pi_memlint.history.line_origins import LineOrigins
-    from pi_memlint.history.removed_paths import RemovedPaths
 
 BY_WORD = ("symbol", "constant")
 """The kinds of claim that are about a word, in whichever file it stands."""
@@ -61,33 +52,3 @@ class Written(NamedTuple):
 class Question(NamedTuple):
     statement: Statement
     written: Written
-
-
-class Past:
-    """A history that has commits, with what the judges of claims need of it."""
-
-    def __init__(self, history: "_History", repository: Repository, tip: str, cache: Cache) -> None:
-        self.history = history
-        self.repository = repository
-        self.tip = tip
-        self.cache = cache
-        self.view = history.view
-        self.today = history.today
-        self.is_memory: Callable[[str], bool] = history.is_memory
-        self.sighting: Callable[[MemoryFile, str], Sighting] = history.sighting
-
-
-class _History(Protocol):
-    view: View
-    today: date
-    unknown: set[str]
-
-    @property
-    def origins(self) -> "LineOrigins": ...
-
-    @property
-    def removed(self) -> "RemovedPaths": ...
-
-    def is_memory(self, path: str) -> bool: ...
-
-    def sighting(self, file: MemoryFile, line: str) -> Sighting: ...

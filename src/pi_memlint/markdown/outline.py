@@ -42,9 +42,10 @@ class Outline:
         if self._fresh_starts:
             found = ranges(text, [self.body_start, *self._fresh_starts, len(text)])
         self._has_hash_headings = "\n## " in text
-        self._ranges = found["blocks"]
+        self.top_blocks: list[tuple[int, int, BlockKind, int]] = found["blocks"]
+        """As the parser gave them. `blocks` refines them, which takes longer."""
         # A file that is one entry needs no other blocks, and those are most of the work.
-        underlined_or_not = (self._block(*block) for block in self._ranges if block[3])
+        underlined_or_not = (self._block(*block) for block in self.top_blocks if block[3])
         self.headings = [block for block in underlined_or_not if block.level]
         self.code_blocks: list[Span] = found["CodeBlock"]
         self.code_spans: list[Span] = found["Code"]
@@ -54,7 +55,7 @@ class Outline:
 
     @cached_property
     def blocks(self) -> list[Block]:
-        return [self._block(*block) for block in self._ranges]
+        return [self._block(*block) for block in self.top_blocks]
 
     def has_any(self, words: Iterable[str]) -> bool:
         """Whether the text has one of these lower-case words. It is far quicker than a pattern."""
@@ -80,7 +81,7 @@ class Outline:
 
     @cached_property
     def title(self) -> Block | None:
-        first = next((block for block in self._ranges if block[2] not in ("html", "rule")), None)
+        first = next((block for block in self.top_blocks if block[2] not in ("html", "rule")), None)
         return self._block(*first) if first and first[3] == 1 else None
 
     def _block(self, first: int, end: int, kind: BlockKind, level: int) -> Block:

@@ -18,16 +18,17 @@ _SUPERSEDED = r"superseded|deprecated|obsolete|outdated|废弃|弃用|过时|作
 _GONE = pattern(
     rf"(?ai){_SUPERSEDED}|(?<![a-z_-])(?:removed|deleted|dropped|retired|renamed|replaced|legacy"
     r"|former(?:ly)?|previously|no longer|(?<!is )(?<!are )(?<!be )used to be|shipped|eliminated"
-    r"|historical|resolved|reverted|abandoned|(?:is|are|now) gone|(?:do|does)(?: not|n't) exist"
+    r"|discovered (?:during|in)|historical|resolved|reverted|abandoned|(?:is|are|now) gone"
+    r"|(?:do|does)(?: not|n't) exist"
     r"|(?:moved|merged|split|migrated|extracted) (?:from|to|into|out)|(?-i:FIXED|DONE|OLD)"
     r"|fixed(?= *+(?:[:)(*\]—]|$|in |by |on )))(?![a-z_-])"
     r"|删除了|删掉|已删|移除|已落地|已修复|已解决|已退役|已迁移|改名|更名|重命名|不再|曾经|原先|原来|旧版|"
     + any_form("đã xóa|đã xoá|đã bỏ|đã gỡ|đổi tên|không còn|trước đây|đã sửa")
 )
-# These do so for their own sentence.
+# These put their own sentence in the past, or make it a supposition.
 _PAST = pattern(
-    r"(?ai)(?<![a-z_-])(?:was|were|had|old|used to|originally|instead of|rather than|replaces"
-    r"|supersedes|upgraded|downgraded|bumped)(?![a-z_-])"
+    r"(?ai)(?<![a-z_-])(?:would|might|may|didn't|did not|was|were|had|old|used to|originally"
+    r"|instead of|rather than|replaces|supersedes|upgraded|downgraded|bumped)(?![a-z_-])"
     r"|(?:^[\W\d]*+|[—:]\W*+(?=(?-i:[A-Z])))(?:built|added|created|fixed|implemented|wrote|rewrote"
     r"|refactored|updated|changed|moved|tried|corrected)\b(?! (?:with|on|using)\b)"
     r"|之前|以前|当时|旧的|替代|并入|" + any_form("đã từng|bản cũ")
@@ -129,25 +130,32 @@ class Tense:
 
     def _leads(self, start: int) -> Iterator[Span]:
         """The items that a line is nested in, and the line that introduces its list or block."""
-        text, limit = self._text, max(0, start - _REACH)
-        block = containing(self._outline.code_blocks, start)
-        start = line_start(text, block[0]) if block else start
-        if not (block or _ITEM.match(text, start)):
+        text, blocks = self._text, self._outline.top_blocks
+        index = bisect_right(blocks, start, key=lambda block: block[0]) - 1
+        if index < 0:
             return
+        if introduction := self._introductions[index]:
+            yield introduction
+        first = max(blocks[index][0], start - _REACH) if blocks[index][2] == "item" else start
         indent = _indent(text[start : start + 40])
-        while start > limit:
+        while start > first:
             end, start = start - 1, line_start(text, start - 1)
-            line = text[max(start, end - _REACH) : end]
-            if line.startswith("#"):
-                return
-            if _ITEM.match(line):
-                if _indent(line) < indent:
-                    indent = _indent(line)
-                    yield start, start + len(line)
-            elif line.strip() and not _indent(line):
-                if line.rstrip(" *_").endswith((":", "：")) or line.startswith("**"):
-                    yield start, start + len(line)
-                return
+            if _ITEM.match(text, start) and _indent(text[start : start + 40]) < indent:
+                indent = _indent(text[start : start + 40])
+                yield start, min(end, start + _REACH)
+
+    @cached_property
+    def _introductions(self) -> list[Span | None]:
+        """For each block that is an item, a table or code, the line above that leads up to it."""
+        text, found, lead = self._text, list[Span | None](), None
+        for _, end, kind, _ in self._outline.top_blocks:
+            found.append(lead if kind in ("item", "code", "table") else None)
+            if kind != "item":
+                start = max(line_start(text, end - 1), end - _REACH)
+                line = text[start:end].strip()
+                leads_up = line.rstrip("*_").endswith((":", "：")) or line.startswith("**")
+                lead = (start, end) if kind == "paragraph" and leads_up else None
+        return found
 
     @cached_property
     def _past_parts(self) -> list[Span]:

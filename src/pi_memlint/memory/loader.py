@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 
 from pi_memlint.analysis import Analyser
 from pi_memlint.config.settings import Settings
@@ -112,8 +113,8 @@ class Loader:
     ) -> Iterator[MemoryFile]:
         for layout in layouts:
             roots = [*layout.roots(), layout.pi_folder]
-            for path in view.tracked.under(roots):
-                if path in files or self.settings.excludes(path):
+            for path in filterfalse(files.__contains__, view.tracked.under(roots)):
+                if self.settings.excludes(path):
                     continue
                 if layout.store_of(path) or layout.never_shared(path):
                     store, blob = layout.store_of(path), view.tracked.blob(path)

@@ -10,8 +10,8 @@ from pi_memlint.cli import console
 from pi_memlint.errors import UserError
 
 EXAMPLES = """
-  pi-memlint init --agent pi       Has Pi call `pi-memlint guard pi`
-  pi-memlint init --agent claude   Has Claude Code's hooks call `pi-memlint guard claude`
+  pi-memlint guard pi       As Pi's extension starts it, after `init --agent pi`
+  pi-memlint guard claude   As Claude Code's hooks call it, after `init --agent claude`
 """
 
 

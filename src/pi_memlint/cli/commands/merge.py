@@ -12,7 +12,7 @@ from pi_memlint.repair.merging import merge
 
 EXAMPLES = """
   pi-memlint merge .pi/memory/oom--edge.md --into .pi/memory/deploy--docker.md --diff
-  pi-memlint merge .claude/memory/a.md .claude/memory/b.md --into .claude/memory/c.md
+  pi-memlint merge .pi/memory/a.md .pi/memory/b.md --into .pi/memory/MEMORY.md
 """
 
 
