@@ -67,11 +67,12 @@ def act_out(project, text):
         if language != "sh":
             write(project, path, manner, expanded(content))
             continue
-        for command, *arguments in map(shlex.split, content.splitlines()):
-            if command == "git":
-                project.git(*arguments)
-            else:
-                assert project.run(*arguments).status == 0
+        for line in content.splitlines():
+            command, *arguments = shlex.split(line)
+            is_ours = command == "pi-memlint"
+            assert (
+                project.run(*arguments) if is_ours else project.spawn("sh", "-c", line)
+            ).status == 0
 
 
 @each_rule

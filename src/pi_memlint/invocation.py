@@ -31,3 +31,12 @@ def command() -> str:
     import shlex
 
     return shlex.quote(program().replace(os.sep, "/"))
+
+
+def followable(advice: str) -> str:
+    """Our own words, with each command in them as it has to be typed here."""
+    openings = (f"`{NAME} ", f"`{NAME}`")
+    if any(opening in advice for opening in openings) and (typed := command()) != NAME:
+        for opening in openings:
+            advice = advice.replace(opening, opening.replace(NAME, typed))
+    return advice

@@ -61,6 +61,7 @@ def test_no_command_opens_a_network_connection(piagent):
             "restore",
             "brief",
             "guard pi",
+            f"join {HANDBOOK} {HANDBOOK} {HANDBOOK} 7 MEMORY.md",
             f"merge {LOCAL}/more.md --into {HANDBOOK}",
         ),
     ]

@@ -275,3 +275,15 @@ def test_a_mended_file_that_is_not_staged_again_is_pointed_out(shared):
     shared.git("add", "--all")
     assert f"git add {HANDBOOK}" in shared.run("fix", "--unsafe").stderr
     assert "staged copy" in shared.findings("--staged", rule="secret")[0]["help"]
+
+
+def test_a_held_entry_stays_private_with_its_secret_and_its_links(piagent):
+    piagent.write("docs/pay.md", "# Pay\n")
+    piagent.append(HANDBOOK, entry("Open") + entry("Mine", f"[Pay](../../docs/pay.md), {token()}"))
+    before, place = piagent.files(), f"{HANDBOOK}:{piagent.line_of(HANDBOOK, 'Mine')}"
+    assert piagent.run("share", "--yes", "--hold", f"{HANDBOOK}:1").status == 2
+    assert piagent.run("share", "--yes", "--hold", place).status == 0
+    piagent.git("add", "--all")
+    assert "Open" in (staged := piagent.git("diff", "--cached")) and "Mine" not in staged
+    assert "(../../../docs/pay.md)" in piagent.read(".pi/memory/local/held-from-memory.md")
+    assert piagent.run("undo").status == 0 and piagent.files() == before

@@ -68,6 +68,17 @@ def test_anything_but_yes_changes_nothing(neglected, keys, status):
     assert neglected.files() == before and RECORD not in before
 
 
+def test_share_entry_by_entry(piagent):
+    piagent.append(HANDBOOK, entry("For all") + entry("For me"))
+    terminal = start(piagent, "share")
+    answer(terminal, ASKS_TO_SHARE, "e")
+    answer(terminal, ASKS_WHAT_NOW, "")
+    answer(terminal, ASKS_WHAT_NOW, "s")
+    assert "For me" in answer(terminal, ASKS_WHAT_NOW, "h")
+    assert finish(terminal) == 0 and "For me" not in piagent.read(HANDBOOK)
+    assert entry("For me") in piagent.read(f"{LOCAL}/held-from-memory.md") and piagent.rules() == {}
+
+
 def test_review_renews_archives_edits_and_skips(neglected):
     before = neglected.files()
     script = (

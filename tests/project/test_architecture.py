@@ -30,7 +30,7 @@ LAYERS = [
     "engine report",
     "linter",
     "repair review",
-    "hooks agents",
+    "agents hooks joining",
     "cli",
     "__main__",
 ]
@@ -95,6 +95,7 @@ ONLY_IN = {
         "agents.sighted",  # digests
         "history.sightings",  # digests of masked lines
         "repair.journal",  # the backup for `undo`, the one stored text that is not masked
+        "cli.commands.join",  # the scratch file in which git wants a merge's result
         "cli.editor",  # an entry on its way to the user's editor, deleted on return
     },
     r"(?<!class )\b(Runner|Loader|Run|CommitScan)\(": {"linter"},

@@ -1,6 +1,8 @@
 """The ways in which users get pi-memlint. Each test installs it, so each needs a package index."""
 
 import os
+import re
+import shutil
 import sys
 
 import pytest
@@ -50,6 +52,14 @@ def test_all_three_hooks_through_pre_commit(upstream, piagent, installer):
     assert (
         blocked.status == 1 and "error[secret]" in blocked.output and token() not in blocked.output
     )
+
+    # The command is in pre-commit's own environment alone, and its advice has to say where.
+    tools = {os.path.dirname(shutil.which(name)) for name in ("git", "sh")}
+    bare = {"PATH": os.pathsep.join(tools)}
+    advice = re.search(
+        r"`(\S+ fix --unsafe)`", piagent.spawn("git", "commit", "-m", "x", env=bare).output
+    )
+    assert piagent.spawn("sh", "-c", f"{advice[1]} --diff", env=bare).stdout.count("REDACTED") == 1
 
     piagent.git("init", "--quiet", "--bare", "../remote.git")
     piagent.git("remote", "add", "origin", "../remote.git")

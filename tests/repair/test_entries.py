@@ -135,6 +135,34 @@ def test_a_shared_handbook_gets_shared_and_reviewed_parts(piagent):
     assert finding["rule"] == "unreviewed-share" and "Not read yet" in finding["message"]
 
 
+def test_a_handbook_loses_little_and_its_rules_last(piagent):
+    piagent.write("docs/a b.md", "# Guide\n")
+    links = "See [it](../../docs/a%20b.md#guide) and [the rule](#rule)."
+    piagent.append(
+        HANDBOOK, entry("Rule", "Mind [this](#guide).", "2026-04-01", Category="decision")
+    )
+    piagent.append(HANDBOOK, entry("Guide", links, "2026-04-02"))
+    for round in range(2):
+        piagent.append(
+            HANDBOOK, "".join(entry(sentence((round, n))) for n in range(24 - 16 * round))
+        )
+        said = piagent.run("split", HANDBOOK).stderr
+        assert said.startswith("Moving") and ("  Guide\n" in said) == (round == 0)
+        text = piagent.read(HANDBOOK)
+        assert 150 <= text.count("\n") <= 160 and text.count("Continued in") == 1
+    assert "(local/memory-2.md#guide)" in text and piagent.rules() == {}
+    part = piagent.read(f"{LOCAL}/memory-2.md")
+    assert "(../../../docs/a%20b.md#guide)" in part and "(../MEMORY.md#rule)" in part
+
+
+def test_moved_sections_keep_their_files_date(repo):
+    sections = "".join(f"\n## Part {n}\n\n{sentence(n)}\n" for n in range(55))
+    repo.write(HANDBOOK, f"# Notes\n\nUpdated: 2026-06-01\n{sections}\n## Conventions\n\nTabs.\n")
+    repo.run("split", HANDBOOK)
+    assert "Tabs." in repo.read(HANDBOOK) and "Part 0" in repo.read(HANDBOOK)
+    assert "undated-entry" not in repo.rules()
+
+
 def test_split_never_cuts_a_code_block(repo):
     repo.write(NOTE, "## Dump\n\n```\n" + "row\n" * 250 + "```\n")
     before = repo.files()

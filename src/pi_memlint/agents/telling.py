@@ -8,6 +8,7 @@ from typing import Any
 from pi_memlint.agents.refusals import INSTEAD
 from pi_memlint.checks.scopes import Run
 from pi_memlint.engine.outcomes import Outcome
+from pi_memlint.invocation import followable
 from pi_memlint.review.brief import LONGEST, row_on
 from pi_memlint.review.doubts import Note
 
@@ -52,7 +53,7 @@ def on_findings(outcomes: Iterable[Outcome], run: Run) -> list[str]:
         row = row_on(Note.at(file, span[0]) if file and file.text else None, [outcome], run)
         sentences = re.split(r"(?<=\.) (?=[A-Z`])", run.redactor.mask(outcome.problem.help))
         advice = " ".join(s for s in sentences if not _SILENCING.search(s))
-        lines.append(f"{row.rstrip()} {INSTEAD.get(outcome.rule, advice)}".rstrip())
+        lines.append(f"{row.rstrip()} {INSTEAD.get(outcome.rule, followable(advice))}".rstrip())
     return lines
 
 

@@ -44,7 +44,10 @@ def repeats_in(content: StoreContent, run: Run) -> list[tuple[int, int]]:
 
 def state_of(files: list[MemoryFile], run: Run) -> list[str]:
     """All that the entries of these files depend on."""
-    return [*(f"{file.key} {file.place}" for file in files), str(run.settings.date_order)]
+    return [
+        *(f"{file.key} {file.role} {file.place}" for file in files),
+        str(run.settings.date_order),
+    ]
 
 
 def _repeats(files: list[MemoryFile]) -> list[tuple[int, int]]:

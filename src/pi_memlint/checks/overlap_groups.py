@@ -72,10 +72,10 @@ def _parts(file: MemoryFile, entry: Entry) -> Iterator[Unit]:
         headings = overlapping(file.document.headings, max(start, entry.title[1]), end)
         cuts[1:1] = [at for at in (line_start(file.text, h[0]) for h in headings) if at > start]
     for span in pairwise(cuts):
-        text = body_of(file, entry, span)
+        title = file.raw(entry.title) if span[0] == start else ""
+        text = f"{title}\n{body_of(file, entry, span)}"
         if len(text.encode(errors="replace")) >= _SHORTEST:
-            title = file.raw(entry.title) if span[0] == start else ""
-            yield span, terms_of(f"{title}\n{_ADDRESS.sub(' ', text) if '://' in text else text}")
+            yield span, terms_of(_ADDRESS.sub(" ", text) if "://" in text else text)
 
 
 def _likenesses(file: MemoryFile) -> list[tuple[int, int]]:

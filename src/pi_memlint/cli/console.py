@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from pi_memlint import report
 from pi_memlint.errors import UserError
+from pi_memlint.invocation import followable
 from pi_memlint.model import Report
 from pi_memlint.redaction import Redactor
 from pi_memlint.report.terminal import Style, printable
@@ -87,7 +88,7 @@ def show_report(
 
 def tell(*lines: str) -> None:
     """Write lines to standard error."""
-    _write(sys.stderr, "".join(f"{printable(redactor.mask(line))}\n" for line in lines))
+    _write(sys.stderr, "".join(f"{followable(printable(redactor.mask(line)))}\n" for line in lines))
 
 
 def ask(question: str) -> str:

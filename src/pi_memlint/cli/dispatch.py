@@ -28,6 +28,7 @@ COMMANDS = {
     "undo": "Restore the files that the last writing command changed",
     "init": "Add the ignore rules, and install the git hooks or an agent's guard",
     "guard": "What an agent calls to have its reads and writes of memory checked",
+    "join": "What git calls to merge two branches' versions of shared memory",
     "baseline": "Accept today's findings, so that only new ones are reported",
     "rules": "List the rules",
     "explain": "Show one rule's page",

@@ -1,4 +1,4 @@
-"""Draws what `share` would publish."""
+"""Draws what `share` would publish, and asks about each entry."""
 
 from collections import defaultdict
 
@@ -6,6 +6,7 @@ from rich.console import Console
 
 from pi_memlint.cli import console, screens
 from pi_memlint.engine.outcomes import Outcome
+from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Finding
 from pi_memlint.records.format1 import parts_of
@@ -17,7 +18,9 @@ _FINDINGS_SHOWN = 20
 _SHOWN_FIRST = ("secret", "personal-data", "prompt-injection", "raw-transcript")
 
 
-def draw(draft: Draft, files: list[MemoryFile], outcomes: list[Outcome]) -> bool:
+def draw(
+    draft: Draft, files: list[MemoryFile], outcomes: list[Outcome], *, is_redacted: bool
+) -> bool:
     """Show the new text of each file, and return whether there is anything to approve."""
     screen, record, shown = console.screen(), Record(draft.base.view), draft.run.shown
     has_news, by_path = False, defaultdict(list)
@@ -25,13 +28,13 @@ def draw(draft: Draft, files: list[MemoryFile], outcomes: list[Outcome]) -> bool
         by_path[outcome.problem.path].append(outcome)
     for file in files:
         parts, is_first = record.unreviewed(file), not record.covers(file)
-        is_redacted = file.path in draft.files
-        if not (parts or is_first or is_redacted or draft.base.view.is_hidden_from_git(file.path)):
+        is_changed = file.path in draft.files
+        if not (parts or is_first or is_changed or draft.base.view.is_hidden_from_git(file.path)):
             continue
         has_news = True
         screens.heading(screen, shown(file.path))
         screen.print(screens.plain(_scope(file, len(parts), is_first=is_first)))
-        if is_redacted:
+        if is_redacted and is_changed:
             screen.print("Secrets and personal data are redacted.")
         if parts:
             screen.print("", screens.listing(file, (part.span for part in parts)))
@@ -42,6 +45,32 @@ def draw(draft: Draft, files: list[MemoryFile], outcomes: list[Outcome]) -> bool
 
         _list_findings(screen, draft.linter.findings(draft.workspace, by_path[file.path]))
     return has_news
+
+
+def choose(draft: Draft, files: list[MemoryFile]) -> dict[str, list[Entry]] | None:
+    """Ask about each new entry, and return those to hold back. None if the user quits."""
+    screen, record = console.screen(), Record(draft.base.view)
+    new = [
+        (file, entry)
+        for file in files
+        for entry in dict.fromkeys(file.entry_at(part.span[0]) for part in record.unreviewed(file))
+        if entry
+    ]
+    held: dict[str, list[Entry]] = defaultdict(list)
+    for number, (file, entry) in enumerate(new, 1):
+        screens.heading(screen, f"{number} of {len(new)}: {draft.run.shown(file.path)}")
+        screen.print(screens.listing(file, [entry.span]), "")
+        while (answer := console.ask("[s]hare, [h]old back or [q]uit? ")[:1]) not in (
+            "s",
+            "h",
+            "q",
+        ):
+            console.tell("Type one of the letters in brackets, then Enter.")
+        if answer == "q":
+            return None
+        if answer == "h":
+            held[file.path].append(entry)
+    return held
 
 
 def _scope(file: MemoryFile, unreviewed: int, *, is_first: bool) -> str:

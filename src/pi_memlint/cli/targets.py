@@ -64,13 +64,15 @@ def entry_on_line(linter: Linter, file: MemoryFile, line: int) -> Entry:
     raise UserError(f"line {line} of {linter.location.display(file.path)} is in no entry.{hint}")
 
 
-def chosen_for_sharing(linter: Linter, workspace: Workspace) -> list[MemoryFile]:
+def chosen_for_sharing(
+    linter: Linter, workspace: Workspace, named: Sequence[str] = ()
+) -> list[MemoryFile]:
     """The files named, or else the handbook. A folder stands for what may be shared in it."""
-    if not linter.location.scope:
+    if not named:
         return [_handbook(linter, workspace)]
     chosen = [
         file
-        for path in linter.location.scope
+        for path in named
         for file in files_at(linter, workspace, path)
         if workspace.view.kind(path) != "folder" or not _is_private_in(file, path)
     ]

@@ -1,20 +1,23 @@
-"""Edits that keep an index true as files come, go and change their names."""
+"""Edits that keep indexes and links true as files and notes come, go and move."""
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from urllib.parse import unquote
 
 from pi_memlint import paths
 from pi_memlint.markdown.topic_name import TopicName, parse_topic_name
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.memory.links import TOPIC_INDEX_HEADING, Link
-from pi_memlint.memory.workspace import StoreContent
+from pi_memlint.memory.links import TOPIC_INDEX_HEADING, Link, has_anchor
+from pi_memlint.memory.workspace import StoreContent, Workspace
 from pi_memlint.model import Edit, Span
 from pi_memlint.patterns import pattern
+from pi_memlint.views.view import View
 
 _TABLE_ROW = pattern(r"^\| *(\d+) *\| *([^|\n]*?) *\|.*$", re.MULTILINE)
 _TABLE_END = pattern(r"^\|[-| :]+\|[ \t]*$(?:\n\|.*)*", re.MULTILINE)
 _COUNT = pattern(rf"^{TOPIC_INDEX_HEADING} *[(（](\d+)", re.MULTILINE)
+_PLACE = pattern(r"[#?]|:\d")
 _BULLET = pattern(r"[-*+] ")
 _BREAKS_A_LINK = pattern(r"[ ()<>#]")
 
@@ -75,10 +78,52 @@ def mend_links(content: StoreContent, file: MemoryFile, name: str) -> list[Edit]
 
 def renumber(index: MemoryFile) -> list[Edit]:
     """Make a topic index's row numbers and its count right."""
-    count = _COUNT.search(index.text)
-    rows = list(_TABLE_ROW.finditer(index.text)) if count else []
+    numbers = numbering(index.text)
+    return [Edit(index.path, span, str(n)) for span, n in numbers if index.raw(span) != str(n)]
+
+
+def numbering(text: str) -> list[tuple[Span, int]]:
+    """Where a topic index has its row numbers and its count, and what each should be."""
+    count = _COUNT.search(text)
+    rows = list(_TABLE_ROW.finditer(text)) if count else []
     numbered = [*enumerate(rows, 1), (len(rows), count)] if count else []
-    return [Edit(index.path, match.span(1), str(n)) for n, match in numbered if match[1] != str(n)]
+    return [(match.span(1), number) for number, match in numbered]
+
+
+def moved_links(view: View, file: MemoryFile, old_place: str, start: int = 0) -> list[Edit]:
+    """Keep relative links on their targets, in the text from `start` on that was at `old_place`."""
+    folders = paths.parent(old_place), paths.parent(file.place)
+    edits = []
+    for kind, span in file.document.pointers if folders[0] != folders[1] else ():
+        written = _PLACE.split(file.raw(span))[0]
+        target = paths.resolve(folders[0], unquote(written))
+        if (
+            kind == "link"
+            and span[0] >= start
+            and written
+            and target is not None
+            and view.has(target)
+        ):
+            new = paths.like(written, link_target(file.place, target))
+            edits.append(Edit(file.path, (span[0], span[0] + len(written)), new))
+    return edits
+
+
+def moved_anchors(workspace: Workspace, family: Sequence[MemoryFile]) -> list[Edit]:
+    """Point links at the part that has their heading. `family` is a split file, then its parts."""
+    content, edits = workspace.store_with(family[0]), []
+    for file in content.files:
+        spans = [link.span for link in content.linker.links(file) if link.file is family[0]]
+        own = [span for _, span in file.document.pointers if file.text[span[0]] == "#"]
+        for span in (*spans, *(own if file in family else ())):
+            written = file.raw(span)
+            if "#" not in written or has_anchor(file if span in own else family[0], written):
+                continue
+            holder = next((part for part in family if has_anchor(part, written)), None)
+            if holder:
+                path = span[0], span[0] + written.index("#")
+                edits.append(Edit(file.path, path, link_target(file.place, holder.place)))
+    return edits
 
 
 def _respelled(source: MemoryFile, link: Link, place: str) -> str:

@@ -1,7 +1,7 @@
 """The files of a commit or of git's index."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -21,6 +21,7 @@ class Blob(NamedTuple):
 
     mode: str
     object_id: str
+    is_unmerged: bool = False
 
     @property
     def is_empty(self) -> bool:
@@ -52,10 +53,17 @@ class Tree:
     def __len__(self) -> int:
         return len(self._records)
 
-    def regular_files(self) -> Iterator[tuple[str, str]]:
-        """The path and object id of each file that is neither a link nor a submodule."""
-        records = self._records.items()
-        return ((path, record.split()[2]) for path, record in records if "100" in record[:5])
+    def regular_files(
+        self, suffixes: Container[str], folders: tuple[str, ...]
+    ) -> list[tuple[str, str]]:
+        """The path and object id of each plain file, but for these suffixes and folders."""
+        return [
+            (path, record.split()[2])
+            for path, record in self._records.items()
+            if "100" in record[:5]
+            and path[path.rfind(".") + 1 :] not in suffixes
+            and not path.startswith(folders)
+        ]
 
     @property
     def names(self) -> Iterable[str]:
@@ -69,7 +77,9 @@ class Tree:
         return self._records[path].split()[2]
 
     def blob(self, path: str) -> Blob | None:
-        return Blob(self.mode(path), self.object_id(path)) if path in self._records else None
+        if record := self._records.get(path):
+            return Blob(self.mode(path), self.object_id(path), record[0] == "M")
+        return None
 
     def named(self, name: str) -> list[str]:
         """The paths of the files that have this name."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, lru_cache
 from zlib import crc32
 
@@ -20,7 +20,7 @@ _BINARY = (
     "webm ttf otf woff woff2 eot zip gz tgz xz 7z jar exe dll so dylib bin wasm pyc class db "
     "sqlite parquet npy pkl onnx pt glb blend"
 )
-_NOT_CODE = tuple(f".{suffix}" for suffix in f"{_PROSE_AND_DATA} {_BINARY}".split())
+_NOT_CODE = frozenset(f"{_PROSE_AND_DATA} {_BINARY} {_BINARY.upper()}".split())
 _AS_WORDS = bytes(c if c < 128 and (chr(c).isalnum() or c == 95) else 32 for c in range(256))
 _ID_LENGTH = 16
 _BATCH = 100
@@ -71,12 +71,12 @@ class Code:
     """Some files as git has them: all of today's, or those of a commit that have changed since."""
 
     def __init__(
-        self, tree: Tree, reader: Reader, is_memory: Callable[[str], bool], cache: Cache
+        self, tree: Tree, reader: Reader, memory_folders: tuple[str, ...], cache: Cache
     ) -> None:
         self.tree = tree
         self.holders: Holders = {}
         self._reader = reader
-        self._is_memory = is_memory
+        self._memory_folders = memory_folders
         self._cache = cache
 
     def text(self, path: str) -> str:
@@ -108,11 +108,8 @@ class Code:
     @cached_property
     def objects(self) -> dict[str, str]:
         """A path for each object that is code, by the start of its id."""
-        return {
-            object_id[:_ID_LENGTH]: path
-            for path, object_id in self.tree.regular_files()
-            if not path.lower().endswith(_NOT_CODE) and not self._is_memory(path)
-        }
+        files = self.tree.regular_files(_NOT_CODE, self._memory_folders)
+        return {object_id[:_ID_LENGTH]: path for path, object_id in files}
 
     def look_for(self, words: Collection[str], *, only_if_lost: bool = False) -> None:
         """Find the files that hold these words, reading only what no earlier run has searched.

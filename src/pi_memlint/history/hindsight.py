@@ -78,7 +78,7 @@ class Hindsight:
             with_staged = past.view.moment != "committed"
             trees = changed_since(past.repository, new, past.tip, with_staged=with_staged)
             for commit, tree in trees.items():
-                self._then[commit] = Code(tree, self._reader, past.is_memory, past.cache)
+                self._then[commit] = Code(tree, self._reader, past.memory_folders, past.cache)
         return self._then
 
     def _commits_of(self, lines: Collection[Written]) -> dict[Written, list[str]]:

@@ -27,7 +27,7 @@ class Past:
         self.cache = cache
         self.view = history.view
         self.today = history.today
-        self.is_memory: Callable[[str], bool] = history.is_memory
+        self.memory_folders = history.memory_folders
         self.sighting: Callable[[MemoryFile, str], Sighting] = history.sighting
 
 
@@ -35,13 +35,12 @@ class _History(Protocol):
     view: View
     today: date
     unknown: set[str]
+    memory_folders: tuple[str, ...]
 
     @property
     def origins(self) -> LineOrigins: ...
 
     @property
     def removed(self) -> RemovedPaths: ...
-
-    def is_memory(self, path: str) -> bool: ...
 
     def sighting(self, file: MemoryFile, line: str) -> Sighting: ...

@@ -49,7 +49,7 @@ class History:
         """Why some of what notes say about the code could not be judged."""
         self._repository = view.repository
         self._roots = roots
-        self._not_code = tuple(f"{root}/" for root in (".pi", *roots))
+        self.memory_folders = tuple(f"{root}/" for root in (".pi", *roots))
         self._cache = cache
         self._sightings = sightings
         self._mask = mask
@@ -81,9 +81,6 @@ class History:
         for project in self._projects.values():
             if project.view.repository:
                 project.view.repository.close()
-
-    def is_memory(self, path: str) -> bool:
-        return path.startswith(self._not_code)
 
     def sighting(self, file: MemoryFile, line: str) -> Sighting:
         """When the line with this key was first seen, which is now if it never was."""

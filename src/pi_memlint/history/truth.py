@@ -34,7 +34,7 @@ class Truth:
         self._past = past
         self._mask = mask
         self._reader = Reader(past.repository)
-        self._now = Code(past.view.tracked, self._reader, past.is_memory, past.cache)
+        self._now = Code(past.view.tracked, self._reader, past.memory_folders, past.cache)
         self._searched: set[str] = set()
 
     def judge(self, claims: Iterable[tuple[MemoryFile, int, Statement]]) -> list[Verdict | None]:

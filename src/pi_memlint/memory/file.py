@@ -186,6 +186,11 @@ class MemoryFile:
     def entries(self) -> tuple[Entry, ...]:
         return self.document.entries if self.has_entries else ()
 
+    @property
+    def is_one_note(self) -> bool:
+        """Whether the whole file is one entry, as a topic file is."""
+        return len(self.entries) == 1 and _is_whole_file(self.entries[0])
+
     def entry_at(self, offset: int) -> Entry | None:
         index = bisect_right(self.entries, offset, key=lambda entry: entry.span[0]) - 1
         return self.entries[index] if index >= 0 and offset <= self.entries[index].span[1] else None
@@ -200,8 +205,7 @@ class MemoryFile:
 
     def title(self, entry: Entry) -> str:
         """What messages call an entry."""
-        is_whole_file = entry.span[0] == 0 and entry.dialect in ("topic", "front-matter")
-        untitled = is_whole_file and not (self.document.title or self.document.name)
+        untitled = _is_whole_file(entry) and not (self.document.title or self.document.name)
         return paths.stem_of(self.name) if untitled else self.quote(entry.title)
 
     @cached_property
@@ -285,3 +289,7 @@ class MemoryFile:
     @cached_property
     def positions(self) -> Positions:
         return Positions(self.text)
+
+
+def _is_whole_file(entry: Entry) -> bool:
+    return entry.span[0] == 0 and entry.dialect in ("topic", "front-matter")

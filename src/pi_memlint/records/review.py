@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
 from pi_memlint.memory.file import MemoryFile
+from pi_memlint.memory.links import TOPIC_INDEX_HEADING
+from pi_memlint.model import Span
+from pi_memlint.patterns import pattern
 from pi_memlint.records.format1 import (
     Part,
+    comparable,
     earlier_forms,
     parts_of,
     path_label,
@@ -19,6 +23,8 @@ from pi_memlint.text import digest
 from pi_memlint.views.view import View
 
 RECORD = ".pi-memlint.shared"
+_NUMBERED = pattern(rf"(\| *|{TOPIC_INDEX_HEADING} *[(（])\d+")
+_MOST_ROWS = 100
 _SHARED = "0" * 32
 """Stands for the decision itself, which holds even for a file with no text."""
 
@@ -44,6 +50,7 @@ class Record:
             for part in parts_of(file)
             if part.digest not in reviewed
             and reviewed.isdisjoint(map(digest, earlier_forms(file, part.span)))
+            and reviewed.isdisjoint(map(digest, _renumbered(file, part.span)))
         ]
 
     def approve(self, file: MemoryFile, parts: Iterable[Part]) -> None:
@@ -82,6 +89,13 @@ class Record:
     def to_bytes(self) -> bytes:
         items = [(label, part) for label, parts in self._digests.items() for part in parts]
         return write_list("review record", items)
+
+
+def _renumbered(file: MemoryFile, span: Span) -> Iterator[str]:
+    """A topic index's row or count with other numbers, since a merge numbers them anew."""
+    if file.role == "index" and (number := _NUMBERED.match(file.text, *span)):
+        rest = comparable(file, (number.end(), span[1])) if number.end() < span[1] else ""
+        yield from (f"{number[1]}{other}{rest}" for other in range(_MOST_ROWS))
 
 
 @lru_cache(maxsize=2)

@@ -1,11 +1,11 @@
-"""Moves an entry to its store's `local/archive/`."""
+"""Moves entries into their store's `local/`: to its archive, or to where they stay in use."""
 
 import re
 from collections.abc import Sequence
 
 from pi_memlint import paths
 from pi_memlint.edits.ignore_files import keep_ignored
-from pi_memlint.edits.indexes import drop_row
+from pi_memlint.edits.indexes import drop_row, moved_links
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
@@ -24,27 +24,24 @@ _BLANK_LINES = pattern(r"(?:[ \t]*+\n)*+")
 
 def archive(draft: Draft, file: MemoryFile, entry: Entry) -> list[str]:
     """Move the entry to the archive, and return sentences on where it went."""
-    is_whole_file = (
-        entry.span[0] == 0 and entry.dialect in ("topic", "front-matter") and len(file.entries) == 1
-    )
-    if is_whole_file:
-        target = archive_file(draft, file)
+    if file.is_one_note:
+        target = move_file(draft, file, "archive")
     else:
         target = move_entries(draft, file, [entry], "archive", f"## Archived {draft.run.today}\n\n")
     said = [f'Moved "{file.title(entry)}" to {draft.run.shown(target)}.']
-    return said + _dangling_links(draft, file) if is_whole_file else said
+    return said + _dangling_links(draft, file) if file.is_one_note else said
 
 
-def archive_file(draft: Draft, file: MemoryFile) -> str:
-    """Move a whole file to the archive with the words of its index rows, and return where to."""
-    target = next(free_paths(draft, _private_folder(draft, file, "archive"), _stem(file)))
+def move_file(draft: Draft, file: MemoryFile, subfolder: str) -> str:
+    """Move a whole file into `local/` with the words of its index rows, and return where to."""
+    target = next(free_paths(draft, _private_folder(draft, file, subfolder), _stem(file)))
     rows = _index_rows(draft, file)
     listed = [draft.workspace.files[row.path].raw(row.span).strip() for row in rows]
     remarks = [f"\nListed in the index as: {row}\n" for row in listed]
     gap = "\n" if remarks and not file.text.endswith("\n") else ""
     draft.compose(file.path, [(0, len(file.text)), gap, *remarks], target, keeps_review=False)
     draft.put(file.path, None)
-    _finish(draft, file, target, rows)
+    _finish(draft, file, target, rows, 0)
     return target
 
 
@@ -53,17 +50,19 @@ def move_entries(
 ) -> str:
     """Move entries, under a `heading`, to a private file in `local/`, and return that file."""
     folder, view = _private_folder(draft, file, subfolder), draft.workspace.view
-    names = (f"{folder}/{name}" for name in paths.numbered(_stem(file)))
+    names = (
+        f"{folder}/{name}"
+        for name in paths.numbered(_stem(file) if subfolder else f"held-from-{_stem(file).lower()}")
+    )
     # Ignore rules do nothing for a file that git tracks already.
     target = next(name for name in names if name not in view.tracked)
     end, source = len(draft.source(target).text), draft.source(file.path)
     whole_lines = ((entry.span[0], line_end(file.text, entry.span[1])) for entry in entries)
     text = "\n\n".join(source.original(span).replace("\r\n", "\n") for span in whole_lines)
-    title = "" if end else f"# Archive of {file.name}\n"
-    removals = [Edit(file.path, _with_spacing(file.text, entry.span), "") for entry in entries]
-    _finish(
-        draft, file, target, [Edit(target, (end, end), f"{title}\n{heading}{text}\n"), *removals]
-    )
+    title = "" if end else f"# {'Archive of' if subfolder else 'Held back from'} {file.name}\n"
+    removals = [Edit(file.path, with_spacing(file.text, entry.span), "") for entry in entries]
+    addition = Edit(target, (end, end), f"{title}\n{heading}{text}\n")
+    _finish(draft, file, target, [addition, *removals], end)
     return target
 
 
@@ -80,12 +79,16 @@ def _stem(file: MemoryFile) -> str:
     return paths.stem_of(file.name).replace(REDACTED, "redacted")
 
 
-def _finish(draft: Draft, file: MemoryFile, target: str, edits: Sequence[Edit]) -> None:
+def _finish(draft: Draft, file: MemoryFile, target: str, edits: Sequence[Edit], start: int) -> None:
+    """Make the edits, and keep the target private. Its moved text begins at `start`."""
     assert file.store
     mode = draft.mode_of(file.path)
     draft.apply(
         [*keep_ignored(draft.workspace.view, file.layout, file.store.local, target), *edits]
     )
+    moved = draft.workspace.files.get(target)
+    if moved and moved.role != "archive":
+        draft.apply(moved_links(draft.workspace.view, moved, file.place, start))
     if draft.original(target) is None:
         draft.put(target, draft.files[target], mode)
     tidy_indexes(draft)
@@ -120,7 +123,7 @@ def _dangling_links(draft: Draft, file: MemoryFile) -> list[str]:
     return [f"These still link to it: {', '.join(dict.fromkeys(places))}."] if places else []
 
 
-def _with_spacing(text: str, span: Span) -> Span:
+def with_spacing(text: str, span: Span) -> Span:
     """The entry's lines, and one side of whatever set it apart from its neighbours."""
     start, end = span[0], min(line_end(text, span[1]) + 1, len(text))
     if separator := _SEPARATOR_AFTER.match(text, end):

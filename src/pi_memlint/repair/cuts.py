@@ -22,12 +22,12 @@ class Cutter:
         self._ranks = self._boundaries()
         self._offsets = sorted(self._ranks)
 
-    def chunks(self, start: int, max_lines: int, max_bytes: int | None) -> list[Span]:
-        """Spans that together cover the text from `start` on."""
-        text, chunks = self._file.text, []
+    def chunks(self, first_lines: int, max_lines: int, max_bytes: int | None) -> list[Span]:
+        """Spans that together cover the text. The first has a limit of its own."""
+        text, chunks, start = self._file.text, [], 0
         last = len(text.rstrip())
         while start < len(text):
-            reach = self._reach(start, max_lines, max_bytes)
+            reach = self._reach(start, max_lines if start else first_lines, max_bytes)
             end = reach if reach >= last else self._best_cut(start, reach)
             end = end if end < last else len(text)
             chunks.append((start, end))

@@ -7,6 +7,7 @@ from pi_memlint import paths
 from pi_memlint.checks.scopes import Run
 from pi_memlint.decoding import Source, decode
 from pi_memlint.errors import UnreadableError, UserError
+from pi_memlint.hazards import conflict
 from pi_memlint.linter import Linter
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
@@ -148,6 +149,8 @@ class Draft:
         source = file.source if file and file.source else decode(data or b"")
         if source is None or not is_editable(source, data or b""):
             raise UserError(f"{path} is damaged or not text, so it cannot be changed safely.")
+        if _has_conflict(file, source):
+            raise UserError(f"{path} has conflict markers; resolve the merge first.")
         return source
 
     def mode_of(self, path: str) -> int | None:
@@ -208,7 +211,18 @@ def is_editable(source: Source, data: bytes) -> bool:
 
 
 def can_edit(file: MemoryFile) -> bool:
-    return file.source is not None and is_editable(file.source, file.data)
+    source = file.source
+    return source is not None and is_editable(source, file.data) and not _has_conflict(file, source)
+
+
+def _has_conflict(file: MemoryFile | None, source: Source) -> bool:
+    """Markers in a code block are an example, unless git is merging that file."""
+    if "<<<<<<<" not in source.text and ">>>>>>>" not in source.text:
+        return False
+    is_merging = file is None or (file.blob is not None and file.blob.is_unmerged)
+    return bool(
+        conflict.find(source.text, file.document.code_blocks if file and not is_merging else ())
+    )
 
 
 def _pieces(text: str, edits: list[Edit]) -> list[Piece]:

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from pi_memlint import paths
-from pi_memlint.edits.indexes import link_target
+from pi_memlint.edits.indexes import link_target, moved_links
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.outline import Outline
 from pi_memlint.markdown.topic_name import MAX_KEYWORDS, parse_topic_name
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Edit, Rename, Span
 from pi_memlint.patterns import pattern
-from pi_memlint.repair.archiving import archive_file
-from pi_memlint.repair.draft import Draft, Piece
+from pi_memlint.repair.archiving import move_file
+from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.fixing import can_rename, tidy_indexes, with_links_mended
 from pi_memlint.stores.layout import AGEING
 from pi_memlint.text import count_lines, line_end, line_start, overlapping, plural
@@ -29,9 +29,12 @@ def merge(draft: Draft, sources: Sequence[MemoryFile], target: MemoryFile) -> li
     for path in (source.path for source in sources):
         _redirect_links(draft, draft.workspace.files[path], target)
         source, before = draft.workspace.files[path], draft.workspace.files[target.path]
-        draft.apply(_additions(draft, source, before), keeps_review=False)
+        draft.apply(_additions(source, before), keeps_review=False)
+        grown = draft.workspace.files[target.path]
+        mended = moved_links(draft.workspace.view, grown, source.place, len(before.text))
+        draft.apply([*mended, *_joined_keywords(source, grown)], keeps_review=False)
         added = count_lines(draft.workspace.files[target.path].text) - count_lines(before.text)
-        archived = archive_file(draft, draft.workspace.files[path])
+        archived = move_file(draft, draft.workspace.files[path], "archive")
         said.append(
             f"Took {plural(added, 'line')} from {shown(path)}, which is now {shown(archived)}."
         )
@@ -90,23 +93,20 @@ def _redirect_links(draft: Draft, source: MemoryFile, target: MemoryFile) -> Non
         draft.apply(edits)
 
 
-def _additions(draft: Draft, source: MemoryFile, target: MemoryFile) -> list[Edit]:
+def _additions(source: MemoryFile, target: MemoryFile) -> list[Edit]:
     known = {line.strip() for line in target.text.split("\n")}
     parts = [
         span
         for span in _parts(source, target)
         if not known.issuperset(line.strip() for line in source.raw(span).split("\n"))
     ]
-    pieces: list[Piece] = []
-    end = None
+    body, end = "", None
     for span in parts:
         gap = source.raw((end, span[0])) if end is not None else ""
-        pieces += [gap if gap.strip() in ("", "§") and gap else "\n\n", span]
+        body += (gap if gap and gap.strip() in ("", "§") else "\n\n") + source.raw(span)
         end = span[1]
-    body = "".join(p if isinstance(p, str) else _relinked(draft, source, target, p) for p in pieces)
     last = len(target.text.rstrip("\n"))
-    text = f"\n\n{_opening(source, target)}{body}" if body else ""
-    return [Edit(target.path, (last, last), text), *_joined_keywords(source, target)]
+    return [Edit(target.path, (last, last), f"\n\n{_opening(source, target)}{body}")] * bool(body)
 
 
 def _parts(source: MemoryFile, target: MemoryFile) -> Iterator[Span]:
@@ -136,18 +136,6 @@ def _opening(source: MemoryFile, target: MemoryFile) -> str:
     if source.entries[1:] or dialects & {"bullet", "paragraph", "section-signs"}:
         return f"<!-- # {title.replace('--', '-')} -->"
     return f"{'###' if 'piagent' in dialects else '##'} {title}"
-
-
-def _relinked(draft: Draft, source: MemoryFile, target: MemoryFile, span: Span) -> str:
-    """A part of the source, with its relative links as they read from the target's folder."""
-    text = source.raw(span)
-    if paths.parent(source.place) != paths.parent(target.place):
-        for link in reversed(draft.workspace.store_with(source).linker.links(source)):
-            start, end = (offset - span[0] for offset in link.span)
-            if link.kind == "link" and 0 <= start < len(text) and link.file is not source:
-                fragment = "".join(text[start:end].partition("#")[1:])
-                text = text[:start] + link_target(target.place, link.path) + fragment + text[end:]
-    return text
 
 
 def _joined_keywords(source: MemoryFile, target: MemoryFile) -> list[Edit]:

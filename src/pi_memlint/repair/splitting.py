@@ -8,27 +8,34 @@ from pi_memlint import paths
 from pi_memlint.checks.size import MAX_TOPIC_BYTES
 from pi_memlint.edits.fields import add_field, field_text, keywords_line, language_of
 from pi_memlint.edits.ignore_files import keep_ignored
-from pi_memlint.edits.indexes import add_row, link_target
+from pi_memlint.edits.indexes import add_row, link_target, moved_anchors, moved_links
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import Entry
+from pi_memlint.markdown.keys import FILE_DATE_KEY
 from pi_memlint.markdown.topic_name import parse_topic_name
-from pi_memlint.memory.ages import entry_date, lifetime_fields
+from pi_memlint.memory.ages import entry_date, lifetime_fields, own_date
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import REDACTED, Span
+from pi_memlint.patterns import pattern
 from pi_memlint.records.review import Record
+from pi_memlint.repair.archiving import with_spacing
 from pi_memlint.repair.cuts import Cutter
 from pi_memlint.repair.draft import Draft, Piece
 from pi_memlint.repair.fixing import tidy_indexes
 from pi_memlint.repair.naming import free_paths, topic_part
+from pi_memlint.repair.thinning import entries_to_move, is_listed
 from pi_memlint.repair.visibility import expose, require_hidden
 from pi_memlint.stores.layout import Store
-from pi_memlint.text import count_lines
+from pi_memlint.text import count_lines, line_end, merged
 
 _HEADER_LINES = 14
 _HEADER_BYTES = 3000
-_APPENDED_TO = ("piagent", "stamped")
-"""Their writers append, so the newest entries are the ones that stay."""
+_POINTER_LINES = 3
 _CONTINUED = {"en": "Continued in: ", "zh": "续篇：", "vi": "Xem tiếp: "}
+_POINTER = pattern(rf"(?m)^> (?:{'|'.join(_CONTINUED.values())})\[.*\)$")
+
+Moved = tuple[Span, list[Piece]]
+"""From where to where a part's text was taken, and that text."""
 
 
 def split(draft: Draft, file: MemoryFile) -> list[str]:
@@ -66,57 +73,83 @@ class _Split:
         self._is_private = workspace.view.is_hidden_from_git(file.path) or (
             is_handbook and not is_shared
         )
-        self._keeps_newest = (
-            bool(file.entries)
-            and file.entries[-1].dialect in _APPENDED_TO
-            and len(file.entries) > 1
-        )
 
     def run(self) -> list[str]:
         draft, file = self._draft, self._file
-        preamble, kept, moved = self._chunks()
-        parts: list[str] = []
-        for number, chunk in enumerate(moved, 2):
-            parts.append(target := self._target(chunk))
-            draft.compose(file.path, [*self._header(chunk, target, number), chunk], target)
-        draft.compose(file.path, self._remainder(preamble, kept, parts), file.path)
-        draft.settle()
-        self._restore_date()
-        self._match_visibility(parts)
-        self._list_in_index(parts)
-        return parts
-
-    def _chunks(self) -> tuple[Span, Span, list[Span]]:
-        """The preamble, what stays after it, and what moves."""
-        file, limit = self._file, self._workspace.settings.max_lines
-        start = file.entries[0].span[0] if self._keeps_newest else 0
-        if 2 * file.lines.number(start) > limit:
-            start, self._keeps_newest = 0, False
-        repeated = count_lines(file.text[: max(start, file.document.body_start)])
-        room = limit - _HEADER_LINES - repeated
+        limit = self._workspace.settings.max_lines
+        room = limit - _HEADER_LINES - count_lines(file.text[: file.document.body_start])
         if room < 2:
             raise UserError(
                 f"a limit of {limit} lines leaves no room for a part's header and text."
             )
-        chunks = self._cutter.chunks(
-            start, room, MAX_TOPIC_BYTES - _HEADER_BYTES if file.role == "topic" else None
+        # A fifth is left free, or the next note would put it over again.
+        lines = limit - limit // 5 - _POINTER_LINES
+        is_handbook = file.role == "handbook" and len(file.entries) > 1
+        groups = (
+            entries_to_move(file, self._cutter, lines, room, self._run.today) if is_handbook else []
         )
-        if self._keeps_newest and any(entry.span[0] == chunks[-1][0] for entry in file.entries):
-            return (0, start), chunks[-1], chunks[:-1]
-        return (0, start), chunks[0], chunks[1:]
+        moved, kept = self._by_entry(groups) if groups else self._by_chunk(lines, room)
+        parts: list[str] = []
+        for number, (extent, pieces) in enumerate(moved, 2):
+            parts.append(target := self._target(extent))
+            draft.compose(file.path, [*self._header(extent, target, number), *pieces], target)
+        draft.compose(file.path, self._remainder(kept, parts), file.path)
+        draft.settle()
+        self._restore_date()
+        self._match_visibility(parts)
+        self._list_in_index(parts)
+        self._mend_links(parts)
+        return parts
 
-    def _remainder(self, preamble: Span, kept: Span, parts: Sequence[str]) -> list[Piece]:
-        file = self._file
+    def _by_entry(self, groups: list[list[Entry]]) -> tuple[list[Moved], list[Span]]:
+        """The parts that hold these entries, and the spans that stay."""
+        text, moved = self._file.text, list[Moved]()
+        for group in groups:
+            pieces: list[Piece] = []
+            above = self._cutter.heading_over(group[0].span[0])
+            for previous, entry in zip([None, *group], group, strict=False):
+                heading = self._cutter.heading_over(entry.span[0])
+                if heading and heading != above and is_listed(entry):
+                    pieces += ["\n", (heading.start, heading.end), "\n\n"]
+                elif previous and entry.dialect == "section-signs":
+                    pieces.append("§\n")
+                elif previous and not previous.dialect == entry.dialect == "bullet":
+                    pieces.append("\n")
+                pieces += [(entry.span[0], line_end(text, entry.span[1])), "\n"]
+                above = heading
+            moved.append(((group[0].span[0], group[-1].span[1]), pieces))
+        taken = merged(with_spacing(text, entry.span) for group in groups for entry in group)
+        edges = [0, *(edge for span in taken for edge in span), len(text)]
+        return moved, list(zip(edges[::2], edges[1::2], strict=True))
+
+    def _by_chunk(self, lines: int, room: int) -> tuple[list[Moved], list[Span]]:
+        """The same for a file that has to be cut within an entry. Its beginning stays."""
+        size = MAX_TOPIC_BYTES - _HEADER_BYTES if self._file.role == "topic" else None
+        first = min(room, lines) if self._file.role == "handbook" else room
+        kept, *chunks = self._cutter.chunks(first, room, size)
+        return [(chunk, [chunk]) for chunk in chunks], [kept]
+
+    def _remainder(self, kept: list[Span], parts: Sequence[str]) -> list[Piece]:
+        """What stays, with a line that links to the parts."""
+        file, (first, *rest) = self._file, kept
         links = ", ".join(
             f"[{paths.stem_of(p).partition('--')[0]}]({link_target(file.path, p)})" for p in parts
         )
+        if earlier := _POINTER.search(file.text, *first):
+            return [(0, earlier.end()), f", {links}", (earlier.end(), first[1]), *rest]
         pointer = f"> {_CONTINUED[language_of(file.text)]}{links}\n"
         # Among several entries it goes first, where it is part of none of them.
-        first = file.entries[0].span[0] if len(file.entries) > 1 else kept[1]
-        if kept[0]:
-            return [preamble, _gap(file.text, preamble[1]), pointer, "\n", kept]
-        at = min(first, kept[1])
-        return [(0, at), _gap(file.text, at), pointer, "\n" if at < kept[1] else "", (at, kept[1])]
+        at = min(file.entries[0].span[0], first[1]) if len(file.entries) > 1 else first[1]
+        is_followed = at < first[1] or any(start < end for start, end in rest)
+        return [(0, at), _gap(file.text, at), pointer, "\n" * is_followed, (at, first[1]), *rest]
+
+    def _mend_links(self, parts: Sequence[str]) -> None:
+        """Keep links on their targets: those in the parts, and those to a moved heading."""
+        draft, place = self._draft, self._file.place
+        moved = filter(None, map(draft.workspace.files.get, parts))
+        draft.apply([e for part in moved for e in moved_links(draft.workspace.view, part, place)])
+        family = list(filter(None, map(draft.workspace.files.get, (self._file.path, *parts))))
+        draft.apply(moved_anchors(draft.workspace, family))
 
     def _target(self, chunk: Span) -> str:
         file, draft = self._file, self._draft
@@ -170,10 +203,11 @@ class _Split:
         pieces += ["# ", document.title or paths.stem_of(file.name), f" ({number})\n\n"]
         if topic := parse_topic_name(paths.name_of(target)):
             pieces.append(f"{keywords_line(topic, file.text)}\n\n")
-        entry = file.entry_at(chunk[0])
-        dialects = {
-            e.dialect for e in file.entries[slice(*(bisect_left(self._starts, at) for at in chunk))]
-        }
+        entry, today = file.entry_at(chunk[0]), self._run.today
+        inside = file.entries[slice(*(bisect_left(self._starts, at) for at in chunk))]
+        dialects = {e.dialect for e in inside}
+        if day := next((entry_date(e, today) for e in inside if not own_date(e, today)), None):
+            pieces.append(f"<!-- {FILE_DATE_KEY}: {day} -->\n\n")
         if "piagent" in dialects and document.has_entries_heading:
             pieces.append("## Entries\n\n")
         if "section-signs" in dialects:
@@ -185,6 +219,7 @@ class _Split:
         if heading and heading.start < chunk[0] and (is_cut or dialects & {"bullet", "paragraph"}):
             context = [(heading.start, heading.end), "\n\n"]
         fields = self._fields(entry) if entry and is_cut else []
+
         return pieces + (fields + context if is_single else context + fields)
 
     def _fields(self, entry: Entry) -> list[Piece]:

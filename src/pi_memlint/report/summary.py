@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
+from pi_memlint.invocation import followable
 from pi_memlint.model import Finding, Report
 from pi_memlint.report.terminal import Style
 from pi_memlint.text import plural
@@ -25,7 +26,7 @@ def closing_lines(report: Report, style: Style) -> list[str]:
     if shown:
         files = len({finding.path for finding in shown})
         lines.append(style.paint(f"Found {_counts(shown)} in {plural(files, 'file')}.", "bold"))
-        lines += _fixes(shown)
+        lines += map(followable, _fixes(shown))
     elif report.files and not style.is_hook:
         lines.append(style.paint(f"All clear: {plural(report.files, 'file')} checked.", "good"))
     if infos and not style.is_hook:
@@ -40,7 +41,8 @@ def not_from_this_commit(report: Report, style: Style, *, stands_alone: bool) ->
     if not folded:
         return []
     lead = "pi-memlint: not from this commit:" if stands_alone else "Not from this commit:"
-    return [style.paint(f"{lead} {_counts(folded)}. Run `pi-memlint` for details.", "dim")]
+    advice = followable("Run `pi-memlint` for details.")
+    return [style.paint(f"{lead} {_counts(folded)}. {advice}", "dim")]
 
 
 def _counts(findings: Sequence[Finding]) -> str:

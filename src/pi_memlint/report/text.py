@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from pi_memlint import catalog
+from pi_memlint.invocation import followable
 from pi_memlint.model import RANK, Excerpt, Finding, Report
 from pi_memlint.report.concise import message_of, place_of
 from pi_memlint.report.summary import closing_lines, shown_in_full
@@ -51,7 +52,7 @@ def _block(findings: list[Finding], style: Style, *, with_reason: bool) -> Itera
     notes = [("why", catalog.page(finding.rule).reason)] if with_reason else []
     for name, text in (
         *notes,
-        ("help", finding.help),
+        ("help", followable(finding.help)),
         *(("also", line) for line in _repeats(finding, repeats, style)),
     ):
         lead = f"{margin} = {name}: "

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from pi_memlint.checks.scopes import Run
 from pi_memlint.engine.outcomes import Outcome
+from pi_memlint.invocation import followable
 from pi_memlint.linter import Linter
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.review.doubts import POINTS, Note, doubts_in, points_of
@@ -59,6 +60,7 @@ def brief(rows: list[tuple[int, str]]) -> str:
         rest = (
             f"- and {plural(len(rows) - count, 'more note')}: `pi-memlint review --format text`\n"
         )
+        rest = followable(rest)
         if not row or len(text) + len(row) + len(rest) > LONGEST:
             return text + rest
         text += row

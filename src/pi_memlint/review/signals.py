@@ -76,7 +76,9 @@ def _readers_of_files(notes: Mapping[Note, date], run: Run) -> dict[History, dic
     for history, statements in stated.items():
         files = history.truth.files_of(s for _, s in statements) if history.truth else {}
         for note, statement in statements:
-            named = [path for path in files.get(statement, ()) if not history.is_memory(path)]
+            named = [
+                p for p in files.get(statement, ()) if not p.startswith(history.memory_folders)
+            ]
             for path in named if len(named) <= _MOST_FILES else ():
                 readers[history][path].add(note)
     return readers

@@ -11,6 +11,7 @@ from pi_memlint.config.settings import Settings
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.errors import UserError
 from pi_memlint.git.pushes import note_addresses
+from pi_memlint.hooks import merge_driver
 from pi_memlint.hooks.installing import activate, draft_hooks, draft_removal
 from pi_memlint.hooks.managers import Manager, manager_of
 from pi_memlint.hooks.pre_commit import Pin
@@ -19,6 +20,7 @@ from pi_memlint.linter import Linter
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.fixing import Fixed, fix_all
+from pi_memlint.repair.publishing import ATTRIBUTES, name_merge_driver
 from pi_memlint.repair.writer import DiskWriter
 from pi_memlint.text import plural
 from pi_memlint.views.layers import Disk
@@ -83,7 +85,9 @@ def _install(linter: Linter, writer: DiskWriter, hook: str | None, pin: Pin | No
         manager = "git"
     if hook != "none":
         said += draft_hooks(draft, repository, manager, pin)
+    said += _name_merge_driver(draft)
     writer.write(draft)
+    merge_driver.register(repository)
     if hook != "none":
         said += activate(draft, repository, manager, writer)
         note_addresses(repository, linter.state_folder)
@@ -94,8 +98,20 @@ def _remove(linter: Linter, writer: DiskWriter) -> list[str]:
     repository, draft = linter.git("`init`"), Draft(linter, linter.open())
     said = draft_removal(draft, repository) or ["No hook of pi-memlint's is installed."]
     writer.write(draft)
+    said += merge_driver.unregister(repository)
     forget_path(repository)
     return [*said, "The ignore rules stay.", *staging_advice(draft)]
+
+
+def _name_merge_driver(draft: Draft) -> list[str]:
+    """Name the driver for what is shared already."""
+    is_open, record = draft.workspace.settings.sharing == "open", draft.run.record
+    files = (file for file in draft.workspace.files.values() if file.store and file.tracked)
+    if shared := [file for file in files if is_open or record.covers(file)]:
+        name_merge_driver(draft, shared)
+    return [f"Named the merge driver for shared memory in {ATTRIBUTES}."] * (
+        ATTRIBUTES in draft.changed()
+    )
 
 
 def _pin(options: Namespace) -> Pin | None:

@@ -1,27 +1,36 @@
 """`pi-memlint share`."""
 
 from argparse import ArgumentParser, Namespace
+from collections import defaultdict
 
 from pi_memlint.checks.scopes import Run
 from pi_memlint.cli import console, share_screen
 from pi_memlint.cli.options import add_common, open_linter
-from pi_memlint.cli.targets import chosen_for_sharing
+from pi_memlint.cli.targets import chosen_for_sharing, entry_on_line, named_file, split_place
 from pi_memlint.cli.writing import name_or_count, staging_advice, write_draft
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.errors import UserError
+from pi_memlint.hooks.merge_driver import is_registered
+from pi_memlint.linter import Linter
+from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
+from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Report
 from pi_memlint.records.review import RECORD
 from pi_memlint.repair.draft import Draft
-from pi_memlint.repair.publishing import findings_in, is_blocking, publish, redacted
+from pi_memlint.repair.publishing import findings_in, hold_back, is_blocking, publish, redacted
 
 EXAMPLES = """
   pi-memlint share                 Review the handbook, and let git track it
   pi-memlint share --redact        First replace its secrets and personal data
+  pi-memlint share --hold .pi/memory/MEMORY.md:40    Keep that entry private
   pi-memlint share .pi/memory      Everything in the store that may be shared
 """
 _MOVES_SHOWN = 3
-_QUESTION = "Publish this text to everyone who can read the repository? [y/N] "
+_QUESTION = "Publish this text to everyone who can read the repository? (e: entry by entry) [y/N] "
+
+Held = dict[str, list[Entry]]
+"""The entries to hold back, by their file's path."""
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -32,19 +41,30 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--redact", action="store_true", help="first replace secrets and personal data"
     )
+    parser.add_argument(
+        "--hold",
+        action="append",
+        default=[],
+        metavar="FILE:LINE",
+        help="move the entry on that line to local/ instead",
+    )
     add_common(parser)
 
 
 def execute(options: Namespace) -> int:
-    with open_linter(options, options.files) as linter:
+    places = list(map(split_place, options.hold))
+    named = options.files or [path for path, _ in places]
+    with open_linter(options, [*named, *(path for path, _ in places)]) as linter:
         linter.git("sharing")
-        workspace = linter.open()
-        chosen = chosen_for_sharing(linter, workspace)
+        workspace, scope = linter.open(), linter.location.scope
+        chosen = chosen_for_sharing(linter, workspace, scope[: len(named)])
         if refusals := _refusals(linter.run_on(workspace), chosen):
             console.tell(*refusals)
             return 1
-        names = [file.path for file in chosen]
+        lines = [(path, line) for path, (_, line) in zip(scope[len(named) :], places, strict=True)]
+        held, names = _held(linter, workspace, chosen, lines), [file.path for file in chosen]
         draft = Draft(linter, workspace, tracked=names)
+        said = _hold_back(draft, held)
         draft = redacted(draft, names) if options.redact else draft
         outcomes = findings_in(draft, names)
         if blocking := list(filter(is_blocking, outcomes)):
@@ -53,12 +73,7 @@ def execute(options: Namespace) -> int:
             raise UserError(
                 "`share` asks before it publishes. Run it in a terminal, or pass --yes."
             )
-        return _review(
-            draft,
-            [draft.workspace.files[name] for name in names],
-            outcomes,
-            options,
-        )
+        return _review(draft, names, outcomes, said, options)
 
 
 def _refusals(run: Run, files: list[MemoryFile]) -> list[str]:
@@ -73,6 +88,26 @@ def _refusals(run: Run, files: list[MemoryFile]) -> list[str]:
     ]
 
 
+def _held(
+    linter: Linter, workspace: Workspace, chosen: list[MemoryFile], lines: list[tuple[str, int]]
+) -> Held:
+    held: Held = defaultdict(list)
+    for path, line in lines:
+        file = named_file(linter, workspace, path)
+        if file not in chosen:
+            raise UserError(
+                f"--hold names {linter.location.display(path)}, which is not being shared."
+            )
+        held[file.path].append(entry_on_line(linter, file, line))
+    return held
+
+
+def _hold_back(draft: Draft, held: Held) -> list[str]:
+    return [
+        hold_back(draft, draft.workspace.files[path], entries) for path, entries in held.items()
+    ]
+
+
 def _refuse(draft: Draft, blocking: list[Outcome], *, is_redacted: bool) -> int:
     findings = draft.linter.findings(draft.workspace, blocking)
     console.show_report(Report([finding._replace(fix=None) for finding in findings], 1))
@@ -84,18 +119,29 @@ def _refuse(draft: Draft, blocking: list[Outcome], *, is_redacted: bool) -> int:
 
 
 def _review(
-    draft: Draft, files: list[MemoryFile], outcomes: list[Outcome], options: Namespace
+    draft: Draft, names: list[str], outcomes: list[Outcome], said: list[str], options: Namespace
 ) -> int:
-    has_news = share_screen.draw(draft, files, outcomes)
-    publish(draft, files)
-    console.tell(*_teammate_warning(draft, files))
-    if not options.yes and has_news and console.ask(_QUESTION) not in ("y", "yes"):
+    def files() -> list[MemoryFile]:
+        """A file that was one note is gone once that is held back."""
+        return list(filter(None, map(draft.workspace.files.get, names)))
+
+    has_news = share_screen.draw(draft, files(), outcomes, is_redacted=options.redact)
+    if files() and not options.yes:
+        publish(draft.fork(), files())  # What cannot be published fails before anyone is asked.
+    console.tell(*_teammate_warning(draft, files()))
+    answer = console.ask(_QUESTION) if has_news and not options.yes else "y"
+    held = share_screen.choose(draft, files()) if answer == "e" else {}
+    if held is None or answer not in ("y", "yes", "e"):
         console.tell("Not shared; nothing was changed.")
         return 1
-    subject = name_or_count(draft, files)
-    said = f"Shared {subject}." if draft.changed() else f"Nothing in {subject} is new."
-    to_stage = [*(file.path for file in files), RECORD]
-    write_draft(draft, options, said, *staging_advice(draft, to_stage))
+    said += _hold_back(draft, held)
+    if shared := files():
+        publish(draft, shared)
+        subject = name_or_count(draft, shared)
+        said.append(f"Shared {subject}." if draft.changed() else f"Nothing in {subject} is new.")
+    if not is_registered(draft.linter.git("sharing")):
+        said.append("Run `pi-memlint init` in each clone, so that notes merge without conflicts.")
+    write_draft(draft, options, *said, *staging_advice(draft, [*names, RECORD]))
     return 0
 
 

@@ -19,6 +19,9 @@ EXAMPLES = """
 """
 
 
+_TITLES_SHOWN = 20
+
+
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="the over-long file")
     parser.add_argument(
@@ -35,20 +38,14 @@ def execute(options: Namespace) -> int:
         parts = split(draft, file)
         if not parts:
             console.tell(f"{draft.run.shown(file.path)} is within the limit; nothing to split.")
-        elif options.diff:
+            return 0
+        console.tell(*_what_moves(draft, file, parts))
+        if options.diff:
             console.show(render_diff(draft, console.style()))
-            console.tell(*_who_reads(file, parts))
         else:
             sizes = [_size(draft, path) for path in (file.path, *parts)]
             advice = staging_advice(draft) if file.tracked else []
-            write_draft(
-                draft,
-                options,
-                f"Split into {len(sizes)} files:",
-                *sizes,
-                *_who_reads(file, parts),
-                *advice,
-            )
+            write_draft(draft, options, f"Split into {len(sizes)} files:", *sizes, *advice)
     return 0
 
 
@@ -56,9 +53,20 @@ def _size(draft: Draft, path: str) -> str:
     return f"  {draft.run.shown(path)} ({plural(count_lines(draft.source(path).text), 'line')})"
 
 
-def _who_reads(file: MemoryFile, parts: list[str]) -> list[str]:
-    if not file.layout.is_piagent or not file.is_personal:
+def _what_moves(draft: Draft, file: MemoryFile, parts: list[str]) -> list[str]:
+    """What the agent will no longer see when it loads a handbook."""
+    if file.role not in ("handbook", "summary"):
         return []
-    if paths.parent(parts[0]) == file.layout.local:
-        return ["The parts are private, and piagent still searches them."]
-    return ["The parts are shared, so piagent will not search them: it searches only local/."]
+    moved = filter(None, map(draft.workspace.files.get, parts))
+    titles = [f"  {part.title(entry)}" for part in moved for entry in part.entries]
+    more = [f"  and {len(titles) - _TITLES_SHOWN:,} more"] if titles[_TITLES_SHOWN:] else []
+    if not (file.layout.is_piagent and file.is_personal):
+        reader = "The agent will see them only if it follows the link to the parts."
+    elif paths.parent(parts[0]) == file.layout.local:
+        reader = "The parts are private, and piagent still searches them."
+    else:
+        reader = "The parts are shared, so piagent will not search them: it searches only local/."
+    opening = (
+        f"Moving {plural(len(titles), 'entry', 'entries')} out of {draft.run.shown(file.path)}:"
+    )
+    return [opening, *titles[:_TITLES_SHOWN], *more, reader]
