@@ -28,12 +28,13 @@ def rule_table() -> str:
     rows = []
     for page in map(catalog.page, catalog.rule_ids()):
         fix = page.fix if page.fix in ("", "safe", "unsafe") else f"`{page.fix}`"
-        link = f"[`{page.id}`](../rules/{page.id}.md)"
+        link = f"[`{page.id}`](../../rules/{page.id}.md)"
         rows.append(f"| {link} | {page.severity} | {fix} | {page.summary} |\n")
     return _INTRODUCTION + "".join(rows)
 
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).resolve().parent.parent / "docs"
-    (folder / "rules.md").write_bytes(rule_table().encode())
+    (folder / "reference").mkdir(exist_ok=True)
+    (folder / "reference/rules.md").write_bytes(rule_table().encode())
     (folder / "config.schema.json").write_bytes(dump(json_schema()).encode())

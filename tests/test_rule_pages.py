@@ -115,7 +115,7 @@ def test_an_unknown_rule_gets_the_nearest(plain):
 
 def test_the_generated_docs_are_current(plain):
     plain.spawn(sys.executable, ROOT / "docs/generate.py", plain.root)
-    assert set(plain.files()) == {"rules.md", "config.schema.json"}
+    assert set(plain.files()) == {"reference/rules.md", "config.schema.json"}
     for name in plain.files():
         current = (ROOT / "docs" / name).read_text(encoding="utf-8")
         assert current == plain.read(name), "run `python docs/generate.py`"

@@ -1,3 +1,3 @@
 """A linter for agent memory. The command line is the interface; these modules are private."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

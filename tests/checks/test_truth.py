@@ -112,6 +112,15 @@ def test_the_commit_is_told_once_and_not_blocked(shop, tracked):
     assert "charge_card" not in shop.run("check", "--staged").output
 
 
+def test_a_cited_name_that_leaves_its_file_is_one_finding(shop):
+    note(shop, "`charge_card` is at `src/pay.py:4`.")
+    shop.write("src/cards.py", "def charge_card(order): ...\n")
+    edit(shop, "src/pay.py", "charge_card", "collect")
+    assert shop.rules() == {"moved-line": "warning"}
+    edit(shop, "src/cards.py", "charge_card", "collect")
+    assert shop.rules() == {"dead-symbol": "warning"}
+
+
 def test_a_note_on_code_that_is_committed_after_it(shop):
     shop.write(HANDBOOK, "# Notes\n\n- Refund through `refund_card`.\n")
     assert said(shop) == []

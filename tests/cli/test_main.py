@@ -30,7 +30,7 @@ def test_each_command_has_examples_and_a_place_in_the_manual(plain, command):
         result.status == 0 and f"  pi-memlint {command}" in result.stdout.partition("examples:")[2]
     )
     assert command in plain.run("--help").stdout
-    assert f"`{command}" in (ROOT / "docs/commands.md").read_text(encoding="utf-8")
+    assert f"`{command}" in (ROOT / "docs/reference/commands.md").read_text(encoding="utf-8")
 
 
 def test_a_misspelt_command_gets_the_nearest(plain):

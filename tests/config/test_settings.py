@@ -70,7 +70,7 @@ def test_stores_and_exclusions(stale):
 
 
 def test_the_documented_example_suits_the_program_and_its_schema(stale):
-    page = (ROOT / "docs/configuration.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/configuration.md").read_text(encoding="utf-8")
     example = re.search(r"(?s)```toml\n(.*?)```", page)[1]
     stale.write(CONFIG, example)
     assert stale.rules() == {"stale-entry": "error"}

@@ -81,6 +81,16 @@ def test_all_three_hooks_through_pre_commit(upstream, piagent, installer):
         assert result.status == 1 and "error[expired-entry]" in result.output
 
 
+def test_the_readmes_way_through_pre_commit_works_as_written(upstream, piagent, installer):
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    script = next(block for block in readme.split("```") if "pre-commit install" in block)
+    script = script.removeprefix("sh").replace("/path/to/pi-memlint", str(upstream.root))
+    assert piagent.spawn("sh", "-ec", script, env=installer).status == 0
+    piagent.append(HANDBOOK, entry("Key", f"Push with {token()}."))
+    commit = piagent.spawn("git", "commit", "--message", "Adopt", env=installer)
+    assert "error[secret]" in commit.output and "WARNING" not in commit.output
+
+
 def test_the_example_gives_what_the_readme_shows(plain):
     result = plain.spawn(
         sys.executable, str(ROOT / "docs/example.py"), env={"PI_MEMLINT_TODAY": ""}
@@ -89,4 +99,4 @@ def test_the_example_gives_what_the_readme_shows(plain):
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     shown = readme.partition("```text\n")[2].partition("```")[0].splitlines()
     assert len(shown) > 8
-    assert [line for line in shown if line not in result.stdout and "has expired" not in line] == []
+    assert [line for line in shown if line not in result.stdout] == []

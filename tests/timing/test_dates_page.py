@@ -1,4 +1,4 @@
-"""The examples in docs/dates.md do what the page says."""
+"""The examples in docs/reference/dates.md do what the page says."""
 
 import re
 
@@ -7,7 +7,7 @@ import pytest
 from pi_memlint.markdown.parser import parse
 from support import CONFIG, HANDBOOK, ROOT, TODAY
 
-PAGE = (ROOT / "docs/dates.md").read_text("utf-8")
+PAGE = (ROOT / "docs/reference/dates.md").read_text("utf-8")
 EXAMPLES = re.findall(
     r"(?:```toml\n([^`]*)```\n\n)?```markdown\n([^`]*)```\n\nResult: (.*)\.", PAGE
 )

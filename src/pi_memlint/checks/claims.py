@@ -17,7 +17,7 @@ from pi_memlint.patterns import pattern
 Located = tuple[MemoryFile, Claim]
 
 _CODE = pattern(r"`([^`\n]++)`")
-_NAME = pattern(r"(?a)(?<![\w/])[A-Za-z_]\w{3,}+(?!/|\.\w{1,4}(?:[:`]|$))")
+_NAME = pattern(r"(?a)(?<![\w/-])[A-Za-z_]\w{3,}+(?![/-]|\.\w{1,4}(?:[:`]|$))")
 _COMPOUND = pattern(r"[^\W_]_[^\W_]|[a-z][A-Z]")
 _MOST_NAMES = 8
 _NEIGHBOURHOOD = 400

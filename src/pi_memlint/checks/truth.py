@@ -25,7 +25,7 @@ _KINDS = {
 }
 _ALL_KINDS = tuple(kind for kinds in _KINDS.values() for kind in kinds)
 TRUTH_RULES = tuple(_KINDS)
-Wording = Callable[[Run, MemoryFile, Claim, "Verdict"], Problem]
+Wording = Callable[[Run, MemoryFile, Claim, "Verdict"], Problem | None]
 
 
 def judge_claims(files: Sequence[MemoryFile], run: Run, kinds: Sequence[str] = _ALL_KINDS) -> None:
@@ -51,9 +51,9 @@ def _rule(id: str) -> Callable[[Wording], Wording]:
     def register(word: Wording) -> Wording:
         def check(file: MemoryFile, run: Run) -> Iterator[Problem]:
             problems = (
-                word(run, file, claim, verdict)._replace(is_staged=verdict.commit == "")
+                problem._replace(is_staged=verdict.commit == "")
                 for claim, verdict in run.verdicts.get(file, {}).items()
-                if claim[0] in _KINDS[id]
+                if claim[0] in _KINDS[id] and (problem := word(run, file, claim, verdict))
             )
             by_line = groupby(problems, lambda found: file.lines.number((found.span or (0, 0))[0]))
             return (as_one(list(group)) for _, group in by_line)
@@ -114,9 +114,15 @@ def changed_value(run: Run, file: MemoryFile, claim: Claim, verdict: Verdict) ->
 
 
 @_rule("moved-line")
-def moved_line(run: Run, file: MemoryFile, claim: Claim, verdict: Verdict) -> Problem:
+def moved_line(run: Run, file: MemoryFile, claim: Claim, verdict: Verdict) -> Problem | None:
     _, path, number = claim
-    word, new = verdict.instead.split(" ")
+    word, _, new = verdict.instead.partition(" ")
+    if not new:
+        others = (other for other in run.verdicts[file] if other[0] == "symbol")
+        if any(file.raw(other[1]) == word for other in others):
+            return None  # It is `dead-symbol`'s matter.
+        message = f"`{word}` was taken out of `{file.quote(path, 120)}`{_when(verdict)}"
+        return Problem(file.path, message, _update(run, file, path), (path[0], number[1]))
     message = (
         f"`{word}` is at line {new} of `{file.quote(path, 120)}` now, not {file.quote(number)}"
     )

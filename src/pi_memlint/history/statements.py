@@ -80,11 +80,13 @@ class _Line(Kind):
         path = then[0] if then[0] in files else files[0] if len(files) == 1 else None
         text, (first, last) = now.text(path) if path else "", _range(statement)
         before, after = (_lines_with(t, statement.word) for t in (then[1], text))
-        if not after or any(
+        if path is None or any(
             _is_near(statement, then[1], other, 0) and _is_near(statement, text, other, NEARBY)
             for other in statement.context
         ):
             return None
+        if not after:
+            return statement.word
         old = next(number for number in before if first <= number <= last)
         shift = max(_counterpart(old, before, after) - old, 1 - first)
         moved = re.sub(r"\d+", lambda number: str(int(number[0]) + shift), statement.value)

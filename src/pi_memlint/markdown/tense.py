@@ -25,12 +25,13 @@ _GONE = pattern(
     r"|删除了|删掉|已删|移除|已落地|已修复|已解决|已退役|已迁移|改名|更名|重命名|不再|曾经|原先|原来|旧版|"
     + any_form("đã xóa|đã xoá|đã bỏ|đã gỡ|đổi tên|không còn|trước đây|đã sửa")
 )
-# These put their own sentence in the past, or make it a supposition.
+# These do so for their own sentence, as does a supposition about the name, for which ¤ stands.
 _PAST = pattern(
-    r"(?ai)(?<![a-z_-])(?:would|might|may|didn't|did not|was|were|had|old|used to|originally"
+    r"(?ai)(?<![a-z_-])(?:didn't|did not|was|were|had|old|used to|originally"
     r"|instead of|rather than|replaces|supersedes|upgraded|downgraded|bumped)(?![a-z_-])"
     r"|(?:^[\W\d]*+|[—:]\W*+(?=(?-i:[A-Z])))(?:built|added|created|fixed|implemented|wrote|rewrote"
     r"|refactored|updated|changed|moved|tried|corrected)\b(?! (?:with|on|using)\b)"
+    r"|\b(?:would|might|may)\b[^¤,]{0,40}¤|\ban? \W{0,2}¤[^,]{0,60}\b(?:would|might)\b"
     r"|之前|以前|当时|旧的|替代|并入|" + any_form("đã từng|bản cũ")
 )
 # What a note denies, or says to remove or rename, is not claimed to be there.
@@ -80,7 +81,7 @@ class Tense:
         example = max((match.end() for match in _EXAMPLE.finditer(before)), default=None)
         if example and before.count(")", example) <= before.count("(", example):
             return False
-        return not (_TO_BE_GONE.search(before[-32:]) or _PAST.search(f"{before} ` {after}"))
+        return not (_TO_BE_GONE.search(before[-32:]) or _PAST.search(f"{before}¤ {after}"))
 
     def is_set_aside(self, at: int) -> bool:
         """Whether it is struck through, in a comment, or under a heading about the past."""

@@ -31,7 +31,7 @@ EXAMPLES = """
   pi-memlint init --hook git   Not through pre-commit
   pi-memlint init --agent pi   Also guard memory inside Pi, in all your projects
   pi-memlint init --remove     Take the hooks out again; with --agent, that guard too
-  pi-memlint init --repo URL --rev v0.1.0
+  pi-memlint init --repo URL --rev REV
 """
 
 
