@@ -51,6 +51,9 @@ class Analyser:
         )
         return list(map(Secret._make, hits))
 
+    def has_scanned(self, key: str) -> bool:
+        return self.cache.has(f"secrets {key} False {self._patterns_key}")
+
     def secrets_in_name(self, path: str) -> list[Secret]:
         hits = self.cache.get(
             f"name {digest(path)} {self._patterns_key}",

@@ -109,6 +109,12 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
 
 
+def encoded_words_of(text: str) -> list[bytes]:
+    if text.isascii():
+        return text.encode().translate(_ASCII_WORDS).split()
+    return " ".join(words_of(text)).encode().split()
+
+
 def digest(*parts: str | bytes) -> str:
     """128 bits of BLAKE2b over the parts, the same on every platform."""
     hasher = blake2b(digest_size=16)

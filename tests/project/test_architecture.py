@@ -85,6 +85,7 @@ ONLY_IN = {
     r"open\(.*\"[wxa]b?\"|write_(text|bytes)": {
         "state",
         "cli.console",  # report files
+        "memory.parallel",  # a pipe
         "git.ignores",  # copies of ignore files, for git to read
         "repair.replacing",  # the user's own files
     },

@@ -55,6 +55,11 @@ class Linter {
     });
   }
 
+  /** Have the next question start a child again, if the last one has ended. */
+  revive() {
+    this.isDown &&= this.#child !== undefined;
+  }
+
   /** Let the child save its cache and end. */
   async stop() {
     const child = this.#child;
@@ -206,6 +211,7 @@ export default function (pi) {
   on("before_agent_start", async () => {
     const content = (await briefing)?.say;
     briefing = undefined;
+    linter.revive();
     return content ? { message: { customType: "pi-memlint", content, display: true } } : undefined;
   });
 

@@ -28,14 +28,14 @@ For each entry, in order:
 2. Check each thing that it says against today's code. `changes` lists commits to start from.
 3. Then do exactly one of these:
    - The code bears it out: run `{command} renew PATH:LINE`.
-   - The code refutes a part: change only that part, keep the other words, and add one line such as
-     "Superseded on {today}: was X, until COMMIT." Then renew it.
-   - It is a finished to-do, or is wrong throughout: run `{command} archive PATH:LINE`. In a list,
-     mark only the finished items as done.
+   - The code refutes a part: change only that part, keep the other words, and add one line such \
+as "Superseded on {today}: was X, until COMMIT." Then renew it.
+   - It is a finished to-do, or is wrong throughout: run `{command} archive PATH:LINE`. In a list, \
+mark only the finished items as done.
    - It repeats another entry: keep each fact in one of them, and archive the other.
    - The code cannot tell, as with a preference or an outside system: leave it as it is, unrenewed.
 
-Change no code. At the end, report in a line for each entry what you did and the evidence (a file
+Change no code. At the end, report in a line for each entry what you did and the evidence (a file \
 and line, or a commit), and list the entries that the user has to decide.
 
 {count}

@@ -13,7 +13,7 @@ from itertools import chain, combinations
 from zlib import crc32
 
 from pi_memlint.patterns import pattern
-from pi_memlint.text import words_of
+from pi_memlint.text import encoded_words_of
 
 THRESHOLD = 0.75
 """The least Jaccard similarity of two texts that say the same."""
@@ -34,7 +34,7 @@ class Sketch:
     def __init__(self, title: str, body: str) -> None:
         self.title = title
         self.body = body
-        sample = sorted(self.pairs())[:_SAMPLED]
+        sample = _lowest(self.pairs())
         groups: Sequence[Sequence[int]] = [sample] if sample else []
         if len(sample) == _PAIRS_PER_KEY:
             groups = [sample, *combinations(sample, _PAIRS_PER_KEY - 1)]
@@ -44,8 +44,15 @@ class Sketch:
         self.keys = tuple(set(map(sum, groups)))
 
     def pairs(self) -> set[int]:
-        words = " ".join(words_of(f"{self.title}\n{self.body}")).encode().split()
+        words = encoded_words_of(f"{self.title}\n{self.body}")
         return set(map(crc32, words[1:], map(crc32, words)))
+
+
+def _lowest(pairs: set[int]) -> list[int]:
+    """The lowest checksums, in order. They are spread evenly, so most need no sorting."""
+    bound = (2 * _SAMPLED << 32) // max(len(pairs), 1)
+    low = sorted(filter(bound.__gt__, pairs))
+    return (low if len(low) >= _SAMPLED or len(low) == len(pairs) else sorted(pairs))[:_SAMPLED]
 
 
 def repeats(sketches: Sequence[Sketch]) -> list[tuple[int, int]]:

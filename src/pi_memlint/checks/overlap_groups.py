@@ -14,6 +14,7 @@ from pi_memlint.text import line_start, overlapping, words_of
 
 _SHORTEST = 150
 """In bytes. Shorter texts share words by chance."""
+_SHORTEST_NOTE = 12
 _TERMS_IN_COMMON = 17
 """With fewer, two texts mostly share a template, or a short fact that both need."""
 _MOST_LINES = 30
@@ -86,8 +87,11 @@ def _likenesses(file: MemoryFile) -> list[tuple[int, int]]:
     keys = []
     for entry in file.entries:
         text = file.raw(entry.span)
-        key = abs(hash(text.encode(errors="replace").translate(None, b"0123456789")))
-        keys.append((entry.span[0], key if len(text) >= 2 * _SHORTEST else -key))
+        words = text.encode(errors="replace").translate(None, b"0123456789")
+        if len(words) >= _SHORTEST_NOTE:
+            keys.append(
+                (entry.span[0], abs(hash(words)) * (1 if len(text) >= 2 * _SHORTEST else -1))
+            )
         if file.role == "handbook" and entry.dialect in _TITLED:
             title = " ".join(words_of(file.raw(entry.title)))
             keys += [(entry.span[0], abs(hash((file.path, title))))] if title else []

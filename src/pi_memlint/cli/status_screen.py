@@ -10,6 +10,7 @@ from rich.text import Text
 
 from pi_memlint.cli.console import screen
 from pi_memlint.cli.screens import plain
+from pi_memlint.invocation import followable
 from pi_memlint.text import plural
 
 Document = dict[str, Any]
@@ -51,7 +52,7 @@ def draw(status: Document) -> None:
         if counts[f"{level}s"]
     ]
     console.print(
-        plain(f"{', '.join(found)}: run `pi-memlint` for details.", "bold")
+        plain(f"{', '.join(found)}: ", "bold").append(followable("run `pi-memlint` for details."))
         if found
         else plain("No findings.", "green")
     )
@@ -60,7 +61,7 @@ def draw(status: Document) -> None:
         for store in status["stores"]
         for age in ("stale", "expired", "undated")
     ):
-        console.print("`pi-memlint review` walks through the expired, stale and undated entries.")
+        console.print(followable("`pi-memlint review` walks through the entries in doubt."))
 
 
 class _Store:

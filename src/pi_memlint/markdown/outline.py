@@ -58,12 +58,12 @@ class Outline:
         return [self._block(*block) for block in self.top_blocks]
 
     def has_any(self, words: Iterable[str]) -> bool:
-        """Whether the text has one of these lower-case words. It is far quicker than a pattern."""
-        return any(word in self._lowered for word in words)
+        """Whether the text has one of these words, in any ASCII case. A pattern is far slower."""
+        return any(map(self._lowered.__contains__, map(str.encode, words)))
 
     @cached_property
-    def _lowered(self) -> str:
-        return self.text.lower()
+    def _lowered(self) -> bytes:
+        return self.text.encode(errors="replace").lower()
 
     def in_code(self, offset: int) -> bool:
         return bool(containing(self.code_blocks, offset) or containing(self.code_spans, offset))

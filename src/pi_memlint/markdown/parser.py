@@ -66,6 +66,8 @@ def _keywords(page: Page) -> Span | None:
 def _is_finished(page: Page) -> bool:
     """Whether a status at the top, before any section but its own, says so."""
     outline = page.outline
+    if not outline.has_any(("stat", "状态", "ng th")):
+        return False
     sections = (
         heading.start
         for heading in outline.headings[:4]

@@ -22,4 +22,5 @@ def body_of(file: MemoryFile, entry: Entry, part: Span | None = None) -> str:
     fields = [field.span for field in entry.fields if start <= field.span[0] < end]
     skipped = sorted([*fields, *overlapping(file.document.comments, start, end)])
     body = replace_spans(file.text, skipped, " ", (start, end))
-    return _DATE.sub(" ", _BOILERPLATE_LINE.sub(" ", body)).strip()
+    body = _BOILERPLATE_LINE.sub(" ", body) if ":" in body or "：" in body else body
+    return (_DATE.sub(" ", body) if "20" in body or "19" in body else body).strip()

@@ -19,6 +19,7 @@ from pi_memlint.stores.layout import CURRENT
 from pi_memlint.text import line_end
 
 _SEPARATOR_AFTER = pattern(r"\s*?^§[ \t]*+(?:\n|\Z)", re.MULTILINE)
+_BLANK_TO_THE_END = pattern(r"\s*+\Z")
 _BLANK_LINES = pattern(r"(?:[ \t]*+\n)*+")
 
 
@@ -128,7 +129,7 @@ def with_spacing(text: str, span: Span) -> Span:
     start, end = span[0], min(line_end(text, span[1]) + 1, len(text))
     if separator := _SEPARATOR_AFTER.match(text, end):
         end = separator.end()
-    elif text[:start].rstrip().endswith("\n§") and not text[end:].strip():
+    elif _BLANK_TO_THE_END.match(text, end) and text[:start].rstrip().endswith("\n§"):
         start = text.rindex("§", 0, start)
     if (start == 0 or text.endswith("\n\n", 0, start)) and (blank := _BLANK_LINES.match(text, end)):
         end = blank.end()

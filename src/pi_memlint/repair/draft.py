@@ -149,7 +149,7 @@ class Draft:
         source = file.source if file and file.source else decode(data or b"")
         if source is None or not is_editable(source, data or b""):
             raise UserError(f"{path} is damaged or not text, so it cannot be changed safely.")
-        if _has_conflict(file, source):
+        if file.derived(_has_conflict) if file and file.source else conflict.find(source.text, ()):
             raise UserError(f"{path} has conflict markers; resolve the merge first.")
         return source
 
@@ -212,17 +212,13 @@ def is_editable(source: Source, data: bytes) -> bool:
 
 def can_edit(file: MemoryFile) -> bool:
     source = file.source
-    return source is not None and is_editable(source, file.data) and not _has_conflict(file, source)
+    return source is not None and is_editable(source, file.data) and not file.derived(_has_conflict)
 
 
-def _has_conflict(file: MemoryFile | None, source: Source) -> bool:
-    """Markers in a code block are an example, unless git is merging that file."""
-    if "<<<<<<<" not in source.text and ">>>>>>>" not in source.text:
-        return False
-    is_merging = file is None or (file.blob is not None and file.blob.is_unmerged)
-    return bool(
-        conflict.find(source.text, file.document.code_blocks if file and not is_merging else ())
-    )
+def _has_conflict(file: MemoryFile) -> bool:
+    """Whether it has conflict markers. Those in a code block count only while git is merging."""
+    is_merging = file.blob is not None and file.blob.is_unmerged
+    return bool(conflict.find(file.text, () if is_merging else file.document.code_blocks))
 
 
 def _pieces(text: str, edits: list[Edit]) -> list[Piece]:
