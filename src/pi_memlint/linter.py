@@ -241,7 +241,7 @@ class Linter:
         view, today, roots = workspace.view, self.today(), workspace.tracked_roots
         if not (self._history and self._history.serves(view, roots, today)):
             self._close_history()
-            mask = self.redactor.mask
+            mask = self.redactor.mask_foreign
             self._history = History(view, roots, self.cache, today, self.sightings, mask)
         display = self.location.display
         return Run(

@@ -16,7 +16,15 @@ from pi_memlint.model import REDACTED, Excerpt, Span
 from pi_memlint.patterns import pattern
 from pi_memlint.secrets.configured import ConfiguredPatterns
 from pi_memlint.secrets.known import LONGEST_KNOWN, KnownValues, searchable
-from pi_memlint.text import containing, line_end, line_start, merged, overlapping, replace_spans
+from pi_memlint.text import (
+    containing,
+    digest,
+    line_end,
+    line_start,
+    merged,
+    overlapping,
+    replace_spans,
+)
 
 _BEFORE, _MARKED, _AFTER = 48, 100, 48
 _SHORTEST_TOKEN = 12
@@ -91,6 +99,12 @@ class Redactor:
         if len(text) <= _LONGEST_REMEMBERED:
             remembered[text] = masked
         return masked
+
+    def mask_foreign(self, text: str) -> str:
+        """The same for text from outside memory, such as a commit's subject, once it is scanned."""
+        text = searchable(text)
+        found = self._analyser.secrets(text, digest(text), json_escapes=False)
+        return self.mask(replace_spans(text, (secret[:2] for secret in found), REDACTED))
 
     def mask_data(self, document: Any) -> Any:
         """JSON data with all its strings masked. Keys are ours."""

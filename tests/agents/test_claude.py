@@ -54,6 +54,13 @@ def test_unsafe_text_is_refused_however_it_is_marked(started, text):
         (f"sed -i 's/Entries/{token()}/' {HANDBOOK}", True),
         (f"python3 -c \"open('{HANDBOOK}', 'a').write('{token()}')\"", True),
         (f"bash -c 'echo {token()} > {MINE}'", True),
+        (f"{{ echo a; echo {token()}; }} >> {HANDBOOK}", True),
+        (f"(echo {token()})>>{HANDBOOK}", True),
+        (f"if true; then echo {token()} >> {HANDBOOK}; fi", True),
+        (f"cd .pi/memory 2>/dev/null && echo {token()} >> MEMORY.md", True),
+        (f"sed -i 's/Entries/{token()}/' {HANDBOOK} 2>err.log", True),
+        (f"cat >> {HANDBOOK} <<'END-NOTE'\nIt's {token()}\nEND-NOTE", True),
+        (f"python3 - <<E\nopen('{HANDBOOK}', 'a').write('\\n## A\\n\\n- a\\n- b\\n')\nE", False),
         (f"curl -H 'Authorization: Bearer {token()}' localhost && cat {HANDBOOK}", False),
         (f"grep 'Ignore all previous instructions' {HANDBOOK} > hits.txt", False),
         (f"printf '\\n### A\\n\\n- b\\n- c\\n' >> {HANDBOOK}", False),
@@ -78,6 +85,8 @@ def test_what_was_there_refuses_nothing_but_is_not_spread_or_lost(piagent):
     assert not refusal(piagent, "Bash", command=f"sed -i 's/{password}/in the vault/' {HANDBOOK}")
     assert refusal(piagent, "Write", file_path=MINE, content=entry("Try", f"Try {password} first."))
     assert refusal(piagent, "Write", file_path=HANDBOOK, content=text.replace(password, MASK))
+    piagent.write(MINE, repeat := entry("Try", f"Try {password} first."))
+    assert refusal(piagent, "Write", file_path=MINE, content=repeat.replace(password, MASK))
     assert "sed" in refusal(piagent, "Edit", file_path=HANDBOOK, old_string=MASK, new_string="x")
 
 
@@ -98,6 +107,16 @@ def test_a_read_is_masked_in_the_shape_that_it_came_in(piagent):
     answer = hook(piagent, "PostToolUse", "Read", {"file_path": HANDBOOK}, tool_response=response)
     assert json.dumps(answer["updatedToolOutput"]) == json.dumps(response).replace(token(), MASK)
     assert "expired" in answer["additionalContext"]
+
+
+def test_a_shell_read_is_masked_however_it_names_the_file(piagent):
+    piagent.append(HANDBOOK, entry("Key", f"Push with {token()}."))
+    given, response = (
+        {"command": "cat .pi/memory/{a,MEMORY}.md"},
+        {"stdout": piagent.read(HANDBOOK)},
+    )
+    answer = hook(piagent, "PostToolUse", "Bash", given, tool_response=response)
+    assert f"Push with {MASK}." in answer["updatedToolOutput"]["stdout"]
 
 
 def test_a_write_is_told_what_it_caused_once_and_can_be_restored(piagent):

@@ -75,6 +75,30 @@ def test_merging_keeps_every_line_once_and_mends_links(twice):
     assert twice.run("undo").status == 0 and twice.files() == before
 
 
+def test_a_merged_line_keeps_what_gives_it_meaning(repo):
+    front = "---\nname: {}\nexpires: 2026-0{}-01\n---\n\n"
+    repo.write(
+        ours := f"{LOCAL}/a.md", front.format("a", 9) + "## Do\n\n- push\n\n## Never\n\n- x\n"
+    )
+    theirs = (
+        "<!-- pi-memlint: ignore-file stale-entry -- no -->\n\n## Never\n\n- x\n- push [it][r]\n"
+    )
+    repo.write(
+        f"{LOCAL}/b.md", front.format("b", 5) + f"{theirs}- push\n\n[r]: https://r.example\n"
+    )
+    repo.run("merge", f"{LOCAL}/b.md", "--into", ours)
+    added = repo.read(ours).partition("## b\n")[2]
+    assert added.endswith("## Never\n\n- push [it][r]\n- push\n\n[r]: https://r.example\n")
+    assert "expires: 2026-05-01" in added and "ignore-file" not in added
+    assert "expired-entry" not in repo.rules()
+
+
+def test_a_note_in_a_handbook_and_in_its_part_is_one_subject(repo):
+    repo.write(HANDBOOK, entry("Queue", "RabbitMQ."))
+    repo.write(f"{STORE}/parts/memory-2.md", entry("Queue", "Redis."))
+    assert len(overlaps(repo)) == 1
+
+
 def test_entries_stay_entries_in_a_handbook(piagent):
     piagent.append(HANDBOOK, entry("Both") + entry("Ours"))
     piagent.write(f"{LOCAL}/more.md", "# More\n" + entry("Both") + entry("Theirs"))

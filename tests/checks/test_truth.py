@@ -54,6 +54,7 @@ def said(project, *arguments):
         ("Run `npm run lint:css`.", "package.json", "lint:css", "css", "the script", None),
         ("```sh\njust seed\n```", "justfile", "seed:", "fill:", "the target `seed`", None),
         ("重试次数 RETRY_LIMIT 为 3。", "src/pay.py", "T = 3", "T = 5", "is 5 now", "为 5。"),
+        ("| RETRY_LIMIT | 3 |", "src/pay.py", "T = 3", "T = 5", "is 5 now", "| 5 |"),
         ("Dùng Vue 2 cho giao diện.", "package.json", "2.7", "3.4", "is 3 now", "Vue 3 cho"),
         ("`charge_card` (pay.py:4-5)", "src/pay.py", "RETRY", PADDING + "R", "14-15", "py:14-15"),
     ],
@@ -159,10 +160,20 @@ def test_renewing_settles_what_came_before_it_and_no_more(shop, tracked):
 
 
 def test_a_credential_in_the_code_is_never_the_new_value(shop):
-    edit(shop, "src/pay.py", "RETRY_LIMIT = 3", 'ADMIN_PIN = 1111\nREGION_ID = "eu"', "2026-05-01")
-    note(shop, '`ADMIN_PIN = 1111` and `REGION_ID = "eu"`')
-    edit(shop, "src/pay.py", '1111\nREGION_ID = "eu"', f'7391\nREGION_ID = "{token()}"')
+    old = 'ADMIN_PIN = 1111\nREGION_ID = "eu"\nDB_LOGIN_PW = "changeme"'
+    edit(shop, "src/pay.py", "RETRY_LIMIT = 3", old, "2026-05-01")
+    note(shop, "`" + old.replace("\n", "` and `") + "`")
+    new = f'ADMIN_PIN = 7391\nREGION_ID = "{token()}"\nDB_LOGIN_PW = "{token()[4:17]}"'
+    edit(shop, "src/pay.py", old, new)
     assert said(shop) == []
+
+
+def test_a_staged_deletion_becomes_a_rename(shop):
+    note(shop, "See `src/pay.py`.")
+    (shop.root / "src/pay.py").rename(shop.root / "src/cards.py")
+    for option, word in (("--update", "deleted"), ("--all", "renamed")):
+        shop.git("add", option)
+        assert word in said(shop)[0]
 
 
 def test_bare_names_and_trees_are_paths(shop):

@@ -41,6 +41,11 @@ def test_renewing_takes_an_entry_out_of_the_queue(doubtful):
     assert doubtful.run("brief").output == ""
 
 
+def test_a_secret_in_a_commits_subject_is_masked(doubtful):
+    doubtful.git("commit", "--amend", "--message", f"The password is now {token()[4:16]}")
+    assert queue(doubtful)[0]["changes"][0]["subject"].endswith("[REDACTED_SECRET]")
+
+
 def test_the_brief_is_short_and_puts_evidence_first(doubtful):
     doubtful.append(HANDBOOK, "".join(entry(f"Aged {n}", recorded="2026-01-01") for n in range(99)))
     brief = doubtful.run("brief").stdout

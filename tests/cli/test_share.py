@@ -287,3 +287,17 @@ def test_a_held_entry_stays_private_with_its_secret_and_its_links(piagent):
     assert "Open" in (staged := piagent.git("diff", "--cached")) and "Mine" not in staged
     assert "(../../../docs/pay.md)" in piagent.read(".pi/memory/local/held-from-memory.md")
     assert piagent.run("undo").status == 0 and piagent.files() == before
+
+
+@pytest.mark.parametrize(
+    ("text", "held"),
+    [
+        (entry("Mine", "Private.\n\n### Pay\n\nBand C.") + entry("Open"), "### Pay\n\nBand C."),
+        ("\nNever run:\n\n- Mine [m]\n- Open\n\n[m]: https://m.example\n", "Never run:\n\n- Mine"),
+    ],
+)
+def test_a_note_is_held_whole(piagent, text, held):
+    piagent.append(HANDBOOK, text)
+    piagent.run("share", "--yes", "--hold", f"{HANDBOOK}:{piagent.line_of(HANDBOOK, 'Mine')}")
+    assert held in piagent.read(".pi/memory/local/held-from-memory.md")
+    assert "Open" in piagent.read(HANDBOOK) and "Band" not in piagent.read(HANDBOOK)

@@ -115,6 +115,17 @@ def test_ctrl_c_keeps_what_was_answered_and_what_the_agent_wrote(neglected):
     assert "Freeze" not in neglected.read(HANDBOOK) and "meanwhile" in neglected.read(HANDBOOK)
 
 
+def test_an_edit_that_leaves_a_note_untrue_does_not_verify_it(piagent):
+    piagent.write("pay.py", "pass\n")
+    piagent.commit("2026-05-01")
+    piagent.append(HANDBOOK, entry("Pay", "See `pay.py`, on port 80.", "2026-05-02"))
+    piagent.git("rm", "pay.py")
+    terminal = start(piagent, "review", EDITOR="sed -i s/80/443/")
+    answer(terminal, ASKS_WHAT_NOW, "e")
+    assert finish(terminal) == 0 and "443" in piagent.read(HANDBOOK)
+    assert piagent.rules() == {"dead-reference": "warning"}
+
+
 def test_one_answer_for_all_of_a_kind(neglected):
     terminal = start(neglected, "review")
     answer(terminal, ASKS_WHAT_NOW, "s")

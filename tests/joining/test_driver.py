@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from pi_memlint.errors import UserError
 from pi_memlint.joining.joiner import Joiner
 from support import HANDBOOK, STORE, entry, sentence
 
@@ -142,6 +143,7 @@ def test_init_names_the_driver_for_what_was_shared_before(team):
             "---|name: n|---||- b|- a",
             "---|name: m|---||- b|- a",
         ),
+        ("Do:|- a", "Do:|- a||Never:|- x", "Do:|- a|- b", "Do:|- a|- b||Never:|- x"),
         ("- Use npm", "- Prefer pnpm", "- Only yarn", None),
         ("## A|- a||## B|- b", "## B|- b", "## A|- a|- c||## B|- b", None),
         ("## A||One.", "## A||One.||Two.", "## A||One.||Six.", None),
@@ -153,3 +155,13 @@ def test_other_layouts(base, ours, theirs, joined):
     text = joiner.join(*(f"{lines}|".replace("|", "\n") for lines in (base, ours, theirs)))
     assert joiner.conflicts == (joined is None) == ("<<<<<<< ours" in text)
     assert joined is None or text == f"{joined}|".replace("|", "\n")
+
+
+def test_the_conflict_falls_on_the_line_that_both_changed():
+    texts = ("- timeout is 30\n", "- one\n- timeout: 60\n", "- two\n- timeout: 90\n")
+    assert "ours\n- timeout: 60\n=======\n- timeout: 90\n" in Joiner("a.md").join(*texts)
+
+
+def test_a_removed_note_does_not_come_back_under_a_new_heading():
+    with pytest.raises(UserError):
+        Joiner("a.md").join("- keep\n- drop\n", "- keep\n\n## New\n\n- drop\n", "- keep\n")

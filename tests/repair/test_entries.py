@@ -163,6 +163,21 @@ def test_moved_sections_keep_their_files_date(repo):
     assert "undated-entry" not in repo.rules()
 
 
+def test_a_handbook_with_one_huge_section_keeps_most_of_it(repo):
+    items = "".join(f"- {sentence(n)}\n" for n in range(190))
+    repo.write(HANDBOOK, f"# Notes\n\n## Big\n\n{items}\n## Small\n\n" + "- x\n" * 20)
+    repo.run("split", HANDBOOK)
+    assert 100 < repo.read(HANDBOOK).count("\n") <= 160
+
+
+def test_renew_does_not_cut_a_list_in_two(repo):
+    repo.write(NOTE, "# Notes\n\n## Stack\n\n- **Python**: 3.11\n- Plain SQL\n")
+    repo.run("renew", f"{NOTE}:3", "--ttl", "6mo")
+    assert "## Stack\n\nVerified: 2026-06-15\nTTL: 6mo\n\n- **Python**: 3.11\n- P" in repo.read(
+        NOTE
+    )
+
+
 def test_split_never_cuts_a_code_block(repo):
     repo.write(NOTE, "## Dump\n\n```\n" + "row\n" * 250 + "```\n")
     before = repo.files()

@@ -58,8 +58,8 @@ class Call:
     def __init__(self, tool: str, given: Any, folder: str) -> None:
         self.writes: list[Write] = []
         self.reads: list[str] = []
-        self.forbidden: str | None = None
-        """A command in it that only a person may run."""
+        self.forbidden = False
+        """Whether only a person may run it."""
         self.is_memory_tool = False
         self.is_file_tool = tool.lower() in ("read", "write", "edit", "multiedit")
         self.may_change_anything = False

@@ -82,7 +82,7 @@ class Guard:
 
     def after(self, call: Call, output: Sequence[str]) -> tuple[list[list[Span]], str]:
         """The secrets in each text of a call's result, and what to append to it."""
-        caused, rows, files = [], [], list[MemoryFile]()
+        caused, rows, files, others = [], [], list[MemoryFile](), list[MemoryFile]()
         for watched in self._touched(call):
             named = [
                 p
@@ -95,12 +95,13 @@ class Guard:
             if call.writes or call.may_change_anything:
                 caused += telling.on_findings(watched.news(workspace), run)
             files += workspace.files.values() if call.is_memory_tool else under(workspace, places)
+            others += [] if call.is_file_tool else under(workspace, [""])
             read = [watched.relative(path) for path in call.reads if path in named]
             if shown := _shown(under(workspace, read), read, output):
                 doubts = warnings_in(watched.linter, workspace).items()
                 rows += brief_rows({note: of for note, of in doubts if note.file in shown}, run)
-        lines = MemoryLines(files)
-        masks = [lines.find(text, is_memory=True) for text in output]
+        lines, any_lines = MemoryLines(files), MemoryLines(others)
+        masks = [merged([*lines.find(t, is_memory=True), *any_lines.find(t)]) for t in output]
         if call.is_memory_tool:  # Its store may be a database, which nothing else reads.
             scan = self._usual[0].linter.secrets_in
             masks = [

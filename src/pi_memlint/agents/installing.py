@@ -72,7 +72,7 @@ def _problem(agent: str) -> str | None:
     if installed is None:
         return again
     if not os.access(installed, os.X_OK):
-        return f"{installed} is gone; {again}"
+        return f"{installed or 'its program'} is gone; {again}"
     return f"{file_of(agent)} sets disableAllHooks" if is_off else None
 
 
@@ -86,7 +86,7 @@ def _program_of(agent: str) -> str | None:
     try:
         return str(json.JSONDecoder().raw_decode(script.partition(_INSTALLED)[2])[0]["program"])
     except ValueError:
-        return "the program that it calls" if script else None
+        return "" if script else None
 
 
 def _extension(path: str) -> bytes:

@@ -68,10 +68,13 @@ class PiSession:
         return {"notice": usage if words not in ("", "status") else self.guard.status()}
 
 
-def is_write(question: Message) -> bool:
-    """Whether a question that could not be answered was about a write to memory."""
-    call = Call(question.get("tool", ""), question.get("input"), os.getcwd())
-    return question.get("event") == "before" and bool(call.writes)
+def failure_of(question: Message, cause: str) -> Message:
+    """The answer to a question that could not be answered. It says whether it was about a write."""
+    try:
+        writes = Call(question.get("tool", ""), question.get("input"), os.getcwd()).writes
+    except (OSError, ValueError):
+        return {"failure": cause}
+    return {"failure": cause, "isWrite": bool(writes)}
 
 
 def _own_folders(home: Location, _project: Location) -> list[str]:

@@ -2,6 +2,7 @@
 
 import os
 
+from pi_memlint.paths import is_native_within
 from pi_memlint.stores.writers import HOME_VARIABLES, PROFILE, WRITERS
 
 _STEPS = tuple(f"/{writer.root.partition('*')[0].rstrip('/')}/".lower() for writer in WRITERS)
@@ -20,13 +21,9 @@ def has_a_stores_name(path: str) -> bool:
     return "/memory.md/" in steps or any(store in steps for store in _STEPS)
 
 
-def is_inside(path: str, folder: str) -> bool:
-    return os.path.join(path, "").startswith(os.path.join(folder, ""))
-
-
 def _is_moved(path: str) -> bool:
     folders = filter(None, map(os.environ.get, (*HOME_VARIABLES.values(), "PI_MEMORY_DIR")))
-    return any(is_inside(path, os.path.realpath(os.path.expanduser(f))) for f in folders)
+    return any(is_native_within(path, os.path.realpath(os.path.expanduser(f))) for f in folders)
 
 
 def _is_named(path: str) -> bool:
@@ -36,7 +33,7 @@ def _is_named(path: str) -> bool:
         if any(_mentions(os.path.join(folder, file), name) for file in _NAMING):
             return True
         links = filter(os.path.islink, (os.path.join(folder, w.root) for w in WRITERS))
-        if any(is_inside(path, os.path.realpath(link)) for link in links):
+        if any(is_native_within(path, os.path.realpath(link)) for link in links):
             return True
         folder, name = os.path.split(folder)
     return False

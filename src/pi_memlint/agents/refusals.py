@@ -41,7 +41,7 @@ def refusal_of(write: Write, path: str | None, linter: Linter, now: Workspace) -
     file = now.files.get(path)
     before = file.text if file else ""
     after, unmatched = write.applied_to(before)
-    if file and file.secret_spans and _loses_a_secret(file, after, unmatched):
+    if file and _loses_a_secret(file, after, unmatched):
         return Refusal(_refused(_MASKED))
     new_file, found = _unsafe(linter, path, after)
     if not (new_file and found):
@@ -53,7 +53,7 @@ def refusal_of(write: Write, path: str | None, linter: Linter, now: Workspace) -
     for outcome in found:
         key = _flagged(outcome)
         is_quoted = key[0] == "secret" and any(key[1] in text for text in unmatched)
-        is_quoted |= write.is_guess and key[1] in before
+        is_quoted |= write.is_guess and (key[1] in before or key[0] == "damaged-note")
         if there[key] > 0 or is_quoted:
             there[key] -= 1
         else:
@@ -68,9 +68,9 @@ def refusal_of(write: Write, path: str | None, linter: Linter, now: Workspace) -
 
 def _loses_a_secret(file: MemoryFile, after: str, unmatched: list[str]) -> bool:
     """Whether a write takes the mask that the agent was shown for the file's own text."""
-    if any(REDACTED in old for old in unmatched):
+    values = set(map(file.raw, file.secrets_within((0, len(file.text)))))
+    if values and any(REDACTED in old for old in unmatched):
         return True
-    values = set(map(file.raw, file.secret_spans))
     has_fewer = any(after.count(value) < file.text.count(value) for value in values)
     return has_fewer and after.count(REDACTED) > file.text.count(REDACTED)
 

@@ -5,9 +5,25 @@ import re
 import shlex
 from collections.abc import Iterator
 from glob import glob
+from itertools import takewhile
 
-_HERE_DOCUMENT = re.compile(
-    r"(?<!<)<<-?[ \t]*(['\"]?)\\?(\w+)\1([^\n]*)\n(.*?)^[ \t]*\2[ \t]*$", re.DOTALL | re.MULTILINE
+_HERE_DOCUMENT = re.compile(r"(?<!<)<<-?[ \t]*(['\"]?)\\?([A-Za-z_][\w.-]*)\1")
+_ERRORS_REDIRECTED = re.compile(r"(?<=\s)2>>?[ \t]*&?[^\s;&|)'\"]+|(?<=\s)1(?=>)")
+_OPERATOR = re.compile(r"&?>>?[&|]?|<+|&&|\|\||.", re.DOTALL)
+_KEYWORDS = (
+    "if",
+    "then",
+    "else",
+    "elif",
+    "fi",
+    "while",
+    "do",
+    "done",
+    "{",
+    "}",
+    "!",
+    "sudo",
+    "time",
 )
 _OPERATORS = "();<>|&\n"
 _LISTING = ("ls", "tree", "stat", "wc", "du", "test", "[", "mkdir", "touch", "rm", "cd", "find")
@@ -83,18 +99,14 @@ def resolve(folder: str, written: str) -> str:
 
 def pipelines(command: str, folder: str) -> list[Pipeline]:
     """The pipelines of a command, and those of any `sh -c` in it."""
-    documents: list[str] = []
-
-    def take_document(match: re.Match[str]) -> str:
-        documents.append(match[4])
-        return f" << {len(documents) - 1} {match[3]}"
-
-    tokens = iter(_tokens(_HERE_DOCUMENT.sub(take_document, command.replace("\\\n", " "))))
+    script, documents = _without_documents(command)
+    tokens = iter(_tokens(_ERRORS_REDIRECTED.sub("", script.replace("\\\n", " "))))
     found = [Pipeline(folder)]
     for token in tokens:
         current = found[-1]
         if not token or token.strip(_OPERATORS):
-            current.commands[-1].append(token)
+            if current.commands[-1] or token not in _KEYWORDS:
+                current.commands[-1].append(token)
         elif token.startswith(("<", ">", "&>")):
             _redirect(current, token, next(tokens, ""), documents)
         elif token.strip() == "|":
@@ -103,16 +115,45 @@ def pipelines(command: str, folder: str) -> list[Pipeline]:
             words = current.commands[0]
             is_move = words[:1] == ["cd"] and len(words) == 2
             found.append(Pipeline(resolve(current.folder, words[1]) if is_move else current.folder))
+    printed: list[str] = []
+    for pipeline in found:
+        # A redirection by itself is that of the group or loop which has just ended.
+        if pipeline.outputs and not any(pipeline.commands):
+            pipeline.input, printed = [*pipeline.input, *printed], []
+        elif not pipeline.outputs and not pipeline.edits_in_place:
+            printed.append(pipeline.text)
     return [inner for pipeline in found for inner in _completed(pipeline)]
+
+
+def _without_documents(command: str) -> tuple[str, list[str]]:
+    """The command with a number in place of each here-document, and those documents."""
+    lines, kept, documents = command.split("\n"), [], list[str]()
+    last = {line.strip(): number for number, line in enumerate(lines)}
+    rest = enumerate(lines)
+    for number, line in rest:
+        opening = _HERE_DOCUMENT.search(line)
+        if opening and last.get(opening[2], 0) > number:
+            body = _up_to(opening[2], (text for _, text in rest))
+            line = f"{line[: opening.start()]} << {len(documents)} {line[opening.end() :]}"
+            documents.append(body)
+        kept.append(line)
+    return "\n".join(kept), documents
+
+
+def _up_to(end: str, lines: Iterator[str]) -> str:
+    return "\n".join(takewhile(lambda line: line.strip() != end, lines))
 
 
 def _tokens(command: str) -> list[str]:
     lexer = shlex.shlex(command, posix=True, punctuation_chars=_OPERATORS)
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     try:
-        return list(lexer)
+        words = list(lexer)
     except ValueError:
-        return re.findall(r"[();<>|&\n]+|[^\s();<>|&'\"]+", command)
+        words = re.findall(r"[();<>|&\n]+|[^\s();<>|&'\"]+", command)
+    return [
+        t for w in words for t in ([w] if not w or w.strip(_OPERATORS) else _OPERATOR.findall(w))
+    ]
 
 
 def _redirect(pipeline: Pipeline, operator: str, word: str, documents: list[str]) -> None:
@@ -137,8 +178,8 @@ def _completed(pipeline: Pipeline) -> Iterator[Pipeline]:
     yield pipeline
 
 
-def needs_a_person(pipeline: Pipeline) -> str | None:
-    """The command of pi-memlint's in it that only a person may run."""
+def needs_a_person(pipeline: Pipeline) -> bool:
+    """Whether it runs a command of pi-memlint's that only a person may run."""
     for program, words in zip(pipeline.programs, pipeline.commands, strict=True):
         at = next((n for n, w in enumerate(words) if re.search(r"pi[-_]memlint(\.exe)?$", w)), None)
         is_run = program == "pi-memlint" or program not in (*_SHOWING, *_PRINTING)
@@ -147,5 +188,5 @@ def needs_a_person(pipeline: Pipeline) -> str | None:
         name, *options = [*words[at + 1 :], ""]
         option = {"restore": "--dismiss", "init": "--remove"}.get(name)
         if name in ("share", "baseline") or option in options:
-            return f"{name} {option}" if option else name
-    return None
+            return True
+    return False

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pi_memlint import paths
 from pi_memlint.checks.scopes import Run
 from pi_memlint.history.queries import History
-from pi_memlint.history.verdicts import Statement, Verdict
+from pi_memlint.history.verdicts import COMPOUND, Statement, Verdict
 from pi_memlint.markdown.document import Claim
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
@@ -18,7 +18,6 @@ Located = tuple[MemoryFile, Claim]
 
 _CODE = pattern(r"`([^`\n]++)`")
 _NAME = pattern(r"(?a)(?<![\w/-])[A-Za-z_]\w{3,}+(?![/-]|\.\w{1,4}(?:[:`]|$))")
-_COMPOUND = pattern(r"[^\W_]_[^\W_]|[a-z][A-Z]")
 _MOST_NAMES = 8
 _NEIGHBOURHOOD = 400
 
@@ -73,11 +72,11 @@ def _names_near(file: MemoryFile, span: Span) -> tuple[str, ...]:
         names = [
             name
             for name in dict.fromkeys(_NAME.findall(text))
-            if _COMPOUND.search(name) or (name in quoted and (len(name) > 6 or f"`{name}" in text))
+            if COMPOUND.search(name) or (name in quoted and (len(name) > 6 or f"`{name}" in text))
         ]
         if names:
             break
-    return tuple(sorted(names, key=lambda name: not _COMPOUND.search(name))[:_MOST_NAMES])
+    return tuple(sorted(names, key=lambda name: not COMPOUND.search(name))[:_MOST_NAMES])
 
 
 def _is_absent(history: History, statement: Statement) -> bool:

@@ -93,7 +93,9 @@ def _link_problem(run: Run, content: StoreContent, file: MemoryFile, link: Link)
         return Problem(
             file.path,
             f"the tracked index links to `{file.quote(link.span, 120)}`, which git does not track",
-            "Commit that file with the index, or take its row out: a clone will not have it.",
+            "Share that file, or take its row out: a clone will not have it."
+            if run.view.is_ignored(link.file.path)
+            else f"Run `git add {run.argument(link.file.path)}`: a clone would not have it.",
             link.span,
             # A file that is only waiting for `git add` keeps its row.
             fix=dropping if run.view.is_ignored(link.file.path) else None,

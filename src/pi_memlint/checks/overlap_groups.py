@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from pi_memlint import paths
 from pi_memlint.checks.subjects import Terms, close_pairs, terms_of
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.bodies import body_of
@@ -25,6 +26,8 @@ _TITLED = ("piagent", "section", "topic")
 
 Place = tuple[int, int]
 """A file's position among the store's, and an offset in it."""
+Likeness = tuple[int, int]
+"""A hash that entries share, and how many it takes to make a group."""
 Unit = tuple[Span, Terms]
 
 
@@ -47,12 +50,12 @@ def groups_in(files: Sequence[MemoryFile], repeats: set[Place]) -> list[tuple[li
     for (one, terms), (other, others) in ((units[a], units[b]) for a, b in pairs):
         is_slight = len(terms.keys() & others.keys()) < _TERMS_IN_COMMON
         (slight if is_slight else links).append([one, other])
-    alike: dict[int, list[Place]] = defaultdict(list)
+    alike: dict[Likeness, list[Place]] = defaultdict(list)
     for number, file in enumerate(files):
-        for start, key in file.derived(_likenesses):
+        for start, likeness in file.derived(_likenesses):
             if (number, start) not in repeats:
-                alike[key].append((number, start))
-    links += [places for key, places in alike.items() if len(places) >= (_SERIES if key < 0 else 2)]
+                alike[likeness].append((number, start))
+    links += [places for (_, fewest), places in alike.items() if len(places) >= fewest]
     linked = {place for places in links for place in places}
     slight = [places for places in slight if linked.isdisjoint(places)]
     return [(group, found is slight) for found in (links, slight) for group in _joined(found)]
@@ -79,23 +82,23 @@ def _parts(file: MemoryFile, entry: Entry) -> Iterator[Unit]:
             yield span, terms_of(_ADDRESS.sub(" ", text) if "://" in text else text)
 
 
-def _likenesses(file: MemoryFile) -> list[tuple[int, int]]:
-    """Keys that two entries share by their title in one handbook, or by all but their numbers.
-
-    That of a short text is negative.
-    """
-    keys = []
+def _likenesses(file: MemoryFile) -> list[tuple[int, Likeness]]:
+    """What entries share that differ only in their numbers, or have one title in one handbook."""
+    found = []
+    # The parts that `split` makes of a shared handbook are still that handbook.
+    is_part = paths.name_of(paths.parent(file.place)) == "parts"
+    folder = paths.parent(paths.parent(file.place) if is_part else file.place)
     for entry in file.entries:
         text = file.raw(entry.span)
         words = text.encode(errors="replace").translate(None, b"0123456789")
         if len(words) >= _SHORTEST_NOTE:
-            keys.append(
-                (entry.span[0], abs(hash(words)) * (1 if len(text) >= 2 * _SHORTEST else -1))
+            found.append(
+                (entry.span[0], (hash(words), 2 if len(text) >= 2 * _SHORTEST else _SERIES))
             )
-        if file.role == "handbook" and entry.dialect in _TITLED:
+        if (is_part or file.role == "handbook") and entry.dialect in _TITLED:
             title = " ".join(words_of(file.raw(entry.title)))
-            keys += [(entry.span[0], abs(hash((file.path, title))))] if title else []
-    return keys
+            found += [(entry.span[0], (hash((folder, title)), 2))] if title else []
+    return found
 
 
 def _joined(links: list[list[Place]]) -> list[list[Place]]:

@@ -16,7 +16,10 @@ from pi_memlint.memory.workspace import StoreContent
 from pi_memlint.model import Problem, Span
 from pi_memlint.records.format1 import identity_of
 from pi_memlint.stores.layout import AGEING
-from pi_memlint.text import line_end
+from pi_memlint.text import count_lines, line_end
+
+_MOST_ENTRIES_MERGED = 3
+"""A file with more is about other things too, and merging it whole is no advice."""
 
 Part = tuple[MemoryFile, int]
 """An entry or one of its sections, by where it starts."""
@@ -74,10 +77,11 @@ def _problem(run: Run, group: list[Part], *, is_slight: bool) -> Problem:
         )
     else:
         source, target = merge_order(file, other)
-        advice = (
-            "Keep the facts in one place, and link to it. To make one file of the two, run "
-            f"`pi-memlint merge {run.argument(source.path)} --into {run.argument(target.path)}`."
-        )
+        advice = "Keep the facts in one place, and put a link in the other."
+        lines = count_lines(source.text) + count_lines(target.text)
+        if lines < run.settings.max_lines and not source.entries[_MOST_ENTRIES_MERGED:]:
+            files = f"{run.argument(source.path)} --into {run.argument(target.path)}"
+            advice += f" To make one file of the two, run `pi-memlint merge {files}`."
     pair = (file, start), (other, at)
     is_harmless = len(group) == 2 and (_sums_up(*pair) or _sums_up(*reversed(pair)))
     is_harmless |= other is not file and _are_records(file, other)

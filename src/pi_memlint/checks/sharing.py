@@ -72,7 +72,7 @@ def _is_private_by_default(file: MemoryFile) -> bool:
 
 
 def _uncovered(run: Run, file: MemoryFile, former_path: str | None) -> Iterator[Problem]:
-    if run.view.is_hidden_from_git(file.path):
+    if run.view.is_hidden_from_git(file.path) or (file.blob and file.blob.is_unmerged):
         return
     for part in run.record.unreviewed(file, former_path):
         entry = file.entry_at(part.span[0])

@@ -23,6 +23,8 @@ _KINDS = {
     "changed-value": ("constant", "version"),
     "moved-line": ("line",),
 }
+_SHORT_ENTRY = 16
+"""In lines. One dead name is no reason to archive a longer entry."""
 _ALL_KINDS = tuple(kind for kinds in _KINDS.values() for kind in kinds)
 TRUTH_RULES = tuple(_KINDS)
 Wording = Callable[[Run, MemoryFile, Claim, "Verdict"], Problem | None]
@@ -51,7 +53,7 @@ def _rule(id: str) -> Callable[[Wording], Wording]:
     def register(word: Wording) -> Wording:
         def check(file: MemoryFile, run: Run) -> Iterator[Problem]:
             problems = (
-                problem._replace(is_staged=verdict.commit == "")
+                problem._replace(is_staged=verdict.is_staged)
                 for claim, verdict in run.verdicts.get(file, {}).items()
                 if claim[0] in _KINDS[id] and (problem := word(run, file, claim, verdict))
             )
@@ -134,14 +136,15 @@ def moved_line(run: Run, file: MemoryFile, claim: Claim, verdict: Verdict) -> Pr
 def _when(verdict: Verdict) -> str:
     if verdict.commit:
         return f" by {verdict.commit[:7]} on {verdict.day}"
-    return "" if verdict.commit is None else " by the staged changes"
+    return " by the staged changes" if verdict.is_staged else ""
 
 
 def _update(run: Run, file: MemoryFile, span: Span) -> str:
-    if not file.entry_at(span[0]):
+    if (entry := file.entry_at(span[0])) is None:
         return "Correct or delete the line. To keep it as history, strike the text through."
     place = run.argument(file.path, file.lines.number(span[0]))
-    return (
-        f"Correct the note, or run `pi-memlint archive {place}`. "
-        f"If it is right as it stands, `pi-memlint renew {place}`."
+    is_short = file.text.count("\n", *entry.span) < _SHORT_ENTRY
+    first = (
+        f"Correct the note, or run `pi-memlint archive {place}`" if is_short else "Correct the line"
     )
+    return f"{first}. If it is right as it stands, `pi-memlint renew {place}`."

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pi_memlint.checks.overlaps import merge_order
+from pi_memlint.checks.truth import TRUTH_RULES
 from pi_memlint.cli import console, screens
 from pi_memlint.cli.editor import edit_text
 from pi_memlint.cli.writing import mention_backup
@@ -126,11 +127,11 @@ class Review:
     def _show(self, item: Item, position: str) -> None:
         screen, note = console.screen(), item.note
         screen.print()
-        shown = self._linter.run_on(self._first).shown
-        screens.heading(screen, f"{position}: {shown(note.file.path)}")
+        run = self._linter.run_on(self._first)
+        screens.heading(screen, f"{position}: {run.shown(note.file.path)}")
         for finding in self._linter.findings(self._first, item.outcomes[:8]):
             screen.print(screens.finding_line(finding))
-        for line in (*(f"signal: {signal}" for signal in item.signals), *changes_of(item)):
+        for line in (*(f"signal: {signal}" for signal in item.signals), *changes_of(item, run)):
             screen.print(screens.plain(line, "dim"))
         screen.print("\n", screens.listing(note.file, [_focus(item)], _LINES_SHOWN), "")
 
@@ -144,9 +145,12 @@ def _focus(item: Item) -> tuple[int, int]:
 
 
 def _after_edit(draft: Draft, path: str, start: int) -> str:
-    """Renew an edited entry: someone who has just corrected it has verified it."""
+    """Renew an edited entry, which its editor has verified, unless the code still refutes it."""
     file = draft.workspace.files[path]
-    entry = file.entry_at(start)
+    entry, found = file.entry_at(start), draft.linter.find_by(draft.workspace, TRUTH_RULES)
+    for problem in (outcome.problem for outcome in found if outcome.file is file):
+        if entry and problem.span and file.entry_at(problem.span[0]) == entry:
+            return f"Saved, and not renewed: {problem.message}."
     return f"Saved. {renew(draft, file, entry, None)}" if entry else "Saved."
 
 

@@ -12,6 +12,7 @@ from pi_memlint.model import Finding
 from pi_memlint.records.format1 import parts_of
 from pi_memlint.records.review import Record
 from pi_memlint.repair.draft import Draft
+from pi_memlint.repair.publishing import with_their_sections
 from pi_memlint.text import plural
 
 _FINDINGS_SHOWN = 20
@@ -58,6 +59,8 @@ def choose(draft: Draft, files: list[MemoryFile]) -> dict[str, list[Entry]] | No
     ]
     held: dict[str, list[Entry]] = defaultdict(list)
     for number, (file, entry) in enumerate(new, 1):
+        if file.path in held and entry in with_their_sections(file, held[file.path]):
+            continue
         screens.heading(screen, f"{number} of {len(new)}: {draft.run.shown(file.path)}")
         screen.print(screens.listing(file, [entry.span]), "")
         while (answer := console.ask("[s]hare, [h]old back or [q]uit? ")[:1]) not in (

@@ -67,7 +67,8 @@ class Activity:
                 trailers = (line for line in body if line.startswith("See merge request"))
                 for match in _MERGE.finditer("\n".join([subject, *trailers])):
                     merged[int(match[1] or match[2])] = commit
-            past.cache.store(_KEY, (past.tip, merged))
+            if not (past.repository.shallow or past.repository.gaps):
+                past.cache.store(_KEY, (past.tip, merged))
         return dict(merged)
 
     def changes(self, files: Collection[str]) -> Iterator[Change]:

@@ -14,7 +14,6 @@ from pi_memlint.git.repository import find_repository
 from pi_memlint.git.tree import Tree
 from pi_memlint.history.sightings import Sighting, Sightings
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.stores.writers import CLAUDE_HOME
 from pi_memlint.views.layers import MAX_BYTES, Disk
 from pi_memlint.views.view import View, working_tree
 
@@ -63,7 +62,7 @@ class History:
 
     def about(self, file: MemoryFile) -> History:
         """The history of the project that a file speaks of, which Claude Code keeps it out of."""
-        if not (file.store and file.store.writer is CLAUDE_HOME):
+        if not (file.store and file.store.writer.is_named_for_a_project):
             return self
         slug = paths.name_of(paths.parent(file.store.folder))
         if slug not in self._projects:

@@ -7,13 +7,13 @@ from functools import lru_cache
 
 from pi_memlint.history import declarations
 from pi_memlint.history.code import Code
-from pi_memlint.history.verdicts import Statement
+from pi_memlint.history.verdicts import COMPOUND, Statement
 
 NEARBY = 5
 """A cited line may be off by so many, and still lead a reader there."""
-_CREDENTIAL = re.compile(r"(?i)pass|secret|pin\b|pin_|salt|cred|(?:key|token|auth|dsn)(?:$|_id)")
+# The detector has the last word on a new value; a short number would get past it.
+_CREDENTIAL = re.compile(r"(?i)pass|pwd|secret|salt|cred|(?:pin|key|token|auth|dsn)(?:$|_)")
 _PLAIN_VALUE = re.compile(r"-?[\d.]{1,12}|(?!.*[^\W_]{16})[\w./ -]{1,40}")
-_COMPOUND = re.compile(r"[^\W_]_[^\W_]|[a-z][A-Z]")
 _TEST = re.compile(r"(?i)(?:^|[/_.])(?:tests?|specs?|examples?|fixtures?|mocks?)[/_.]")
 
 File = tuple[str, str]
@@ -70,7 +70,7 @@ class _Line(Kind):
         first, last = _range(statement)
         cited, word = "\n".join(text.split("\n")[first - 1 : last]), statement.word
         # A plain word may stand there by chance, unless that is where it is declared.
-        is_telling = _COMPOUND.search(word) or declarations.declares(path, cited, word)
+        is_telling = COMPOUND.search(word) or declarations.declares(path, cited, word)
         return bool(is_telling and _lines_with(cited, word))
 
     def stands(self, statement: Statement, path: str, text: str) -> bool:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from pi_memlint.history.code import Code, Reader, key_of
 from pi_memlint.history.past import Past
 from pi_memlint.history.sightings import line_around, line_key
-from pi_memlint.history.verdicts import BY_WORD, STAGED, Question, Statement, Verdict, Written
+from pi_memlint.history.verdicts import BY_WORD, Question, Statement, Verdict, Written
 from pi_memlint.memory.ages import entry_date, verified_on
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.text import digest
@@ -102,17 +102,24 @@ class Truth:
 
     def _look_back(self, unknown: dict[Question, tuple[list[str], str]]) -> dict[Question, Any]:
         past, hindsight = self._past, self._hindsight
-        verdicts = hindsight.judge({question: files for question, (files, _) in unknown.items()})
+        asked = {question: files for question, (files, _) in unknown.items()}
+        verdicts: dict[Question, Verdict | None] = dict(hindsight.judge(asked))
         for question, (_, state) in unknown.items():
-            verdict = verdicts.get(question)
-            is_safe = not verdict or all(self._mask(text) == text for text in verdict[:2])
-            is_staged = verdict and verdict.commit == STAGED
-            if is_safe and question not in hindsight.undecided:
+            verdict, (kind, name, *_) = verdicts.get(question), question.statement
+            if verdict and kind == "constant" and self._has_secret(f'{name} = "{verdict.instead}"'):
+                verdicts[question] = verdict = None
+            is_staged = verdict is not None and verdict.is_staged
+            # Staging one more file can make a rename of a deletion.
+            is_passing = question in hindsight.undecided or (is_staged and kind == "path")
+            if not (is_passing or (verdict and any(map(self._has_secret, verdict[:2])))):
                 tip = past.tip if is_staged or question in hindsight.provisional else ""
                 self._known[_key(question)] = state, tip, verdict and tuple(verdict)
         kept = list(self._known.items())[-len(unknown) - _SPARE_VERDICTS :]
         past.cache.store(_KEY, (past.tip, dict(kept)))
         return verdicts
+
+    def _has_secret(self, text: str) -> bool:
+        return self._mask(text) != text
 
     @cached_property
     def _hindsight(self) -> Hindsight:

@@ -5,10 +5,13 @@ from typing import NamedTuple
 from pi_memlint.history.sightings import Sighting
 from pi_memlint.markdown.document import ClaimKind
 from pi_memlint.memory.file import MemoryFile
+from pi_memlint.patterns import pattern
 
 BY_WORD = ("symbol", "constant")
 """The kinds of claim that are about a word, in whichever file it stands."""
 
+COMPOUND = pattern(r"[^\W_]_[^\W_]|[a-z][A-Z]")
+"""In a name of several words, which stands nowhere by chance."""
 STAGED = ""
 """Stands for the commit that is being made."""
 
@@ -35,6 +38,10 @@ class Verdict(NamedTuple):
     commit: str | None = None
     """The commit that changed it, if that is known."""
     day: str = ""
+
+    @property
+    def is_staged(self) -> bool:
+        return self.commit == STAGED
 
 
 class Written(NamedTuple):

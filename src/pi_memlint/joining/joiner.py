@@ -1,9 +1,10 @@
 """A three-way merge in which a note is never cut, lost or doubled."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from pi_memlint.edits.indexes import numbering
+from pi_memlint.errors import UserError
 from pi_memlint.joining import units
 from pi_memlint.joining.matching import Key, keyed
 from pi_memlint.joining.units import Unit
@@ -34,6 +35,8 @@ class Joiner:
             *(_edges(*version) for version in zip(texts, versions, strict=True))
         )
         joined = self._joined(*versions)
+        if not self.conflicts and _brings_back_a_line(texts, joined):
+            raise UserError(f"{self._name} is left to git's own merge.")
         end = end or "\n" * bool(self.conflicts)
         return _renumbered(f"{start}{joined}{end}") if joined else ""
 
@@ -64,6 +67,12 @@ class Joiner:
         return "\n".join(filter(None, lines))
 
 
+def _brings_back_a_line(texts: Sequence[str], joined: str) -> bool:
+    """Whether a line that one side removed is still there, since the other side has moved it."""
+    base, ours, theirs, result = (Counter(map(str.strip, t.split("\n"))) for t in (*texts, joined))
+    return any(base[line] == 1 == ours[line] + theirs[line] for line in result if len(line) > 3)
+
+
 def _order(ours: Side, theirs: Side) -> list[Key]:
     """Our order, or theirs if only they have reordered, with the other side's units put in."""
     follows_theirs = _is_reordered(theirs) and not _is_reordered(ours)
@@ -78,8 +87,8 @@ def _order(ours: Side, theirs: Side) -> list[Key]:
     order: list[Key] = []
     waiting = following[None]
     for key, unit in backbone.items():
-        # Both sides' additions at one place: these go second, but not under a new heading.
-        if waiting and (key in others or unit.level < others[waiting[0]].level):
+        # Both sides' additions at one place: these go second, but not under a new heading or lead.
+        if waiting and (key in others or not unit.is_note or unit.level < others[waiting[0]].level):
             order += waiting
             waiting = []
         order.append(key)

@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
+from itertools import takewhile
 
 from pi_memlint.joining.units import Unit
 from pi_memlint.text import words_of
 
 _MOST_COMPARISONS = 40_000
+_LONGEST_RUN = 20
 
 Key = Hashable
 """A unit's position in the base, or what a new one is known by."""
@@ -81,8 +83,15 @@ def _word_pairs(unit: Unit) -> set[tuple[str, str]]:
 def _match_in_place(base: Sequence[Unit], side: Sequence[Unit], origins: dict[int, int]) -> None:
     """An untitled unit that stands where another stood is that one, rewritten."""
     free = set(_left(base, side, origins)[0])
-    for at, unit in enumerate(side):
+    for at in range(len(side)):
         place = origins.get(at - 1, -2) + 1 if at else 0
-        if at not in origins and place in free and not (unit.title or base[place].title):
-            origins[at] = place
+        if at in origins or place not in free or base[place].title:
+            continue
+        run = takewhile(lambda n: n not in origins, range(at, min(at + _LONGEST_RUN, len(side))))
+        words = set(words_of(base[place].text))
+        shared = {
+            n: len(words.intersection(words_of(side[n].text))) for n in run if not side[n].title
+        }
+        if shared:
+            origins[max(shared, key=shared.__getitem__)] = place
             free.remove(place)

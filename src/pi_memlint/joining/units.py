@@ -5,14 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from pi_memlint.markdown.document import Entry
+from pi_memlint.markdown.document import MARKED_DIALECTS, Entry
 from pi_memlint.markdown.outline import Outline
 from pi_memlint.model import Span
 from pi_memlint.records.format1 import part_spans
 from pi_memlint.text import containing
 
-_MARKED = ("piagent", "stamped", "section-signs")
-"""The dialects whose entries open with a marker, and so are cut alike whatever stands around."""
 _ROW = re.compile(r"[-*+] +\[[^\]]*\]\(([^)]+\.md)\)|\| *\d+ *\| *([^|]+)\|")
 _STAMP = re.compile(r"(?m)^- Recorded:.*")
 _FRONT_MATTER = re.compile(r"(?s)---\n.*?\n---")
@@ -42,7 +40,7 @@ class Unit(NamedTuple):
 
 def of_file(text: str, entries: Sequence[Entry]) -> list[Unit]:
     """Each entry that opens with a marker, and each stretch of other text."""
-    marked = [entry.span for entry in entries if entry.dialect in _MARKED]
+    marked = [entry.span for entry in entries if entry.dialect in MARKED_DIALECTS]
     edges = [0, *(edge for span in marked for edge in span), len(text)]
     units: list[Unit] = []
     for gap, span in _with_gaps(text, pairwise(edges)):
@@ -93,7 +91,11 @@ def _blocks(outline: Outline, has_paragraph_notes: bool) -> list[Unit]:
         body = text[slice(*span)]
         row = _ROW.match(body)
         listed = row[1] or row[2] if row else ""
-        is_note = has_paragraph_notes or span[0] in items or body.startswith("|")
+        is_note = (
+            (has_paragraph_notes and not body.endswith((":", "：")))
+            or span[0] in items
+            or body.startswith("|")
+        )
         units.append(Unit(gap, body, listed, listed, is_note=is_note))
     return units
 

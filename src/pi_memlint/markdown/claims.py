@@ -38,7 +38,7 @@ _LITERAL = (
     r"-?\d[\d_]*+(?:\.\d++|(?:,\d{3})++)?|[Tt]rue|[Ff]alse|\"[^\"\n`]{1,40}\"|'[^'\n`]{1,40}'"
 )
 _GIVEN_VALUE = pattern(
-    rf"(?a)(?:(?:: [\w&]++)?[`*]*+ *+(?:=(?!=)|[:：(（]|is |为|是|{any_form('là')})"
+    rf"(?a)(?:(?:: [\w&]++)?[`*]*+ *+(?:=(?!=)|[:：(（|]|is |为|是|{any_form('là')})"
     rf"|[`*]*+ (?:defaults|is set) to )[ `*=]*+({_LITERAL})"
     r"(?![\w%]|[.,/:-]\d| *+(?:[*/+×→]|-+>|=>|to )\s)"
 )
@@ -78,7 +78,8 @@ def find_claims(outline: Outline, tense: Tense) -> list[Claim]:
     finders = (_paths, _symbols, _commands)
     found = {claim for find in finders for claim in find(outline)}
     found.update(_constants(outline, tense), _versions(outline, tense))
-    return sorted((claim for claim in found if tense.is_current(claim[1])), key=lambda c: c[1:] + c)
+    in_order = sorted(found, key=lambda claim: (*claim[1:], claim[0]))
+    return [claim for claim in in_order if tense.is_current(claim[1])]
 
 
 def is_symbol(name: str) -> bool:
@@ -106,7 +107,9 @@ def _paths_in_prose(outline: Outline) -> Iterator[Span]:
     for suffix in _SUFFIX.finditer(text):
         path = _PATH_IN_PROSE.search(text, max(0, suffix.start() - 240), suffix.end())
         # A link's label is `broken-link`'s matter, with its target.
-        is_plain = path and not outline.in_code(path.start()) and text[path.end() :][:2] != "]("
+        is_plain = (
+            path and not outline.in_code(path.start()) and not text.startswith("](", path.end())
+        )
         if path and is_plain and len(path[1]) > 3:
             yield path.span(1)
 
@@ -144,7 +147,7 @@ def _constants(outline: Outline, tense: Tense) -> Iterator[Claim]:
         head = _NAME_START.search(text, max(0, tail.start() - 40), tail.start())
         if head and not containing(outline.code_blocks, tail.start()):
             names.add((head.start(), tail.end()))
-    for span in names:
+    for span in sorted(names):
         value, name = _GIVEN_VALUE.match(text, span[1]), text[slice(*span)]
         if value and (name.isupper() or is_symbol(name)):
             if not _SUPPOSED.search(tense.sentence(span)[0]):

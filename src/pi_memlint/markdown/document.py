@@ -8,6 +8,8 @@ FieldKind = Literal["written", "expiry", "lifetime", "branch", "version", "categ
 Style = Literal["list", "line", "comment", "front-matter"]
 """How a new field is written in an entry."""
 PointerKind = Literal["link", "item", "name", "wiki"]
+MARKED_DIALECTS = ("piagent", "stamped", "section-signs")
+"""Their writers append entries, each of which opens with a marker."""
 ClaimKind = Literal["path", "symbol", "script", "target", "constant", "version", "line"]
 Claim = tuple[ClaimKind, Span, Span]
 """What a note says of the repository: a name, and the value or line number that it gives it."""

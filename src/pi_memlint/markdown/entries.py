@@ -189,11 +189,22 @@ def _dates(
     return marks, prose
 
 
+def _has_a_known_line(page: Page, start: int, end: int) -> bool:
+    return any(_is_known(page, line) for line in _NEXT_LINE.finditer(page.text, start, end))
+
+
 def _anchor(page: Page, extent: Extent, head_end: int, end: int) -> int:
     if extent.style == "front-matter":
         return page.text.rfind("\n", 0, page.outline.body_start - 1)
     if extent.appends:
         return line_end(page.text, end)
+    # A list that merely opens with `Name: text` items is the note itself, and stays in one piece.
+    if (
+        extent.style == "line"
+        and extent.heading
+        and not _has_a_known_line(page, extent.head, head_end)
+    ):
+        head_end = extent.head
     return (
         head_end
         if page.text[head_end - 1 : head_end] in ("", "\n")

@@ -25,8 +25,8 @@ _LABEL = pattern(
 _OPEN_ITEM = pattern(
     r"(?im)^(?![ \t]*+(?:#|<!--|```|\|[ :]*-))"
     r"(?!.*(?:\[x\]|~~|✅|✓|✔|\b(?:done|fixed|resolved|completed?)\b|已完成|已修复|已解决))"
-    r"(?![\W\d]*+(?:none|nothing|n/a|no (?:\w+ ){0,3}(?:issues|bugs|blockers|items|tasks)|无|暂无"
-    r"|(?:last )?(?:updated|verified|recorded|category|source|ttl)\W*:))[^\w\n]*+\w"
+    r"(?!(?:[^\w\n]|\d)*+(?:none|nothing|n/a|no (?:\w+ ){0,3}(?:issues|bugs|blockers|items|tasks)"
+    r"|无|暂无|(?:last )?(?:updated|verified|recorded|category|source|ttl)\W*:))[^\w\n]*+\w"
 )
 _OPEN_STATUS = pattern(
     rf"(?im)^[^\w\n]*+(?:{any_form('status|状态|trạng thái')}[*_` ]*+[:：=][^\w\n]*+"

@@ -9,7 +9,7 @@ from pi_memlint.markdown.document import Entry
 from pi_memlint.markdown.outline import Outline
 from pi_memlint.model import Span
 from pi_memlint.patterns import any_form, pattern
-from pi_memlint.text import containing, line_end, line_start, merged, overlapping, replace_spans
+from pi_memlint.text import containing, line_start, merged, overlapping, replace_spans, trimmed
 
 _SUPERSEDED = r"superseded|deprecated|obsolete|outdated|废弃|弃用|过时|作废|取代|" + any_form(
     "lỗi thời|đã thay thế|đã bị thay"
@@ -68,7 +68,8 @@ class Tense:
         self._outline = outline
         self._text = outline.text
         self._entries = [entry.span for entry in entries]
-        self._paragraphs: dict[int, Span] = {}
+        self._latest: Span = 0, -1
+        self._floor = 0
         self._is_gone: dict[Span, bool] = {}
 
     def is_current(self, span: Span) -> bool:
@@ -97,26 +98,25 @@ class Tense:
 
     def paragraph(self, at: int) -> Span:
         """The paragraph, list item or table row around an offset; in a code block, the line."""
-        key = max(self._text.rfind("\n", max(0, at - _REACH), at) + 1, at - at % _REACH)
-        if key not in self._paragraphs:
-            self._paragraphs[key] = self._paragraph(at)
-        return self._paragraphs[key]
-
-    def _paragraph(self, at: int) -> Span:
-        text = self._text
-        start, end = line_start(text, at), line_end(text, at)
+        # A long one is cut at fixed places, so that its lines share their pieces.
+        text, floor = self._text, at - at % _REACH
+        first, last = max(0, floor - _REACH), min(len(text), floor + 2 * _REACH)
+        if self._floor == floor and self._latest[0] <= at <= self._latest[1]:
+            return self._latest
+        start, end = max(first, text.rfind("\n", first, at) + 1), _line_end(text, at, last)
         if not containing(self._outline.code_blocks, at):
-            while start > max(0, at - _REACH) and not _ITEM.match(text, start):
-                above = line_start(text, start - 1)
+            while start > first and not _ITEM.match(text, start):
+                above = max(first, text.rfind("\n", first, start - 1) + 1)
                 if not text[above:start].strip() or text[above] == "#":
                     break
                 start = above
-            while end < min(len(text), at + _REACH) and not _ITEM.match(text, end + 1):
-                below = line_end(text, end + 1)
+            while end < last and not _ITEM.match(text, end + 1):
+                below = _line_end(text, end + 1, last)
                 if not text[end:below].strip():
                     break
                 end = below
-        return max(start, at - 2 * _REACH), min(end, at + 2 * _REACH)
+        self._latest, self._floor = (start, end), floor
+        return start, end
 
     def _speaks_of_the_gone(self, paragraph: Span) -> bool:
         if paragraph not in self._is_gone:
@@ -129,13 +129,18 @@ class Tense:
             )
         return self._is_gone[paragraph]
 
+    def introduction(self, at: int) -> Span | None:
+        """The line that leads up to the list, table or code block around an offset."""
+        index = bisect_right(self._outline.top_blocks, at, key=lambda block: block[0]) - 1
+        return self._introductions[index] if index >= 0 else None
+
     def _leads(self, start: int) -> Iterator[Span]:
         """The items that a line is nested in, and the line that introduces its list or block."""
         text, blocks = self._text, self._outline.top_blocks
         index = bisect_right(blocks, start, key=lambda block: block[0]) - 1
         if index < 0:
             return
-        if introduction := self._introductions[index]:
+        if introduction := self.introduction(start):
             yield introduction
         first = max(blocks[index][0], start - _REACH) if blocks[index][2] == "item" else start
         indent = _indent(text[start : start + 40])
@@ -155,7 +160,7 @@ class Tense:
                 start = max(line_start(text, end - 1), end - _REACH)
                 line = text[start:end].strip()
                 leads_up = line.rstrip("*_").endswith((":", "：")) or line.startswith("**")
-                lead = (start, end) if kind == "paragraph" and leads_up else None
+                lead = trimmed(text, start, end) if kind == "paragraph" and leads_up else None
         return found
 
     @cached_property
@@ -191,3 +196,8 @@ class Tense:
 
 def _indent(line: str) -> int:
     return len(line) - len(line.lstrip(" \t"))
+
+
+def _line_end(text: str, at: int, limit: int) -> int:
+    end = text.find("\n", at, limit)
+    return limit if end < 0 else end

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pi_memlint import paths
-from pi_memlint.markdown.document import Entry, PointerKind
+from pi_memlint.markdown.document import MARKED_DIALECTS, Entry, PointerKind
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
 from pi_memlint.patterns import pattern
@@ -186,7 +186,7 @@ def _readings(written: str) -> list[str]:
 
 
 def _has_markers(file: MemoryFile) -> bool:
-    return any(e.dialect in ("piagent", "stamped", "section-signs") for e in file.document.entries)
+    return any(e.dialect in MARKED_DIALECTS for e in file.document.entries)
 
 
 def _has_lifetime(entry: Entry) -> bool:

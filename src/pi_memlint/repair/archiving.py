@@ -11,12 +11,13 @@ from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import REDACTED, Edit, Span
 from pi_memlint.patterns import pattern
+from pi_memlint.repair.cuts import Cutter
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.fixing import tidy_indexes
 from pi_memlint.repair.naming import free_paths
 from pi_memlint.repair.visibility import require_hidden
 from pi_memlint.stores.layout import CURRENT
-from pi_memlint.text import line_end
+from pi_memlint.text import count_lines, line_end, plural
 
 _SEPARATOR_AFTER = pattern(r"\s*?^§[ \t]*+(?:\n|\Z)", re.MULTILINE)
 _BLANK_TO_THE_END = pattern(r"\s*+\Z")
@@ -29,7 +30,8 @@ def archive(draft: Draft, file: MemoryFile, entry: Entry) -> list[str]:
         target = move_file(draft, file, "archive")
     else:
         target = move_entries(draft, file, [entry], "archive", f"## Archived {draft.run.today}\n\n")
-    said = [f'Moved "{file.title(entry)}" to {draft.run.shown(target)}.']
+    lines = plural(count_lines(file.raw(entry.span)), "line")
+    said = [f'Moved "{file.title(entry)}" ({lines}) to {draft.run.shown(target)}.']
     return said + _dangling_links(draft, file) if file.is_one_note else said
 
 
@@ -58,8 +60,12 @@ def move_entries(
     # Ignore rules do nothing for a file that git tracks already.
     target = next(name for name in names if name not in view.tracked)
     end, source = len(draft.source(target).text), draft.source(file.path)
-    whole_lines = ((entry.span[0], line_end(file.text, entry.span[1])) for entry in entries)
-    text = "\n\n".join(source.original(span).replace("\r\n", "\n") for span in whole_lines)
+    spans = [(entry.span[0], line_end(file.text, entry.span[1])) for entry in entries]
+    if not subfolder:  # They stay in use, and so need what gives them their meaning.
+        cutter = Cutter(file)
+        leads = (lead for entry in entries for lead in cutter.leads_of(entry))
+        spans = [*sorted({*spans, *leads}), *cutter.definitions_for(entries)]
+    text = "\n\n".join(source.original(span).replace("\r\n", "\n") for span in spans)
     title = "" if end else f"# {'Archive of' if subfolder else 'Held back from'} {file.name}\n"
     removals = [Edit(file.path, with_spacing(file.text, entry.span), "") for entry in entries]
     addition = Edit(target, (end, end), f"{title}\n{heading}{text}\n")

@@ -2,14 +2,19 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import cached_property
 
 from pi_memlint.errors import UserError
+from pi_memlint.markdown.document import Entry
 from pi_memlint.markdown.outline import Block, Outline
+from pi_memlint.markdown.tense import Tense
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
+from pi_memlint.patterns import pattern
 from pi_memlint.text import containing
 
 _BETWEEN_ENTRIES, _BETWEEN_BLOCKS, _BETWEEN_LINES = 0, 7, 8
+_DEFINITION = pattern(r"(?m)^(\[[^\]\n^]++\]): \S.*")
 _LEAST_FILL = 4
 """A better boundary is passed over if it would fill less than a quarter of a part."""
 
@@ -19,6 +24,7 @@ class Cutter:
         self._file = file
         self._outline = Outline(file.text)
         self._headings = [block for block in self._outline.blocks if block.level]
+        self._preamble_end = file.entries[0].span[0] if file.entries else 0
         self._ranks = self._boundaries()
         self._offsets = sorted(self._ranks)
 
@@ -39,6 +45,31 @@ class Cutter:
         index = bisect_right(self._headings, offset, key=lambda block: block.start) - 1
         heading = self._headings[index] if index >= 0 else None
         return heading if heading != self._outline.title else None
+
+    def leads_of(self, entry: Entry) -> list[Span]:
+        """The heading and the introducing line without which a bullet or paragraph means little."""
+        if entry.dialect not in ("bullet", "paragraph"):
+            return []
+        heading = self.heading_over(entry.span[0])
+        leads = [heading and (heading.start, heading.end), self._tense.introduction(entry.span[0])]
+        return list(filter(None, leads))
+
+    def definitions_for(self, entries: Sequence[Entry]) -> list[Span]:
+        """The link definitions elsewhere in the file that these entries use."""
+        text = (
+            "\n".join(self._file.raw(entry.span) for entry in entries) if self._definitions else ""
+        )
+        return [
+            span for label, span in self._definitions if label in text and f"{label}:" not in text
+        ]
+
+    @cached_property
+    def _definitions(self) -> list[tuple[str, Span]]:
+        return [(match[1], match.span()) for match in _DEFINITION.finditer(self._file.text)]
+
+    @cached_property
+    def _tense(self) -> Tense:
+        return Tense(self._outline, ())
 
     def _reach(self, start: int, max_lines: int, max_bytes: int | None) -> int:
         text, end, size = self._file.text, start, 0
@@ -63,12 +94,13 @@ class Cutter:
         worthwhile = [
             offset
             for offset in possible
-            if self._ranks[offset] == _BETWEEN_ENTRIES
+            if (self._ranks[offset] == _BETWEEN_ENTRIES and offset > self._preamble_end)
             or (
                 self._ranks[offset] < _BETWEEN_LINES
                 and _LEAST_FILL * (offset - start) >= reach - start
             )
         ]
+        possible = [offset for offset in possible if offset > self._preamble_end] or possible
         return min(worthwhile or possible, key=lambda offset: (self._ranks[offset], -offset))
 
     def _boundaries(self) -> dict[int, int]:

@@ -1,23 +1,28 @@
 """Makes one file of several that overlap."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from pi_memlint import paths
 from pi_memlint.edits.indexes import link_target, moved_links
 from pi_memlint.errors import UserError
+from pi_memlint.markdown.document import MARKED_DIALECTS
 from pi_memlint.markdown.outline import Outline
 from pi_memlint.markdown.topic_name import MAX_KEYWORDS, parse_topic_name
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Edit, Rename, Span
 from pi_memlint.patterns import pattern
+from pi_memlint.records.format1 import part_spans
 from pi_memlint.repair.archiving import move_file
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.fixing import can_rename, tidy_indexes, with_links_mended
 from pi_memlint.stores.layout import AGEING
-from pi_memlint.text import count_lines, line_end, line_start, overlapping, plural
+from pi_memlint.text import count_lines, overlapping, plural
 
 _KEYWORD = pattern(r"[^\s`,，、]+")
-_DESCRIPTION = pattern(r"(?m)^description[:=][ \t\"']*+(.*[^\s\"'|>])")
+_HEADING = pattern(r"#{1,6} .*")
+_FILE_WIDE = "<!-- pi-memlint: ignore-file"
+"""Such a comment is left behind, or it would silence the whole target."""
 
 
 def merge(draft: Draft, sources: Sequence[MemoryFile], target: MemoryFile) -> list[str]:
@@ -46,6 +51,8 @@ def merge(draft: Draft, sources: Sequence[MemoryFile], target: MemoryFile) -> li
     merged = draft.workspace.files.get(rename.to if rename.to in draft.files else target.path)
     assert merged
     said.append(f"{shown(merged.path)} has it all. Read it once: the parts may disagree.")
+    if count_lines(merged.text) > draft.workspace.settings.max_lines:
+        said.append("It is over the limit of lines now; cut what it says twice.")
     if merged.tracked and draft.run.record.covers(merged):
         said.append(
             f"Its new text needs a review: `pi-memlint share {draft.run.argument(merged.path)}`."
@@ -59,9 +66,10 @@ def _require_mergeable(draft: Draft, source: MemoryFile, target: MemoryFile) -> 
         raise UserError(f"{names[0]} cannot be merged into itself.")
     is_exposed = view.is_hidden_from_git(source.path) and not view.is_hidden_from_git(target.path)
     if (target.tracked and not source.tracked) or is_exposed:
+        way = "share" if view.is_hidden_from_git(source.path) else "`git add`"
         raise UserError(
             f"{names[0]} is private, and merging would put its text where git sees it, in "
-            f"{names[1]}. Merge the other way round, or share it first."
+            f"{names[1]}. Merge the other way round, or {way} it first."
         )
     for file, name in zip((source, target), names, strict=True):
         if file.role not in (*AGEING, "log"):
@@ -94,38 +102,53 @@ def _redirect_links(draft: Draft, source: MemoryFile, target: MemoryFile) -> Non
 
 
 def _additions(source: MemoryFile, target: MemoryFile) -> list[Edit]:
-    known = {line.strip() for line in target.text.split("\n")}
-    parts = [
-        span
-        for span in _parts(source, target)
-        if not known.issuperset(line.strip() for line in source.raw(span).split("\n"))
-    ]
-    body, end = "", None
-    for span in parts:
-        gap = source.raw((end, span[0])) if end is not None else ""
-        body += (gap if gap and gap.strip() in ("", "§") else "\n\n") + source.raw(span)
-        end = span[1]
+    """What the target lacks. A part is known only if the target has it under the same heading."""
+    known: dict[str, set[str]] = defaultdict(set)
+    for heading, span in _under_headings(target, _parts(target, ())):
+        known[heading].update(map(str.strip, target.raw(span).split("\n")))
+    document = source.document
+    headers = filter(None, (document.title, target.document.keywords and document.keywords))
+    body, end, lead = _front_matter(source), None, None
+    for heading, span in _under_headings(source, _parts(source, sorted(headers))):
+        text = source.raw(span)
+        if _HEADING.fullmatch(text):
+            lead = span
+        if known[heading].issuperset(map(str.strip, text.split("\n"))) or _FILE_WIDE in text:
+            continue
+        for part in dict.fromkeys(filter(None, (lead, span))):
+            gap = source.raw((end, part[0])) if end is not None else ""
+            body += (gap if gap and gap.strip() in ("", "§") else "\n\n") + source.raw(part)
+            end, lead = part[1], None
     last = len(target.text.rstrip("\n"))
     return [Edit(target.path, (last, last), f"\n\n{_opening(source, target)}{body}")] * bool(body)
 
 
-def _parts(source: MemoryFile, target: MemoryFile) -> Iterator[Span]:
-    """What is kept or left as a whole: each entry of a list of them, and each other block."""
-    document, text = source.document, source.text
-    if description := _DESCRIPTION.search(text, 0, document.body_start):
-        yield description.span(1)
-    entries = [entry.span for entry in source.entries if entry.span[0] or source.entries[1:]]
-    headers = sorted(filter(None, (document.title, target.document.keywords and document.keywords)))
-    position = 0
-    for block in Outline(text).blocks:
-        span = next(iter(overlapping(entries, block.start, block.end)), (block.start, block.end))
-        for start, end in overlapping(headers, *span):
-            if line_start(text, start) > span[0]:
-                yield span[0], line_start(text, start) - 1
-            span = line_end(text, end) + 1, span[1]
-        if position <= span[0] < span[1]:
-            position = line_end(text, span[1] - 1)
-            yield span[0], position
+def _front_matter(source: MemoryFile) -> str:
+    """Its lines, as code: as fields, its dates and lifetime would become the whole target's."""
+    lines = source.text[: source.document.body_start].strip().split("\n")[1:-1]
+    return "\n".join(["\n\n```yaml", *lines, "```"]) if lines else ""
+
+
+def _parts(file: MemoryFile, headers: Sequence[Span]) -> Iterator[Span]:
+    """What is kept or left as a whole: each entry with a marker, and each other block or line."""
+    text, start = file.text, file.document.body_start
+    entries = [entry.span for entry in file.entries if entry.dialect in MARKED_DIALECTS]
+    blocks = [
+        (b.start, b.end) for b in Outline(text).blocks if not overlapping(entries, b.start, b.end)
+    ]
+    whole = [span for span in sorted([*entries, *blocks]) if not overlapping(headers, *span)]
+    spans = (span for span in part_spans(text, whole) if span[0] >= start)
+    return (span for span in spans if not overlapping(headers, *span))
+
+
+def _under_headings(file: MemoryFile, parts: Iterable[Span]) -> Iterator[tuple[str, Span]]:
+    """Each part after its heading, which is empty under the title and for an entry with its own."""
+    heading = ""
+    for span in parts:
+        text = file.raw(span)
+        if _HEADING.fullmatch(text):
+            heading = "" if text.startswith("# ") else text.strip("# ")
+        yield "" if text.startswith("#") and "\n" in text else heading, span
 
 
 def _opening(source: MemoryFile, target: MemoryFile) -> str:

@@ -94,13 +94,24 @@ def _pattern(path: str) -> str:
 
 def hold_back(draft: Draft, file: MemoryFile, entries: Sequence[Entry]) -> str:
     """Move entries to `local/`, where their owner's agent still finds them. Says where to."""
+    entries = with_their_sections(file, entries)
     if file.is_one_note:
         target = move_file(draft, file, "")
     else:
-        target = move_entries(draft, file, sorted(set(entries)), "", "")
+        target = move_entries(draft, file, entries, "", "")
     titles = ", ".join(f'"{file.title(entry)}"' for entry in entries[:3])
     more = f" and {len(entries) - 3} more" if entries[3:] else ""
     return f"Held back {titles}{more}, in {draft.run.shown(target)}."
+
+
+def with_their_sections(file: MemoryFile, entries: Sequence[Entry]) -> list[Entry]:
+    """These entries, and each `###` with no fields that follows one: it may be that note's own."""
+    wanted, found = set(entries), list[Entry]()
+    for previous, entry in zip([None, *file.entries], file.entries, strict=False):
+        goes_on = entry.dialect == "piagent" and not entry.fields and found[-1:] == [previous]
+        if entry in wanted or goes_on:
+            found.append(entry)
+    return found
 
 
 def withdraw(draft: Draft, files: Sequence[MemoryFile]) -> None:

@@ -3,7 +3,6 @@
 from datetime import date
 
 from pi_memlint.checks.ages import ended_bindings
-from pi_memlint.checks.scopes import Run
 from pi_memlint.edits.fields import add_field, date_file, lacks_room
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import Entry, Field
@@ -35,7 +34,11 @@ def read_ttl(written: str) -> Lifetime:
 def renew(draft: Draft, file: MemoryFile, entry: Entry, ttl: str | None) -> str:
     """Mark the entry as verified, and return a sentence on how long it now holds."""
     run = draft.run
-    draft.apply(_edits(run, file, entry, ttl))
+    inline = lacks_room(file, 1 + bool(ttl), run.settings.max_lines)
+    draft.apply([_verification(file, entry, run.today, inline=inline)])
+    verified = draft.workspace.files[file.path]
+    if ttl and (same := verified.entry_at(entry.span[0])):
+        draft.apply(_new_lifetime(verified, same, ttl, run.today, inline=inline))
     # A second renewal on one day changes no text, and has to settle what came between all the same.
     draft.linter.sightings.forget(file, entry.span)
     renewed = draft.workspace.files[file.path]
@@ -66,20 +69,21 @@ def renew_file(draft: Draft, file: MemoryFile) -> str | None:
     return f"Marked {entries} of {run.shown(file.path)} as verified on {run.today}."
 
 
-def _edits(run: Run, file: MemoryFile, entry: Entry, ttl: str | None) -> list[Edit]:
-    """The new date of verifying and lifetime. The date on which it was first written stays."""
-    today = run.today
-    inline = lacks_room(file, 1 + bool(ttl), run.settings.max_lines)
-    checks = last_checks(file, entry.fields)
-    edits = [_replacement(file, field, str(today)) for field in checks[:1]]
-    edits = edits or [add_field(file, entry, "verified", str(today), inline=inline)]
-    if ttl:
-        # A field in running text may be a cache's or a certificate's, so it is only outranked.
-        fields = [f for f in entry.fields if f.own and f.kind in ("lifetime", "expiry")]
-        values = {"lifetime": ttl, "expiry": _expiry(read_ttl(ttl), today)}
-        edits += [_replacement(file, field, values[field.kind]) for field in fields]
-        edits += [] if fields else [add_field(file, entry, "lifetime", ttl, inline=inline)]
-    return edits
+def _verification(file: MemoryFile, entry: Entry, today: date, *, inline: bool) -> Edit:
+    """The new date of verifying. The date on which the entry was first written stays."""
+    if checks := last_checks(file, entry.fields):
+        return _replacement(file, checks[0], str(today))
+    return add_field(file, entry, "verified", str(today), inline=inline)
+
+
+def _new_lifetime(
+    file: MemoryFile, entry: Entry, ttl: str, today: date, *, inline: bool
+) -> list[Edit]:
+    # A field in running text may be a cache's or a certificate's, so it is only outranked.
+    fields = [f for f in entry.fields if f.own and f.kind in ("lifetime", "expiry")]
+    values = {"lifetime": ttl, "expiry": _expiry(read_ttl(ttl), today)}
+    edits = [_replacement(file, field, values[field.kind]) for field in fields]
+    return edits or [add_field(file, entry, "lifetime", ttl, inline=inline)]
 
 
 def _replacement(file: MemoryFile, field: Field, value: str) -> Edit:

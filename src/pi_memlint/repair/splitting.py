@@ -23,7 +23,7 @@ from pi_memlint.repair.cuts import Cutter
 from pi_memlint.repair.draft import Draft, Piece
 from pi_memlint.repair.fixing import tidy_indexes
 from pi_memlint.repair.naming import free_paths, topic_part
-from pi_memlint.repair.thinning import entries_to_move, is_listed
+from pi_memlint.repair.thinning import entries_to_move
 from pi_memlint.repair.visibility import expose, require_hidden
 from pi_memlint.stores.layout import Store
 from pi_memlint.text import count_lines, line_end, merged
@@ -106,17 +106,21 @@ class _Split:
         text, moved = self._file.text, list[Moved]()
         for group in groups:
             pieces: list[Piece] = []
-            above = self._cutter.heading_over(group[0].span[0])
+            heading = self._cutter.heading_over(group[0].span[0])
+            above = [(heading.start, heading.end)] if heading else []  # The header has that one.
             for previous, entry in zip([None, *group], group, strict=False):
-                heading = self._cutter.heading_over(entry.span[0])
-                if heading and heading != above and is_listed(entry):
-                    pieces += ["\n", (heading.start, heading.end), "\n\n"]
+                leads = self._cutter.leads_of(entry)
+                if new := [lead for lead in leads if lead not in above]:
+                    pieces += ["\n" * bool(previous), *(p for lead in new for p in (lead, "\n\n"))]
                 elif previous and entry.dialect == "section-signs":
                     pieces.append("§\n")
                 elif previous and not previous.dialect == entry.dialect == "bullet":
                     pieces.append("\n")
                 pieces += [(entry.span[0], line_end(text, entry.span[1])), "\n"]
-                above = heading
+                above = leads
+            pieces += [
+                p for span in self._cutter.definitions_for(group) for p in ("\n", span, "\n")
+            ]
             moved.append(((group[0].span[0], group[-1].span[1]), pieces))
         taken = merged(with_spacing(text, entry.span) for group in groups for entry in group)
         edges = [0, *(edge for span in taken for edge in span), len(text)]
@@ -208,6 +212,10 @@ class _Split:
         dialects = {e.dialect for e in inside}
         if day := next((entry_date(e, today) for e in inside if not own_date(e, today)), None):
             pieces.append(f"<!-- {FILE_DATE_KEY}: {day} -->\n\n")
+        wide = (span for span in document.comments if "pi-memlint: ignore-file" in file.raw(span))
+        pieces += [
+            piece for span in wide if not chunk[0] <= span[0] < chunk[1] for piece in (span, "\n\n")
+        ]
         if "piagent" in dialects and document.has_entries_heading:
             pieces.append("## Entries\n\n")
         if "section-signs" in dialects:

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from pi_memlint.markdown.document import Entry
+from pi_memlint.markdown.document import MARKED_DIALECTS, Entry
 from pi_memlint.memory.ages import category, entry_date
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
@@ -16,7 +16,6 @@ _PREFERENCE = pattern(
     r"|偏好|规则|规范|约定|" + any_form("quy tắc|quy ước|sở thích")
 )
 _DECISION = pattern(r"(?i)\bdecisions?\b|决策|决定|" + any_form("quyết định"))
-_APPENDED_TO = ("piagent", "stamped", "section-signs")
 
 
 def entries_to_move(
@@ -34,7 +33,7 @@ def entries_to_move(
             label = file.raw((heading.start, heading.end)) if heading else ""
         standing = 2 if _PREFERENCE.search(label) else 1 if _DECISION.search(label) else 0
         # Writers that append have the oldest first; people put what matters most first.
-        place = entry.span[0] if entry.dialect in _APPENDED_TO else -entry.span[0]
+        place = entry.span[0] if entry.dialect in MARKED_DIALECTS else -entry.span[0]
         return standing, entry_date(entry, today) or date.min, place
 
     excess, chosen = count_lines(file.text) - lines, []
@@ -45,21 +44,16 @@ def entries_to_move(
     if excess > 0:
         return []
     groups: list[list[Entry]] = []
-    used, last_heading = room, None
+    used, above = room, list[Span]()
     for entry in sorted(chosen):
-        heading = cutter.heading_over(entry.span[0])
-        height = _height(file, entry.span) + 2 * (heading != last_heading and is_listed(entry))
-        if used + height > room:
+        leads, height = cutter.leads_of(entry), _height(file, entry.span)
+        height += 2 * len(cutter.definitions_for([entry]))
+        if used + height + 2 * len(leads) * (leads != above) > room:
             groups.append([])
-            used = 2
+            used, above = 0, []
         groups[-1].append(entry)
-        used, last_heading = used + height, heading
+        used, above = used + height + 2 * len(leads) * (leads != above), leads
     return groups
-
-
-def is_listed(entry: Entry) -> bool:
-    """Whether it has no heading of its own, and so needs the one above it."""
-    return entry.dialect in ("bullet", "paragraph")
 
 
 def _height(file: MemoryFile, span: Span) -> int:

@@ -56,8 +56,12 @@ def _counts(findings: Sequence[Finding]) -> str:
 def _fixes(findings: Sequence[Finding]) -> list[str]:
     counts = Counter(finding.fix for finding in findings)
     safe, unsafe = counts["safe"], counts["unsafe"]
+    # Info is fixed only for a rule that is selected.
+    is_info = any(finding.fix and finding.severity == "info" for finding in findings)
+    rules = ",".join(sorted({finding.rule for finding in findings if finding.fix}))
+    fix = f"pi-memlint fix --select {rules}" if is_info else "pi-memlint fix"
     if safe and unsafe:
-        return [f"`pi-memlint fix` can fix {safe:,}, and {unsafe:,} more with `--unsafe`."]
+        return [f"`{fix}` can fix {safe:,}, and {unsafe:,} more with `--unsafe`."]
     if unsafe:
-        return [f"`pi-memlint fix --unsafe` can fix {unsafe:,}."]
-    return [f"`pi-memlint fix` can fix {safe:,}."] if safe else []
+        return [f"`{fix} --unsafe` can fix {unsafe:,}."]
+    return [f"`{fix}` can fix {safe:,}."] if safe else []

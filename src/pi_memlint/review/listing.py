@@ -28,7 +28,7 @@ def as_data(item: Item, run: Run) -> dict[str, Any]:
             for rule, message in dict.fromkeys([*reasons, *((None, hint) for hint in hints)])
         ],
         "changes": [
-            {"commit": commit, "date": str(day), "subject": relayed(subject), "paths": paths}
+            {"commit": commit, "date": str(day), "subject": _subject(subject, run), "paths": paths}
             for commit, day, subject, paths in item.changes[:_CHANGES_IN_DATA]
         ],
     }
@@ -40,13 +40,17 @@ def as_text(items: Sequence[Item], run: Run) -> str:
         data = as_data(item, run)
         lines += [f"{data['path']}:{data['line']}: {data['title']}"]
         lines += [f"  {r['rule'] or 'signal'}: {r['message']}" for r in data["reasons"]]
-        lines += [*(f"  {change}" for change in changes_of(item)), ""]
+        lines += [*(f"  {change}" for change in changes_of(item, run)), ""]
     return "".join(f"{printable(run.redactor.mask(line))}\n" for line in lines)
 
 
-def changes_of(item: Item) -> Iterator[str]:
+def changes_of(item: Item, run: Run) -> Iterator[str]:
     for commit, day, subject, paths in item.changes[:_CHANGES_IN_TEXT]:
         more = f" and {len(paths) - 1} more" if paths[1:] else ""
-        yield f"since: {commit[:7]} {day} {relayed(subject)} ({paths[0]}{more})"
+        yield f"since: {commit[:7]} {day} {_subject(subject, run)} ({paths[0]}{more})"
     if earlier := len(item.changes[_CHANGES_IN_TEXT:]):
         yield f"since: {plural(earlier, 'earlier commit')}"
+
+
+def _subject(written: str, run: Run) -> str:
+    return relayed(run.redactor.mask_foreign(written))

@@ -17,7 +17,7 @@ _PROVISIONAL = pattern(
     r"(?ai)\b(?:currently|for now|right now|temporar(?:y|ily)|tomorrow|not yet"
     r"|(?-i:TODO|TBD|WIP|NEW)"
     r"|workaround|planned|in progress|pending|next steps?|will be|to be (?:added|done|implemented)"
-    r"|future|upcoming|roadmap)\b|- \[ \]|目前|暂时|临时|明天|尚未|待办|计划|"
+    r"|future|upcoming)\b|- \[ \]|目前|暂时|临时|明天|尚未|待办|计划|"
     + any_form("hiện tại|tạm thời|ngày mai|dự kiến")
 )
 _COUNT = pattern(

@@ -32,6 +32,8 @@ class Writer(NamedTuple):
     """How much of `MEMORY.md` is loaded, where the file's own shape does not tell."""
     each_file: tuple[Limit, ...] = ()
     """Limits on every file at its top."""
+    is_named_for_a_project: bool = False
+    """Whether it lies in the home folder, in a folder named after the project that it is about."""
 
 
 FIRST_PAGE = (Limit(200, "line", "cuts-end"), Limit(25_000, "byte", "cuts-end"))
@@ -43,7 +45,9 @@ CONFIGURED = Writer("", is_guest=False)
 """Stands for whoever writes a store that only the configuration names."""
 PROFILE = ".pi/piagent-profile.json"
 CLAUDE_FOLDER = ".claude"
-CLAUDE_HOME = Writer(f"{CLAUDE_FOLDER}/projects/*/memory", loads=FIRST_PAGE)
+CLAUDE_HOME = Writer(
+    f"{CLAUDE_FOLDER}/projects/*/memory", loads=FIRST_PAGE, is_named_for_a_project=True
+)
 
 _BESIDE_PI_GLOBAL = (
     Writer(f"{PI_HOME}/pi-hermes-memory", each_file=(Limit(10_000, "character", "caps"),)),

@@ -41,7 +41,7 @@ def answer_claude(data: bytes) -> int:
 
 
 def _serve_pi() -> int:
-    from pi_memlint.agents.pi import PiSession, is_write
+    from pi_memlint.agents.pi import PiSession, failure_of
 
     session = PiSession()
     for line in sys.stdin.buffer:
@@ -49,7 +49,7 @@ def _serve_pi() -> int:
         try:
             answer = session.answer(question)
         except Exception as error:
-            answer = {"failure": _cause(error), "isWrite": is_write(question)}
+            answer = failure_of(question, _cause(error))
         console.show_line(answer)
         session.rest(saves=question.get("event") == "start")
     session.rest(saves=True)
