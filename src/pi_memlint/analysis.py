@@ -42,7 +42,7 @@ class Analyser:
     def scanner(self) -> Scanner:
         from pi_memlint.secrets.scanner import Scanner
 
-        return Scanner(self.cache.get("rulebook", _rulebook), self.patterns)
+        return Scanner(self.cache.get_apart("rulebook", _rulebook), self.patterns)
 
     def secrets(self, text: str, key: str, *, json_escapes: bool) -> list[Secret]:
         hits = self.cache.get(

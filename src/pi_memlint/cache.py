@@ -29,9 +29,10 @@ _LIBRARIES = ("detect_secrets", "pydantic", "pyromark")
 class Cache:
     """Results by key, read when it is made and written by `save`."""
 
-    def __init__(self, folder: str | None = None) -> None:
+    def __init__(self, folder: str | None = None, name: str = "cache") -> None:
         """Read the cache in `folder`. Without one, results last for this run only."""
-        self._path = os.path.join(folder, "cache") if folder else None
+        self._folder = folder
+        self._path = os.path.join(folder, name) if folder else None
         self._stamp = _code_stamp() if folder else ""
         self._earlier = self._load()
         self._used: dict[str, bytes] = {}
@@ -44,6 +45,14 @@ class Cache:
             self.store(key, result := compute())
             return result
         return cast("T", known)
+
+    def get_apart(self, name: str, compute: Callable[[], T]) -> T:
+        """The same for a large result that few runs need, which has a file of its own."""
+        apart = Cache(self._folder, name)
+        result = apart.get(name, compute)
+        if self._path:
+            apart.save()
+        return result
 
     def recall(self, key: str) -> Any:
         if key in self._earlier:

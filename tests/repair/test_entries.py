@@ -26,7 +26,7 @@ RENEWED = {
     "a certificate's date is left": (
         "## 证书\n\n线上证书如下：\n\n- 过期：2026-02-01\n",
         ["--ttl", "never"],
-        f"## 证书\n\n更新于：{TODAY}\n\n有效期：never\n\n线上证书如下：\n\n- 过期：2026-02-01\n",
+        f"## 证书\n\n更新于：{TODAY}\n有效期：never\n\n线上证书如下：\n\n- 过期：2026-02-01\n",
     ),
 }
 

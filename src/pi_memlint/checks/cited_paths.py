@@ -51,7 +51,8 @@ def citations(index: MemoryFile, root: str) -> Iterator[Citation]:
             text = (
                 written.encode(errors="replace").decode()[:1000].strip(" `").removeprefix(project)
             )
-            forms = dict.fromkeys((text, _PLACE_IN_FILE.sub("", text)))
+            has_place = not set(text).isdisjoint("#:(")
+            forms = dict.fromkeys((text, _PLACE_IN_FILE.sub("", text) if has_place else text))
             inside = (paths.resolve("", form) for form in forms)
             readings = [index.layout.at(path) for path in inside if path is not None]
             yield Citation((*place, "path"), written, readings, node)

@@ -44,7 +44,7 @@ def name_fault(name: str) -> str | None:
         (not listed, "has no keywords after `--`"),
         (_UNPORTABLE.intersection(name), "has a character that Windows does not allow in a name"),
         (any(map(str.isspace, name)), "has a space, which breaks its link in the index"),
-        (_OTHER_COMMAS.search(listed), "has a full-width comma, which makes two keywords one"),
+        ("，" in listed or "、" in listed, "has a full-width comma, which makes two keywords one"),
         ("" in listed.split(","), "has an empty keyword"),
         (not name.endswith(".md"), "does not end in `.md`"),
     )

@@ -99,7 +99,9 @@ def path_label(path: str) -> str:
 
 def read_list(name: str, data: bytes | None) -> set[Item]:
     """The items of a record, in any order and under any number of version lines, as merged."""
-    source = decode(data or b"")
+    if not data:
+        return set()
+    source = decode(data)
     items, has_version = set(), False
     for number, line in enumerate((source.text if source else "\0").split("\n"), 1):
         line = line.strip()
