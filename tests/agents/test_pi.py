@@ -83,6 +83,14 @@ def test_what_a_tool_caused_is_told_afterwards(guarded):
     assert "undated-entry" in talk.results[0] and "stale-entry" not in talk.results[0]
 
 
+def test_a_script_that_writes_a_secret_to_memory_is_told_of_once(guarded):
+    guarded.write("leak.txt", LEAK)
+    guarded.write("job.sh", f"cat leak.txt >> {HANDBOOK}\n")
+    talk = run_pi(guarded, ("bash", {"command": "sh job.sh"}), ("bash", {"command": "ls"}))
+    assert "secret" in talk.results[0] and "pi-memlint" not in talk.results[1]
+    assert token() not in talk.sent
+
+
 def test_review_hands_the_agent_the_queue(guarded):
     assert run_pi(guarded, prompt="/memlint review").requests == []
     guarded.append(HANDBOOK, entry("Freeze", Expires="2026-06-02"))

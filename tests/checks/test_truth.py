@@ -56,6 +56,11 @@ def said(project, *arguments):
         ("重试次数 RETRY_LIMIT 为 3。", "src/pay.py", "T = 3", "T = 5", "is 5 now", "为 5。"),
         ("| RETRY_LIMIT | 3 |", "src/pay.py", "T = 3", "T = 5", "is 5 now", "| 5 |"),
         ("Dùng Vue 2 cho giao diện.", "package.json", "2.7", "3.4", "is 3 now", "Vue 3 cho"),
+        ("前端是Vue2。", "package.json", "2.7", "3.4", "is 3 now", "Vue3。"),
+        ("We are on Vue 2, not React.", "package.json", "2.7", "3.4", "is 3 now", "Vue 3, not"),
+        ("Run npm run lint:css.", "package.json", "lint:css", "css", "the script", None),
+        ("Use `charge_card` instead of curl.", "src/pay.py", "charge_", "", "was removed", None),
+        ("`charge_card` is used to pay.", "src/pay.py", "charge_", "", "was removed", None),
         ("`charge_card` (pay.py:4-5)", "src/pay.py", "RETRY", PADDING + "R", "14-15", "py:14-15"),
     ],
 )
@@ -81,12 +86,16 @@ def test_each_kind_of_claim(shop, tracked, body, path, old, new, expected, fixed
         "Start with a verb (e.g. `charge_card`).",
         "Delete `charge_card` once nobody calls it.",
         "Use `collect`, not `charge_card`.",
+        "Use `collect` instead of `charge_card`.",
+        "We used to call `charge_card`.",
+        "The editor is vue2-editor.",
         "A `charge_card` for each bank would be simpler.",
         "Examples seen:\n" + "- a long list of cases that were seen\n" * 60 + "- `charge_card`",
     ],
 )
 def test_what_claims_nothing(shop, body):
     note(shop, body)
+    shop.write("package.json", MANIFEST.replace("2.7", "3.4"))
     edit(shop, "src/pay.py", PAY, "pass\n")
     assert said(shop) == []
 

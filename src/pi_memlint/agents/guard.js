@@ -98,8 +98,8 @@ class Linter {
       }
     });
     process.on("exit", this.#kill);
-    for (const handle of [child, child.stdin, child.stdout])
-      /** @type {Socket} */ (handle).unref?.();
+    const handles = /** @type {Socket[]} */ ([child, child.stdin, child.stdout]);
+    for (const handle of handles) handle.unref?.();
     this.#child = child;
     return child;
   }

@@ -109,6 +109,18 @@ class Guard:
             ]
         return masks, "\n".join(filter(None, [telling.on_what_it_caused(caused), brief(rows)]))
 
+    def after_other_work(self) -> str:
+        """What to append to a call that names no memory, but may have run a script that writes it.
+
+        Only errors, since a checkout or a pull also brings warnings that are not the agent's doing.
+        """
+        caused = []
+        for watched in self._usual:
+            workspace = watched.look()
+            errors = [outcome for outcome in watched.news(workspace) if outcome.severity == "error"]
+            caused += telling.on_findings(errors, watched.linter.run_on(workspace))
+        return telling.on_what_it_caused(caused)
+
     def memory_lines(self) -> MemoryLines:
         """The secrets in memory as it is now, whoever has written them."""
         workspaces = [watched.look() for watched in self._by_root.values()]

@@ -56,7 +56,9 @@ class PiSession:
     def _after(self, call: Call, texts: Sequence[str]) -> Message:
         call.notice_hits("\n".join(texts))
         if not call.concerns_memory:
-            return {"isOtherWork": call.is_file_tool}
+            if call.is_file_tool:
+                return {"isOtherWork": True}
+            return {"say": self.guard.after_other_work()}
         masks, said = self.guard.after(call, texts)
         return {"masks": _in_utf16(texts, masks), "say": said}
 

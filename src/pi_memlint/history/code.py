@@ -44,7 +44,7 @@ class Reader:
         self.text = lru_cache(maxsize=256)(self._text)
 
     def _text(self, object_id: str) -> str:
-        return b"".join(data for _, data in self._each([object_id])).decode(errors="replace")
+        return b"".join(data for _, data in self._each([object_id])).decode("utf-8-sig", "replace")
 
     def search(self, ids: Iterable[str], holders: Holders, words: Collection[str] = ()) -> None:
         """Add these objects to the `holders` of their words, whose text `words` may give."""

@@ -33,6 +33,7 @@ _COMMAND = pattern(
     r"(?a)(?:\b(?:npm|pnpm|yarn|bun|composer) run(?:-script)?|\bdeno task|\b(?:pnpm|yarn)(?! run\b)"
     r"|(?:^|`|&& |\$ )(?:\w+=\S* )*(?P<make>make|just)) ++(?P<name>[A-Za-z][\w:./-]*\w)(?![\w=])"
 )
+_SCRIPT_IN_PROSE = pattern(r"(?a)p?npm run [\w:./=-]++")
 
 _LITERAL = (
     r"-?\d[\d_]*+(?:\.\d++|(?:,\d{3})++)?|[Tt]rue|[Ff]alse|\"[^\"\n`]{1,40}\"|'[^'\n`]{1,40}'"
@@ -52,10 +53,10 @@ _SUPPOSED = pattern(
     r"|(?<!is )\bset\b|如果|假设|若|" + any_form("nếu|thử")
 )
 
-_VERSION = pattern(r"(?a)[0-9](?<=[ v@^~(*`].)\d?+(?:\.(?:\d++|x)){0,2}+(?![\w%+/:]|[.,-]\d)")
+_VERSION = pattern(r"(?a)[0-9](?<=[ a-z@^~(*`].)\d?+(?:\.(?:\d++|x)){0,2}+(?![\w%+/:]|[.-]\w|,\d)")
 _PRODUCT = pattern(
     r"(?a)(?<![\w./@-])((?:[A-Z][\w.-]*+ )?[A-Za-z.@][\w./-]*+)[`*]*+"
-    r"(@[\^~]?|:?[`*]*+ [`*(]*+(?:v|version |[\^~])?)\Z"
+    r"(@[\^~]?|:?[`*]*+ [`*(]*+(?:v|version |[\^~])?|)\Z"
 )
 # A bare number after any other word counts something: "Phase 2", "Sprint 14".
 _WELL_KNOWN = pattern(
@@ -69,7 +70,8 @@ _WELL_KNOWN = pattern(
 # A note on a bug in one version, or on moving between two, stays true.
 _ABOUT_A_VERSION = pattern(
     r"(?ai)\b(?:bugs?|broke|breaks?|breaking|upgrad\w+|migrat\w+|since|before|until|from|incompatible"
-    r"|(?:or|and) (?:newer|later|higher|above|up)|at least|minimum|not|never|don't)\b"
+    r"|(?:or|and) (?:newer|later|higher|above|up)|at least|minimum|never|don't)\b"
+    r"|¤[^,;]*\bnot\b|\bnot\b.*¤"
     r"|→|->|升级|迁移|以上|" + any_form("nâng cấp|trở lên")
 )
 
@@ -132,7 +134,8 @@ def _symbols(outline: Outline) -> Iterator[Claim]:
 
 def _commands(outline: Outline) -> Iterator[Claim]:
     text = outline.text
-    for start, end in (*outline.code_spans, *outline.code_blocks):
+    in_prose = (match.span() for match in _SCRIPT_IN_PROSE.finditer(text))
+    for start, end in (*outline.code_spans, *outline.code_blocks, *in_prose):
         for line in text[start:end].split("\n"):
             for match in _COMMAND.finditer(line) if " " in line else ():
                 kind: ClaimKind = "target" if match["make"] else "script"
@@ -163,8 +166,8 @@ def _versions(outline: Outline, tense: Tense) -> Iterator[Claim]:
         if not product:
             continue
         is_marked = "." in number[0] or not {"v", "@", "^", "`"}.isdisjoint(product[2])
-        looks_like_one = is_marked or _WELL_KNOWN.fullmatch(product[1])
+        looks_like_one = (is_marked and product[2]) or _WELL_KNOWN.fullmatch(product[1])
         if looks_like_one and not containing(outline.code_blocks, number.start()):
             before, after = tense.sentence((product.start(), number.end()))
-            if not _ABOUT_A_VERSION.search(f"{before[-60:]} {after[:40]}"):
+            if not _ABOUT_A_VERSION.search(f"{before[-60:]}¤ {after[:40]}"):
                 yield "version", product.span(1), number.span()

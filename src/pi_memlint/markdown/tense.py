@@ -27,8 +27,9 @@ _GONE = pattern(
 )
 # These do so for their own sentence, as does a supposition about the name, for which ¤ stands.
 _PAST = pattern(
-    r"(?ai)(?<![a-z_-])(?:didn't|did not|was|were|had|old|used to|originally"
-    r"|instead of|rather than|replaces|supersedes|upgraded|downgraded|bumped)(?![a-z_-])"
+    r"(?ai)(?<![a-z_-])(?:didn't|did not|was|were|had|old|originally"
+    r"|(?<!is )(?<!are )(?<!be )used to|(?:instead of|rather than)(?=[^,;]*¤)"
+    r"|replaces|supersedes|upgraded|downgraded|bumped)(?![a-z_-])"
     r"|(?:^[\W\d]*+|[—:]\W*+(?=(?-i:[A-Z])))(?:built|added|created|fixed|implemented|wrote|rewrote"
     r"|refactored|updated|changed|moved|tried|corrected)\b(?! (?:with|on|using)\b)"
     r"|\b(?:would|might|may)\b[^¤,]{0,40}¤|\ban? \W{0,2}¤[^,]{0,60}\b(?:would|might)\b"
