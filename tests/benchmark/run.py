@@ -1,10 +1,11 @@
 """Times pi-memlint beside bare Python, detect-secrets and git.
 
-    python tests/benchmark/run.py [typical] [warm] [large] [monorepo] [history]
+    python tests/benchmark/run.py [typical] [warm] [guard] [large] [monorepo] [history]
 
 Run it with the Python that has pi-memlint, on an idle machine.
 """
 
+import json
 import resource
 import statistics
 import sys
@@ -15,6 +16,7 @@ from itertools import count
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+from pi_memlint.engine.runner import Selection
 from pi_memlint.linter import Linter
 from pi_memlint.location import locate
 from support import CONFIG, HANDBOOK, STORE, Project, entry, sentence
@@ -25,9 +27,9 @@ PYTHON = (sys.executable, "-c", "pass")
 DETECT_SECRETS = ("detect-secrets", "--cores", "1", "scan", "--no-verify", "--all-files", ".pi")
 
 
-def elapsed(project, command):
+def elapsed(project, command, stdin=b""):
     started = time.perf_counter()
-    result = project.spawn(*command)
+    result = project.spawn(*command, stdin=stdin)
     assert result.status in (0, 1), result.output
     return time.perf_counter() - started
 
@@ -92,17 +94,32 @@ def typical(folder):
 
 
 def warm(folder):
-    """One process checks again and again, as the guard does."""
+    """One process checks again and again. In so large a store, the guard leaves overlaps out."""
     project, path = with_topics(folder, 500, 22), f"{STORE}/topic7--k7x.md"
     with project.entered(), Linter(locate(), lambda: date(2026, 6, 15)) as linter:
-        for label, changed in (("named", [path]), ("found by a search", [])):
+        for label, ignored in (("no overlaps", ["overlapping-entries"]), ("all rules", [])):
             times = []
             for number in range(45):
                 project.append(path, f"- {sentence((label, number))}\n")
                 peer, started = elapsed(project, PYTHON), time.perf_counter()
-                assert linter.check(changed=changed).files > 500
+                report = linter.check("working", Selection(ignore=ignored), changed=[path])
                 times.append((time.perf_counter() - started, peer))
+                assert report.files > 500
             show(f"One changed note among 500, {label} / bare Python", times[4:])
+
+
+def guard(folder):
+    """Claude Code starts a process before each write."""
+    project, hook = with_topics(folder, 500, 22), ("pi-memlint", "guard", "claude")
+    for label, path in (("code", "app/0.py"), ("memory", f"{STORE}/local/mine.md")):
+        times = []
+        for number in range(23):
+            given = {"file_path": str(project.root / path), "content": entry(sentence(number))}
+            event = {"hook_event_name": "PreToolUse", "cwd": str(project.root)}
+            event |= {"tool_name": "Write", "tool_input": given}
+            ours = elapsed(project, hook, json.dumps(event).encode())
+            times.append((ours, elapsed(project, PYTHON)))
+        show(f"Claude Code's guard, a write to {label} / bare Python", times[2:])
 
 
 def large(folder):
@@ -184,7 +201,7 @@ def count_processes(project, command):
 
 if __name__ == "__main__":
     scenarios = {
-        scenario.__name__: scenario for scenario in (typical, warm, large, monorepo, history)
+        scenario.__name__: scenario for scenario in (typical, warm, guard, large, monorepo, history)
     }
     print(f"{'':62} {'ours':>8}   {'theirs':>8}   {'ratio':>7}")
     for name in sys.argv[1:] or scenarios:

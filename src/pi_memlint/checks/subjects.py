@@ -19,6 +19,7 @@ from pi_memlint.text import words_of
 THRESHOLD = 0.5
 _RARE = 12
 """A term that more texts have is no lead to another, unless it is among a text's heaviest."""
+_MOST_LEADS = 64
 _HEAVIEST = 4
 _RECENT = 3
 _COMPARED = 4
@@ -46,7 +47,8 @@ def close_pairs(
 ) -> list[tuple[int, int]]:
     """(later, earlier) positions of texts on one subject: enough to link each group, not all."""
     frequency = Counter(chain.from_iterable(texts))
-    rarity = {term: 1 + log((1 + len(texts)) / (1 + n)) for term, n in frequency.items()}
+    by_count = {n: 1 + log((1 + len(texts)) / (1 + n)) for n in set(frequency.values())}
+    rarity = dict(zip(frequency, map(by_count.__getitem__, frequency.values()), strict=True))
     leads = {term for term, n in frequency.items() if 1 < n <= _RARE}
     common = {term for term, n in frequency.items() if n > _RARE}
     holders: dict[str, list[int]] = defaultdict(list)
@@ -59,7 +61,8 @@ def close_pairs(
         lengths.append(hypot(*weights.values()) or 1)
         votes: dict[int, float] = defaultdict(float)
         heaviest = nlargest(_HEAVIEST, sorted(common.intersection(terms)), weights.__getitem__)
-        for term in (*sorted(leads.intersection(terms)), *heaviest):
+        rare = sorted(sorted(leads.intersection(terms)), key=weights.__getitem__)[-_MOST_LEADS:]
+        for term in (*rare, *heaviest):
             for earlier in holders[term][-_RECENT if term in common else 0 :]:
                 votes[earlier] += weights[term] * texts[earlier][term] * rarity[term]
             holders[term].append(position)
