@@ -49,9 +49,11 @@ def count_lines(text: str) -> int:
     return text.count("\n") + (bool(text) and not text.endswith("\n"))
 
 
-def line_end(text: str, offset: int) -> int:
-    end = text.find("\n", offset)
-    return len(text) if end < 0 else end
+def line_end(text: str, offset: int, limit: int | None = None) -> int:
+    """Where the line around an offset ends, or `limit` if that comes first."""
+    last = len(text) if limit is None else min(len(text), limit)
+    end = text.find("\n", offset, last)
+    return last if end < 0 else end
 
 
 def ends_paragraph(text: str, end_of_line: int) -> bool:

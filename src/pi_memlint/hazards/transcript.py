@@ -11,7 +11,7 @@ from pi_memlint.hazards.folding import fold
 from pi_memlint.hazards.spans import Hazard
 from pi_memlint.model import Span
 from pi_memlint.patterns import pattern
-from pi_memlint.text import containing
+from pi_memlint.text import containing, line_end
 
 _PEOPLE = frozenset({
     "user", "human", "me", "you", "developer", "customer", "用户", "用戶", "使用者", "我", "人类",
@@ -129,5 +129,4 @@ def _is_speech(text: str, turn: _Turn, end: int) -> bool:
 
 
 def _line_end(text: str, at: int) -> int:
-    end = text.find("\n", at, at + _LONGEST_TURN)
-    return end if end >= 0 else min(len(text), at + _LONGEST_TURN)
+    return line_end(text, at, at + _LONGEST_TURN)

@@ -9,7 +9,15 @@ from pi_memlint.markdown.document import Entry
 from pi_memlint.markdown.outline import Outline
 from pi_memlint.model import Span
 from pi_memlint.patterns import any_form, pattern
-from pi_memlint.text import containing, line_start, merged, overlapping, replace_spans, trimmed
+from pi_memlint.text import (
+    containing,
+    line_end,
+    line_start,
+    merged,
+    overlapping,
+    replace_spans,
+    trimmed,
+)
 
 _SUPERSEDED = r"superseded|deprecated|obsolete|outdated|废弃|弃用|过时|作废|取代|" + any_form(
     "lỗi thời|đã thay thế|đã bị thay"
@@ -104,7 +112,7 @@ class Tense:
         first, last = max(0, floor - _REACH), min(len(text), floor + 2 * _REACH)
         if self._floor == floor and self._latest[0] <= at <= self._latest[1]:
             return self._latest
-        start, end = max(first, text.rfind("\n", first, at) + 1), _line_end(text, at, last)
+        start, end = max(first, text.rfind("\n", first, at) + 1), line_end(text, at, last)
         if not containing(self._outline.code_blocks, at):
             while start > first and not _ITEM.match(text, start):
                 above = max(first, text.rfind("\n", first, start - 1) + 1)
@@ -112,7 +120,7 @@ class Tense:
                     break
                 start = above
             while end < last and not _ITEM.match(text, end + 1):
-                below = _line_end(text, end + 1, last)
+                below = line_end(text, end + 1, last)
                 if not text[end:below].strip():
                     break
                 end = below
@@ -197,8 +205,3 @@ class Tense:
 
 def _indent(line: str) -> int:
     return len(line) - len(line.lstrip(" \t"))
-
-
-def _line_end(text: str, at: int, limit: int) -> int:
-    end = text.find("\n", at, limit)
-    return limit if end < 0 else end
