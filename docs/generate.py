@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pi_memlint import catalog
 from pi_memlint.config.schema import json_schema
-from pi_memlint.report.json import dump
+from pi_memlint.report.machine import dump
 
 _INTRODUCTION = """\
 <!-- Generated from rules/ by `python docs/generate.py`. -->

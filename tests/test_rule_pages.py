@@ -12,8 +12,8 @@ import sys
 import pytest
 
 from pi_memlint import catalog
-from pi_memlint.checks import RULES
 from pi_memlint.engine.suppressions import UNUSED_SUPPRESSION
+from pi_memlint.rules import RULES
 from samples import change_profile, write_index
 from support import PROFILE, ROOT, token
 

@@ -18,7 +18,7 @@ def run() -> None:
 
     console.prepare_streams()
     if event is not None:
-        from pi_memlint.cli.commands.guard import answer_claude
+        from pi_memlint.cli.plumbing import answer_claude
 
         os._exit(answer_claude(event))
     os._exit(main(sys.argv[1:]))
@@ -28,7 +28,7 @@ def _needs_an_answer(event: bytes) -> bool:
     """Claude Code starts us for every call, and nearly all of them need nothing more loaded."""
     import json
 
-    from pi_memlint.agents.claude import needs_an_answer
+    from pi_memlint.guard.claude import needs_an_answer
 
     try:
         return needs_an_answer(json.loads(event))

@@ -100,7 +100,7 @@ class Analyser:
             find = import_module(f"pi_memlint.hazards.{hazard}").find
             if not json_escapes or hazard == "conflict":
                 return list(find(text, code_blocks))
-            from pi_memlint.secrets.escapes import decode
+            from pi_memlint.secrets.encodings import decode
 
             decoded = decode(text)
             origin = decoded.origin

@@ -7,9 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 from pi_memlint.analysis import Analyser
 from pi_memlint.cache import Cache
-from pi_memlint.checks.scopes import Run
-from pi_memlint.config.loading import load_settings
-from pi_memlint.config.settings import Settings
+from pi_memlint.config.settings import Settings, load_settings
 from pi_memlint.engine.outcomes import (
     Outcome,
     earlier_fingerprints,
@@ -31,6 +29,7 @@ from pi_memlint.model import Finding, Report, Span
 from pi_memlint.records.baseline import Baseline
 from pi_memlint.records.kept_copies import KeptCopies
 from pi_memlint.redaction import Redactor
+from pi_memlint.rules.scopes import Run
 from pi_memlint.state import current_day, state_folder, sweep
 from pi_memlint.stores import discovery
 from pi_memlint.stores.layout import CURRENT

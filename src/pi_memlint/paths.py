@@ -9,7 +9,11 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from itertools import count
 
+from pi_memlint.patterns import pattern
+
 MARKDOWN_SUFFIXES = (".md", ".markdown")
+FILE_NAME = pattern(r".+\.[A-Za-z]\w{0,9}|\.[a-z]{3,}|[A-Z][a-z]+file")
+"""What a file's name looks like, as against a word."""
 
 
 def from_bytes(raw: bytes) -> str:

@@ -14,8 +14,7 @@ from pi_memlint.analysis import Analyser
 from pi_memlint.cache import Cache
 from pi_memlint.model import REDACTED, Excerpt, Span
 from pi_memlint.patterns import pattern
-from pi_memlint.secrets.configured import ConfiguredPatterns
-from pi_memlint.secrets.known import LONGEST_KNOWN, KnownValues, searchable
+from pi_memlint.secrets.known import LONGEST_KNOWN, ConfiguredPatterns, KnownValues, searchable
 from pi_memlint.text import (
     containing,
     digest,

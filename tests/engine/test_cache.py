@@ -9,11 +9,11 @@ from datetime import date, timedelta
 import pytest
 
 from pi_memlint import report, state
-from pi_memlint.checks import RULES
 from pi_memlint.engine import runner
 from pi_memlint.linter import Commit, Linter
 from pi_memlint.location import locate
 from pi_memlint.report.terminal import Style
+from pi_memlint.rules import RULES
 from samples import change_profile, node, write_index, write_topic
 from support import CONFIG, HANDBOOK, IGNORE, LOCAL, STORE, entry, sentence, token
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import date
 from itertools import pairwise
 
+from pi_memlint.dates import LifetimeError, find_dates, parse_lifetime
 from pi_memlint.decoding import decode
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import freeze, thaw
@@ -12,8 +13,6 @@ from pi_memlint.markdown.parser import parse
 from pi_memlint.memory.ages import entry_date
 from pi_memlint.records.format1 import read_list, write_list
 from pi_memlint.schemas import json_text
-from pi_memlint.timing.dates import find_dates
-from pi_memlint.timing.lifetimes import LifetimeError, parse_lifetime
 
 NAMES = ("MEMORY.md", "note.md", "cache--redis,ttl.md", "2026-01-02.md")
 ORDERS = (None, "dmy", "mdy")

@@ -1,6 +1,6 @@
 import pytest
 
-from pi_memlint.hazards.numbers import phones_and_cards
+from pi_memlint.hazards.personal import phones_and_cards
 
 CARD = " ".join(["4539", "1488", "0343", "6467"])
 

@@ -12,9 +12,9 @@ from support import HANDBOOK, ROOT, entry
 PACKAGE = ROOT / "src/pi_memlint"
 # From the bottom up. A part may import its own modules, and those of the rows before it.
 LAYERS = [
-    "__init__ errors invocation model paths patterns",
-    "text",
-    "catalog decoding state timing",
+    "__init__ errors invocation model patterns",
+    "paths text",
+    "catalog decoding state dates",
     "cache markdown schemas secrets",
     "hazards",
     "analysis",
@@ -26,11 +26,11 @@ LAYERS = [
     "memory",
     "edits history",
     "records",
-    "checks location",
+    "rules location",
     "engine report",
     "linter",
     "repair review",
-    "agents hooks joining",
+    "guard hooks",
     "cli",
     "__main__",
 ]
@@ -92,16 +92,16 @@ ONLY_IN = {
     r"(?<!def )write_private\(": {
         "cache",  # spans and digests
         "records.copies",  # masked text
-        "git.pushes",  # digests
-        "agents.sighted",  # digests
+        "git.revisions",  # digests
+        "guard.sighted",  # digests
         "history.sightings",  # digests of masked lines
         "repair.journal",  # the backup for `undo`, the one stored text that is not masked
-        "cli.commands.join",  # the scratch file in which git wants a merge's result
-        "cli.editor",  # an entry on its way to the user's editor, deleted on return
+        "cli.plumbing",  # the scratch file in which git wants a merge's result
+        "cli.review_screen",  # an entry on its way to the user's editor, deleted on return
     },
     r"(?<!class )\b(Runner|Loader|Run|CommitScan)\(": {"linter"},
     r"(?<!class )\bWorkspace\(": {"memory.loader"},
-    r"(?<!agents)\.claude\b": {"stores.writers"},
+    r"(?<!guard)\.claude\b": {"stores.writers"},
     r"\.handbook, \S*\.summary|\.summary, \S*\.handbook": {"stores.layout"},
 }
 
@@ -125,7 +125,7 @@ def test_the_console_writes_only_what_has_passed_the_redactor():
 def test_rules_reach_neither_git_nor_the_cache():
     known = modules()
     for name, path in known.items():
-        if name.startswith("checks"):
+        if name.startswith("rules"):
             parts = {module.partition(".")[0] for module in imports_of(path, known)}
             assert parts.isdisjoint({"git", "cache"}), name
             assert not re.search(r"\.(repository|_?cache|_?analyser)\b", path.read_text("utf-8")), (
@@ -142,6 +142,6 @@ def test_a_commit_that_changes_no_memory_imports_nothing_heavy(piagent):
         sys.executable, "-X", "importtime", "-m", "pi_memlint", "check", "--staged"
     )
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
-    assert result.status == 0 and "pi_memlint.checks" in imported
+    assert result.status == 0 and "pi_memlint.rules" in imported
     startup = piagent.spawn(sys.executable, "-X", "importtime", "-c", "pass").stderr
     assert {name for name in HEAVY & imported if f" {name}\n" not in startup} == set()

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from evaluation.score import SETS, read_notes
 from evaluation.templates import expand
-from pi_memlint.secrets.escapes import unescape
+from pi_memlint.secrets.encodings import unescape
 from pi_memlint.secrets.scanner import Scanner
 
 TOKEN = expand("ghp_«alnum:36»")[0]

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from pi_memlint.checks import RULES
 from pi_memlint.cli.main import main
 from pi_memlint.engine import runner
+from pi_memlint.rules import RULES
 from pi_memlint.stores import discovery
 from pi_memlint.views.layers import MAX_BYTES
 from samples import paths_of, severities

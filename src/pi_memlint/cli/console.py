@@ -63,7 +63,7 @@ def show(text: str) -> None:
 
 
 def show_json(document: object) -> None:
-    from pi_memlint.report.json import dump
+    from pi_memlint.report.machine import dump
 
     _write(sys.stdout, dump(redactor.mask_data(document)))
 

@@ -5,34 +5,44 @@ import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from pi_memlint import __version__
 from pi_memlint.cli import console
 from pi_memlint.errors import UserError
 from pi_memlint.text import did_you_mean
 
+
+class Command(NamedTuple):
+    """Where a command is, and what it does. Its module has `configure_NAME` and `run_NAME`."""
+
+    module: str
+    summary: str
+
+
 COMMANDS = {
-    "check": "Check memory: the working tree, a commit or history (the default)",
-    "fix": "Apply the fixes that findings offer",
-    "status": "Show each store: what is shared, entries by age, budgets",
-    "review": "Walk through the entries in doubt, the most doubtful first",
-    "brief": "Tell an agent which notes not to rely on",
-    "renew": "Mark an entry as verified today",
-    "archive": "Move an entry to its store's local/archive/",
-    "split": "Split an over-long file into linked parts",
-    "merge": "Make one file of several that overlap",
-    "share": "Review a file and let git track it",
-    "unshare": "Make a shared file private again",
-    "restore": "Put lost private notes back",
-    "undo": "Restore the files that the last writing command changed",
-    "init": "Add the ignore rules, and install the git hooks or an agent's guard",
-    "guard": "What an agent calls to have its reads and writes of memory checked",
-    "join": "What git calls to merge two branches' versions of shared memory",
-    "baseline": "Accept today's findings, so that only new ones are reported",
-    "rules": "List the rules",
-    "explain": "Show one rule's page",
-    "schema": "Print the JSON Schema of the configuration",
+    "check": Command("check", "Check memory: the working tree, a commit or history (the default)"),
+    "fix": Command("findings", "Apply the fixes that findings offer"),
+    "status": Command("status", "Show each store: what is shared, entries by age, budgets"),
+    "review": Command("review", "Walk through the entries in doubt, the most doubtful first"),
+    "brief": Command("review", "Tell an agent which notes not to rely on"),
+    "renew": Command("notes", "Mark an entry as verified today"),
+    "archive": Command("notes", "Move an entry to its store's local/archive/"),
+    "split": Command("notes", "Split an over-long file into linked parts"),
+    "merge": Command("notes", "Make one file of several that overlap"),
+    "share": Command("sharing", "Review a file and let git track it"),
+    "unshare": Command("sharing", "Make a shared file private again"),
+    "restore": Command("recovery", "Put lost private notes back"),
+    "undo": Command("recovery", "Restore the files that the last writing command changed"),
+    "init": Command("setup", "Add the ignore rules, and install the git hooks or an agent's guard"),
+    "baseline": Command("findings", "Accept today's findings, so that only new ones are reported"),
+    "rules": Command("manual", "List the rules"),
+    "explain": Command("manual", "Show one rule's page"),
+    "schema": Command("manual", "Print the JSON Schema of the configuration"),
+    "guard": Command(
+        "plumbing", "What an agent calls to have its reads and writes of memory checked"
+    ),
+    "join": Command("plumbing", "What git calls to merge two branches' versions of shared memory"),
 }
 
 
@@ -58,20 +68,19 @@ def parse(arguments: Sequence[str]) -> Callable[[], int]:
             f"there is no command, file or folder `{first}`.{did_you_mean(first, COMMANDS)}"
         )
     name, rest = (first, arguments[1:]) if first in COMMANDS else ("check", arguments)
-    command = import_module(f"pi_memlint.cli.commands.{name}")
+    module = import_module(f"pi_memlint.cli.{COMMANDS[name].module}")
     parser = _Parser(
         prog=f"pi-memlint {name}",
-        description=f"{COMMANDS[name]}.",
-        epilog=f"examples:\n{command.EXAMPLES.strip(chr(10))}",
+        description=f"{COMMANDS[name].summary}.",
         # With a width given, argparse does not import shutil to find one.
         formatter_class=partial(
             argparse.RawDescriptionHelpFormatter, width=80, max_help_position=26
         ),
         allow_abbrev=False,
     )
-    command.configure(parser)
+    getattr(module, f"configure_{name}")(parser)
     parser.set_defaults(command_line=" ".join([name, *rest]))
-    return partial(command.execute, parser.parse_args(rest))
+    return partial(getattr(module, f"run_{name}"), parser.parse_args(rest))
 
 
 def _show(text: str) -> int:
@@ -80,11 +89,18 @@ def _show(text: str) -> int:
 
 
 def _overview() -> str:
-    commands = "".join(f"  {name:9} {summary}\n" for name, summary in COMMANDS.items())
+    commands = plumbing = ""
+    for name, command in COMMANDS.items():
+        row = f"  {name:9} {command.summary}\n"
+        if command.module == "plumbing":
+            plumbing += row
+        else:
+            commands += row
     return (
         "usage: pi-memlint [COMMAND] [OPTIONS]\n\n"
         "Checks the memory of the Pi coding agent: secrets, truth, age and sharing.\n\n"
         f"commands:\n{commands}\n"
+        f"plumbing, for other programs to call:\n{plumbing}\n"
         "options:\n"
         "  -h, --help     Show this text; after a command, its options and examples\n"
         "  -V, --version  Show the version\n\n"

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from textwrap import dedent, indent
 
 from pi_memlint import catalog
 from pi_memlint.cli import console
@@ -59,3 +60,7 @@ def selection(options: Namespace) -> Selection:
     )
     catalog.require_known([*select, *ignore])
     return Selection(select, ignore, not options.no_baseline, options.fail_on)
+
+
+def add_examples(parser: ArgumentParser, examples: str) -> None:
+    parser.epilog = "examples:\n" + indent(dedent(examples).strip(), "  ")

@@ -1,13 +1,15 @@
 """Walks a person through the review queue."""
 
+import os
+import shlex
+import subprocess
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
-from pi_memlint.checks.overlaps import merge_order
-from pi_memlint.checks.truth import TRUTH_RULES
 from pi_memlint.cli import console, screens
-from pi_memlint.cli.editor import edit_text
 from pi_memlint.cli.writing import mention_backup
+from pi_memlint.decoding import decode
 from pi_memlint.errors import UserError
 from pi_memlint.linter import Linter
 from pi_memlint.memory.ages import deadline
@@ -22,6 +24,9 @@ from pi_memlint.repair.writer import DiskWriter
 from pi_memlint.review.doubts import Note
 from pi_memlint.review.listing import changes_of
 from pi_memlint.review.queue import Item
+from pi_memlint.rules.overlaps import merge_order
+from pi_memlint.rules.truth import TRUTH_RULES
+from pi_memlint.state import scratch_name, write_private
 from pi_memlint.text import plural
 
 _DONE = {
@@ -174,3 +179,29 @@ def _find_again(workspace: Workspace, note: Note) -> Note:
             if normalised(file.raw(found.span)) == normalised(text):
                 return found
     raise UserError("the entry has changed since it was shown.")
+
+
+def edit_text(text: str, state_folder: str) -> str | None:
+    """The text after the user has edited a private copy, or None if the editor failed."""
+    is_windows = os.name == "nt"
+    editor = (
+        os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if is_windows else "vi")
+    )
+    path = scratch_name(state_folder, "md")
+    write_private(path, f"{text}\n".encode())
+    try:
+        try:
+            # Outside POSIX mode backslashes survive, but so do the quotes around a path.
+            words = shlex.split(editor, posix=not is_windows)
+            command = [word.strip('"') for word in words] if is_windows else words
+            done = subprocess.run([*command, path], check=False)
+        except (OSError, ValueError):
+            raise UserError(
+                f"cannot start the editor `{editor}`; set EDITOR to one that exists."
+            ) from None
+        with open(path, "rb") as file:
+            source = decode(file.read())
+        return source.text.rstrip("\n") if source and done.returncode == 0 else None
+    finally:
+        with suppress(OSError):
+            os.unlink(path)

@@ -7,11 +7,10 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from pydantic_core import ErrorDetails
 
 from pi_memlint import catalog, paths
-from pi_memlint.config.settings import DEFAULTS
-from pi_memlint.config.table import our_table
+from pi_memlint.config.settings import DEFAULTS, our_table
+from pi_memlint.dates import LifetimeError, parse_lifetime
 from pi_memlint.errors import UserError
 from pi_memlint.text import did_you_mean
-from pi_memlint.timing.lifetimes import LifetimeError, parse_lifetime
 
 Level = Literal["error", "warning", "info", "off"]
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pi_memlint import paths
 from pi_memlint.markdown.document import Entry
-from pi_memlint.markdown.keys import FILE_DATE_KEY
+from pi_memlint.markdown.fields import FILE_DATE_KEY
 from pi_memlint.markdown.outline import Outline
 from pi_memlint.markdown.topic_name import TopicName
 from pi_memlint.memory.file import MemoryFile

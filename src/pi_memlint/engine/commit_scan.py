@@ -10,8 +10,6 @@ from functools import cache, partial
 from pi_memlint import paths
 from pi_memlint.analysis import Analyser
 from pi_memlint.cache import Cache
-from pi_memlint.checks import RULES
-from pi_memlint.checks.scopes import Run
 from pi_memlint.engine.former_layouts import FormerLayouts
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.engine.runner import check_files
@@ -22,6 +20,8 @@ from pi_memlint.git.tree import GITLINK_MODE, LINK_MODE, Blob
 from pi_memlint.history.log import Commit, FileChange, commits
 from pi_memlint.memory.file import MemoryFile, Position
 from pi_memlint.memory.workspace import Workspace
+from pi_memlint.rules import RULES
+from pi_memlint.rules.scopes import Run
 from pi_memlint.stores.layout import Role
 from pi_memlint.stores.writers import MARKERS
 from pi_memlint.views.filters import unfiltered

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple, cast
 
 from pi_memlint import catalog
-from pi_memlint.checks.scopes import Run
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import RANK, Finding, Problem, Region, Severity, Span, as_one
 from pi_memlint.records import format1
+from pi_memlint.rules.scopes import Run
 
 
 class Outcome(NamedTuple):

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
-from pi_memlint.checks.scopes import Run
 from pi_memlint.engine.outcomes import Outcome, earlier_fingerprints
 from pi_memlint.engine.steps import Steps
 from pi_memlint.errors import UserError
 from pi_memlint.git.repository import Repository
 from pi_memlint.git.revisions import boundary_of, tips_of
 from pi_memlint.memory.workspace import Workspace
+from pi_memlint.rules.scopes import Run
 from pi_memlint.stores.search import marked_folders
 from pi_memlint.views.view import committed
 

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from pi_memlint import catalog
-from pi_memlint.checks import RULES
-from pi_memlint.checks.scopes import Rule, Run
 from pi_memlint.config.settings import Settings
 from pi_memlint.engine.outcomes import Outcome, outcomes_of
 from pi_memlint.engine.suppressions import UNUSED_SUPPRESSION, Suppressions
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
+from pi_memlint.rules import RULES
+from pi_memlint.rules.scopes import Rule, Run
 
 
 class Selection(NamedTuple):

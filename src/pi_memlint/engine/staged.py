@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pi_memlint import paths
-from pi_memlint.checks.secrets import SECRETS_BASELINE
 from pi_memlint.config.settings import CONFIG_FILES, Settings
 from pi_memlint.engine.outcomes import Outcome, earlier_fingerprints, members_of, remainder
 from pi_memlint.engine.runner import Selection
@@ -18,6 +17,7 @@ from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import RANK
 from pi_memlint.records.baseline import BASELINE
+from pi_memlint.rules.secrets import SECRETS_BASELINE
 from pi_memlint.stores.search import marked_folders
 from pi_memlint.stores.writers import INSTRUCTION_FILES, MARKERS
 from pi_memlint.text import plural

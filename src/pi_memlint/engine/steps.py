@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection
 from typing import Protocol
 
-from pi_memlint.checks.scopes import Run
 from pi_memlint.config.settings import Settings
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.memory.workspace import Workspace
+from pi_memlint.rules.scopes import Run
 from pi_memlint.views.view import View
 
 

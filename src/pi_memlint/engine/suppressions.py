@@ -6,12 +6,12 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
 
 from pi_memlint import catalog
-from pi_memlint.checks.scopes import RULES, Run
-from pi_memlint.checks.truth import TRUTH_RULES
 from pi_memlint.engine.outcomes import Outcome, remainder
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Edit, Fix, Problem, Span, safe_fix
 from pi_memlint.patterns import pattern
+from pi_memlint.rules.scopes import RULES, Run
+from pi_memlint.rules.truth import TRUTH_RULES
 from pi_memlint.text import did_you_mean
 
 UNUSED_SUPPRESSION = "unused-suppression"

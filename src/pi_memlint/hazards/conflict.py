@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pi_memlint.hazards.spans import Hazard
+from pi_memlint.hazards import Hazard
 from pi_memlint.model import Span
 from pi_memlint.patterns import pattern
 from pi_memlint.text import containing

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from pi_memlint.hazards.spans import Hazard, without_overlaps
-from pi_memlint.markdown.unclosed import is_open_fence
+from pi_memlint.hazards import Hazard, without_overlaps
+from pi_memlint.markdown.outline import is_open_fence
 from pi_memlint.model import Span
 from pi_memlint.patterns import pattern
 from pi_memlint.text import containing, line_end, line_start

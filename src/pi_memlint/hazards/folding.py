@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from pi_memlint.hazards import Hazard
 from pi_memlint.hazards.hidden import INVISIBLE
-from pi_memlint.hazards.spans import Hazard
 from pi_memlint.patterns import pattern
 
 _DROPPED = pattern(f"[\u0300-\u036f{INVISIBLE}]")

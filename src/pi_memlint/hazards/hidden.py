@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from pi_memlint.hazards.spans import Hazard
+from pi_memlint.hazards import Hazard
 from pi_memlint.model import Span
 from pi_memlint.patterns import pattern
 from pi_memlint.text import containing

@@ -9,9 +9,8 @@ from functools import cache
 
 import re2
 
-from pi_memlint.hazards import concealment, exfiltration, overrides
+from pi_memlint.hazards import Hazard, concealment, exfiltration, overrides, without_overlaps
 from pi_memlint.hazards.folding import fold, unfold
-from pi_memlint.hazards.spans import Hazard, without_overlaps
 from pi_memlint.model import Span
 
 _ORDERS = (

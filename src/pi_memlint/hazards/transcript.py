@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
+from pi_memlint.hazards import Hazard
 from pi_memlint.hazards.folding import fold
-from pi_memlint.hazards.spans import Hazard
 from pi_memlint.model import Span
 from pi_memlint.patterns import pattern
 from pi_memlint.text import containing, line_end

@@ -18,10 +18,10 @@ from pi_memlint.views.layers import MAX_BYTES, Disk
 from pi_memlint.views.view import View, working_tree
 
 if TYPE_CHECKING:
+    from pi_memlint.git.refs import Refs
     from pi_memlint.history.activity import Activity
     from pi_memlint.history.line_origins import LineOrigins
     from pi_memlint.history.past import Past
-    from pi_memlint.history.refs import Refs
     from pi_memlint.history.removed_paths import RemovedPaths
     from pi_memlint.history.truth import Truth
 
@@ -66,7 +66,7 @@ class History:
             return self
         slug = paths.name_of(paths.parent(file.store.folder))
         if slug not in self._projects:
-            from pi_memlint.stores.slugs import folder_of
+            from pi_memlint.stores.writers import folder_of
 
             self._projects[slug] = self
             if (folder := folder_of(slug)) and (repository := find_repository(folder)):
@@ -135,7 +135,7 @@ class History:
 
     @cached_property
     def refs(self) -> Refs | None:
-        from pi_memlint.history.refs import Refs
+        from pi_memlint.git.refs import Refs
 
         return Refs(self._repository) if self._repository else None
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from pi_memlint.markdown.document import Claim, ClaimKind
 from pi_memlint.markdown.outline import Outline
-from pi_memlint.markdown.references import FILE_NAME
 from pi_memlint.markdown.tense import Tense
 from pi_memlint.model import Span
+from pi_memlint.paths import FILE_NAME
 from pi_memlint.patterns import any_form, pattern
 from pi_memlint.text import containing
 

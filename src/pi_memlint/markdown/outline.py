@@ -2,12 +2,13 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, Literal, NamedTuple
 
-from pi_memlint.markdown.commonmark import BlockKind, ranges
-from pi_memlint.markdown.unclosed import fresh_starts
+import pyromark
+
 from pi_memlint.model import Span
 from pi_memlint.patterns import pattern
 from pi_memlint.text import containing, line_start, trimmed
@@ -20,6 +21,31 @@ _FRONT_MATTER_END = pattern(r"^(?:---|\+\+\+|\.\.\.)[ \t]*$\n?", re.MULTILINE)
 _UNDERLINED_TITLE = pattern(r"[^\n:：]{0,80}[^\s.。!?:：][ \t]*+\n[ \t]*+-++")
 _BLANK_LINE = pattern(r"\n[ \t]*+\n")
 _TARGET = pattern(r"\s*+(?:<([^<>\n]*+)>|(\S++))")
+
+BlockKind = Literal["heading", "item", "paragraph", "html", "code", "quote", "table", "rule"]
+Ranges = dict[str, list[Any]]
+"""(start, end) by what they are. Those under "blocks" also have a kind and a heading's level."""
+
+_OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH
+_BLOCK_KINDS: dict[str, BlockKind] = {
+    "Heading": "heading",
+    "Item": "item",
+    "Paragraph": "paragraph",
+    "HtmlBlock": "html",
+    "CodeBlock": "code",
+    "BlockQuote": "quote",
+    "Table": "table",
+}
+_NAMES = ("blocks", "CodeBlock", "Code", "Strikethrough", "Link", "Definition")
+# Editors put wide and no-break spaces after `#` and `-`, and only a line feed ends a line here.
+_AS_SPACE = "\xa0\u3000\r\v\f"
+
+# Only what a tool writes to the letter: piagent's heading and time, or a stamp with its id.
+_APPENDED = pattern(
+    r"\n(?=### [^\n]*+\s++[-*] Recorded: \d{4}-\d\d-\d\dT\d\d:"
+    r"|<!-- (?:last updated: |HANDOFF )?\d{4}-\d\d-\d\d \d\d:\d\d:\d\d \[\w++\] -->)"
+)
+_FENCE = pattern(r" {0,3}(`{3,}+|~{3,}+)")
 
 
 class Block(NamedTuple):
@@ -140,3 +166,106 @@ def _targets(text: str, links: list[Span], definitions: list[Span]) -> Iterator[
     for opening, end in openings:
         if opening >= 0 and (match := _TARGET.match(text, opening + 2, end)):
             yield match.span(match.lastindex or 0)
+
+
+def ranges(text: str, bounds: list[int]) -> Ranges:
+    """Parses the text between each two neighbouring bounds as a document of its own."""
+    found: Ranges = {name: [] for name in _NAMES}
+    for start, end in pairwise(bounds):
+        piece = text[start:end]
+        for character in _AS_SPACE:
+            piece = piece.replace(character, " ")
+        in_bytes = _collect(piece)
+        convert = _offset_converter(piece, in_bytes, start)
+        for name, items in in_bytes.items():
+            found[name] += [(convert(item[0]), convert(item[1]), *item[2:]) for item in items]
+    return found
+
+
+def _collect(body: str) -> Ranges:
+    """Parse one piece of text, and give its ranges in UTF-8 bytes."""
+    found: Ranges = {name: [] for name in _NAMES}
+    depth = 0
+    events: Iterator[tuple[Any, Any]] = pyromark.events_with_range(body, options=_OPTIONS)
+    for event, place in events:
+        if isinstance(event, str):
+            if event == "Rule" and depth == 0:
+                found["blocks"].append((place["start"], place["end"], "rule", 0))
+        elif "Text" in event:
+            continue
+        elif "End" in event:
+            depth -= 1
+        elif tag := event.get("Start"):
+            _note_start(found, tag, place["start"], place["end"], depth)
+            depth += 1
+        elif "Code" in event:
+            found["Code"].append((place["start"], place["end"]))
+    definitions = pyromark.reference_definitions(body).items() if "]:" in body else ()
+    found["Definition"] = [
+        (link["span"]["start"], link["span"]["end"])
+        for label, link in definitions
+        if not label.startswith("^") and ("." in link["dest"] or "/" in link["dest"])
+    ]
+    return found
+
+
+def _note_start(found: Ranges, tag: Any, start: int, end: int, depth: int) -> None:
+    name = tag if isinstance(tag, str) else next(iter(tag))
+    if name in _BLOCK_KINDS and depth == (name == "Item"):
+        level = int(tag[name]["level"][1]) if name == "Heading" else 0
+        found["blocks"].append((start, end, _BLOCK_KINDS[name], level))
+    if name in ("CodeBlock", "Strikethrough"):
+        found[name].append((start, end))
+    elif name in ("Link", "Image") and tag[name]["link_type"] == "Inline":
+        found["Link"].append((start, end))
+
+
+def _offset_converter(body: str, found: Ranges, shift: int) -> Callable[[int], int]:
+    if body.isascii():
+        return shift.__add__
+    data = body.encode()
+    offsets = {offset for ranges in found.values() for item in ranges for offset in item[:2]}
+    characters, previous, position = {}, 0, shift
+    for offset in sorted(offsets):
+        position += len(data[previous:offset].decode())
+        characters[offset], previous = position, offset
+    return characters.__getitem__
+
+
+def fresh_starts(text: str, found: Ranges) -> list[int]:
+    """The start of every appended note from the first swallowed one on. Mostly there is none."""
+    verbatim = [block[:2] for block in found["blocks"] if block[2] in ("code", "html")]
+    starts = [match.end() for match in _APPENDED.finditer(text)] if verbatim else []
+    holders = dict.fromkeys(containing(verbatim, start - 1) for start in starts)
+    # One missing fence turns each later opening into a closing, so the last is left open.
+    is_shifted = bool(starts) and is_open_fence(text[slice(*verbatim[-1])])
+    for start, end in filter(None, holders):
+        swallowed = starts[bisect_left(starts, start + 1) : bisect_left(starts, end)]
+        block = text[start:end]
+        if swallowed and (
+            _is_open(block) or (is_shifted and _may_be_open(block, swallowed[0] - start))
+        ):
+            return starts[bisect_left(starts, swallowed[0]) :]
+    return []
+
+
+def _is_open(block: str) -> bool:
+    """Whether nothing closed it, or only the end of a later block of the same kind."""
+    if fence := _FENCE.match(block):
+        inside = block.rstrip().rpartition("\n")[0]
+        return is_open_fence(block) or f"\n{fence[1]}" in inside
+    return not block.rstrip().endswith(">") or block.count("<!--") > 1
+
+
+def is_open_fence(block: str) -> bool:
+    fence = _FENCE.match(block)
+    _, newline, last_line = block.rstrip().rpartition("\n")
+    closing = last_line.strip()
+    return fence is not None and not (
+        newline and closing.startswith(fence[1]) and not closing.strip("`~")
+    )
+
+
+def _may_be_open(block: str, note: int) -> bool:
+    """A fence that holds the note from its first line on quotes it as an example."""
+    return _FENCE.match(block) is not None and "\n" in block[:note].strip()

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from typing import NamedTuple
 
+from pi_memlint.dates import WrittenDate, find_dates, is_part_of_name
 from pi_memlint.markdown.document import Style
 from pi_memlint.markdown.fields import Candidate, find_candidates
 from pi_memlint.markdown.outline import Block, Outline
@@ -11,7 +12,6 @@ from pi_memlint.markdown.values import read_value
 from pi_memlint.model import Span
 from pi_memlint.patterns import any_form, pattern
 from pi_memlint.text import containing
-from pi_memlint.timing.dates import WrittenDate, find_dates, is_part_of_name
 
 _LONGEST_LEAD = 32
 _LINE_OPENING = pattern(

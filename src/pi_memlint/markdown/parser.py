@@ -1,20 +1,19 @@
-"""From a file's text to its document."""
+"""Reads a file's text into its document: entries, dates, and where it points at other files."""
 
 import re
 
 from pi_memlint.markdown import dialects
 from pi_memlint.markdown.claims import find_claims
-from pi_memlint.markdown.dialects import piagent, whole_file
-from pi_memlint.markdown.document import Document
-from pi_memlint.markdown.entries import KEYWORDS_LINE, build_entry, front_matter_name
-from pi_memlint.markdown.file_dates import file_dates
+from pi_memlint.markdown.document import Document, PointerKind
+from pi_memlint.markdown.entries import KEYWORDS_LINE, build_entry, file_dates, front_matter_name
 from pi_memlint.markdown.loose_ends import find_loose_ends
+from pi_memlint.markdown.outline import Outline
 from pi_memlint.markdown.page import Page
-from pi_memlint.markdown.references import find_pointers
 from pi_memlint.markdown.tense import Tense
 from pi_memlint.model import Span
+from pi_memlint.paths import FILE_NAME
 from pi_memlint.patterns import any_form, pattern
-from pi_memlint.text import containing, replace_spans
+from pi_memlint.text import containing, merged, replace_spans
 
 _CONTENT_LINE = pattern(r"^(?![ \t]*+(?:#|>|<!--|\| ?\d+ ?\|))[^\w\n]*+\w", re.MULTILINE)
 _FINISHED = pattern(
@@ -25,6 +24,16 @@ _FINISHED = pattern(
 )
 _BARE_TIME = pattern(r"(?i)(?:[\W\d_年月日]|[TZ]\b|T(?=\d)|utc|[ap]m)*+")
 _KEYWORDS_WITHIN = 4000
+
+_ITEM = r"^[ \t]*+(?:[-*+]|\d{1,4}[.)])[^\S\n]++"
+# The topic writer does not escape its links, so CommonMark misses those with a space.
+_UNESCAPED_ROW = pattern(_ITEM + r"\[[^\]\n]*+\]\(([^<\n].{0,255}?\.md)\)", re.MULTILINE)
+_WHOLE_ITEM = pattern(
+    _ITEM + r"(?:`([^`/\\\n]{1,255}\.md)`|([^\s`/\\\[*]{1,255}\.md))[^\S\n]*+$", re.MULTILINE
+)
+_NAME = pattern(r"`([^`\n]{1,255}\.md)`|(?<![^\s|*：])([^\s`|*：()\[\]]{1,255}\.md)\b")
+_WIKI = pattern(r"\[\[([^\[\]|#\n]{1,255})(?:[|#][^\[\]\n]*+)?\]\]")
+_NOT_A_FILE = pattern(r"[A-Za-z][A-Za-z0-9+.-]*+:(?!\d)|[#/~\\$<{]|www\.")
 
 
 def parse(text: str, name: str, order: str | None, *, maybe_index: bool = False) -> Document:
@@ -40,9 +49,9 @@ def parse(text: str, name: str, order: str | None, *, maybe_index: bool = False)
         title=outline.title and outline.heading_text(outline.title),
         keywords=_keywords(page),
         name=front_matter_name(page),
-        is_front_matter_note=whole_file.front_matter_note(page) is not None,
+        is_front_matter_note=dialects.front_matter_note(page) is not None,
         is_about_the_past=_is_finished(page) or _is_a_diary(page),
-        has_entries_heading=piagent.entries_heading(page, len(text)) is not None,
+        has_entries_heading=dialects.entries_heading(page, len(text)) is not None,
         content_lines=len(_CONTENT_LINE.findall(text, outline.body_start)) if maybe_index else 0,
         code_blocks=tuple(outline.code_blocks),
         comments=tuple(outline.comments),
@@ -92,3 +101,30 @@ def _is_a_bare_time(page: Page, heading: Span) -> bool:
     dates = [(found.start, found.end) for found in page.dates(*heading)]
     rest = replace_spans(page.text, dates, "", heading)
     return bool((dates or ":" in rest) and _BARE_TIME.fullmatch(rest))
+
+
+def find_pointers(outline: Outline, *, maybe_index: bool) -> list[tuple[PointerKind, Span]]:
+    text = outline.text
+    found: dict[int, tuple[PointerKind, Span]] = {}
+    if maybe_index:
+        forms: tuple[tuple[PointerKind, re.Pattern[str]], ...] = (
+            ("name", _NAME),
+            ("wiki", _WIKI),
+            ("item", _WHOLE_ITEM),
+            ("link", _UNESCAPED_ROW),
+        )
+        for kind, form in forms:
+            spans = (match.span(match.lastindex or 0) for match in form.finditer(text))
+            found |= {span[0]: (kind, span) for span in spans}
+    found |= {span[0]: ("link", span) for span in outline.link_targets}
+    targets = merged(span for kind, span in found.values() if kind == "link")
+    return [
+        (kind, span)
+        for _, (kind, span) in sorted(found.items())
+        if (kind == "link" or not containing(targets, span[0]))
+        and not containing(outline.code_blocks, span[0])
+        and not containing(outline.comments, span[0])
+        and (not _NOT_A_FILE.match(text, *span) or (kind == "link" and text[span[0]] == "#"))
+        # In `[[name]](a remark)`, the parentheses are no target.
+        and not (text.endswith("]](", 0, span[0]) and not FILE_NAME.fullmatch(text, *span))
+    ]

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from pi_memlint.dates import LifetimeError, WrittenDate, compact_date, find_dates, parse_lifetime
 from pi_memlint.markdown.document import Field
-from pi_memlint.markdown.keys import ALSO_PROSE
+from pi_memlint.markdown.fields import ALSO_PROSE
 from pi_memlint.patterns import any_form, pattern
 from pi_memlint.text import trimmed
-from pi_memlint.timing.dates import WrittenDate, compact_date, find_dates
-from pi_memlint.timing.lifetimes import LifetimeError, parse_lifetime
 
 _LONGEST_VALUE = 200
 _LONGEST_ATTEMPT = 48

@@ -5,10 +5,10 @@ from datetime import date
 from typing import NamedTuple
 
 from pi_memlint.config.settings import Settings
+from pi_memlint.dates import Lifetime
 from pi_memlint.markdown.document import Entry, Field
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.patterns import both_forms
-from pi_memlint.timing.lifetimes import Lifetime
 
 _VERIFIED = both_forms("verified|更新|cập nhật")
 GRACE_DAYS = 1

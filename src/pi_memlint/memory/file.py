@@ -240,7 +240,7 @@ class MemoryFile:
         written = self.raw(secret[:2])
         if "\\" not in written:
             return written
-        from pi_memlint.secrets.escapes import MARKDOWN_ESCAPE, unescape
+        from pi_memlint.secrets.encodings import MARKDOWN_ESCAPE, unescape
 
         return unescape(written) if self.is_json else MARKDOWN_ESCAPE.sub(r"\1", written)
 

@@ -9,19 +9,14 @@ from pi_memlint.edits.indexes import drop_row, moved_links
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.model import REDACTED, Edit, Span
-from pi_memlint.patterns import pattern
-from pi_memlint.repair.cuts import Cutter
+from pi_memlint.model import REDACTED, Edit
+from pi_memlint.repair.cuts import Cutter, with_spacing
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.fixing import tidy_indexes
 from pi_memlint.repair.naming import free_paths
 from pi_memlint.repair.visibility import require_hidden
 from pi_memlint.stores.layout import CURRENT
 from pi_memlint.text import count_lines, line_end, plural
-
-_SEPARATOR_AFTER = pattern(r"\s*?^§[ \t]*+(?:\n|\Z)", re.MULTILINE)
-_BLANK_TO_THE_END = pattern(r"\s*+\Z")
-_BLANK_LINES = pattern(r"(?:[ \t]*+\n)*+")
 
 
 def archive(draft: Draft, file: MemoryFile, entry: Entry) -> list[str]:
@@ -128,17 +123,3 @@ def _dangling_links(draft: Draft, file: MemoryFile) -> list[str]:
         )
     ]
     return [f"These still link to it: {', '.join(dict.fromkeys(places))}."] if places else []
-
-
-def with_spacing(text: str, span: Span) -> Span:
-    """The entry's lines, and one side of whatever set it apart from its neighbours."""
-    start, end = span[0], min(line_end(text, span[1]) + 1, len(text))
-    if separator := _SEPARATOR_AFTER.match(text, end):
-        end = separator.end()
-    elif _BLANK_TO_THE_END.match(text, end) and text[:start].rstrip().endswith("\n§"):
-        start = text.rindex("§", 0, start)
-    if (start == 0 or text.endswith("\n\n", 0, start)) and (blank := _BLANK_LINES.match(text, end)):
-        end = blank.end()
-    if end == len(text) and text.endswith("\n\n", 0, start):
-        start -= 1
-    return start, end

@@ -1,22 +1,37 @@
-"""Where a long file can be cut: between entries, else at headings, else between blocks."""
+"""Decides where a long file is cut: between entries, else at headings, else between blocks.
 
+From a handbook, as few entries as will do are moved, and its rules last.
+"""
+
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from datetime import date
 from functools import cached_property
 
 from pi_memlint.errors import UserError
-from pi_memlint.markdown.document import Entry
+from pi_memlint.markdown.document import MARKED_DIALECTS, Entry
 from pi_memlint.markdown.outline import Block, Outline
 from pi_memlint.markdown.tense import Tense
+from pi_memlint.memory.ages import category, entry_date
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
-from pi_memlint.patterns import pattern
-from pi_memlint.text import containing
+from pi_memlint.patterns import any_form, pattern
+from pi_memlint.text import containing, count_lines, line_end
 
 _BETWEEN_ENTRIES, _BETWEEN_BLOCKS, _BETWEEN_LINES = 0, 7, 8
+_SEPARATOR_AFTER = pattern(r"\s*?^§[ \t]*+(?:\n|\Z)", re.MULTILINE)
+_BLANK_TO_THE_END = pattern(r"\s*+\Z")
+_BLANK_LINES = pattern(r"(?:[ \t]*+\n)*+")
 _DEFINITION = pattern(r"(?m)^(\[[^\]\n^]++\]): \S.*")
 _LEAST_FILL = 4
 """A better boundary is passed over if it would fill less than a quarter of a part."""
+
+_PREFERENCE = pattern(
+    r"(?i)\b(?:preferences?|rules?|conventions?|constraints?|guidelines?|feedback|always|never)\b"
+    r"|偏好|规则|规范|约定|" + any_form("quy tắc|quy ước|sở thích")
+)
+_DECISION = pattern(r"(?i)\bdecisions?\b|决策|决定|" + any_form("quyết định"))
 
 
 class Cutter:
@@ -139,3 +154,59 @@ class Cutter:
             )
             and not containing(outline.comments, start)
         ]
+
+
+def entries_to_move(
+    file: MemoryFile, cutter: Cutter, lines: int, room: int, today: date
+) -> list[list[Entry]]:
+    """The entries whose going leaves `lines`, in groups of at most `room` lines.
+
+    There are none if moving whole entries is not enough.
+    """
+
+    def rank(entry: Entry) -> tuple[int, date, int]:
+        heading = cutter.heading_over(entry.span[0])
+        label = category(file, entry)
+        if label == "default":
+            label = file.raw((heading.start, heading.end)) if heading else ""
+        standing = 2 if _PREFERENCE.search(label) else 1 if _DECISION.search(label) else 0
+        # Writers that append have the oldest first; people put what matters most first.
+        place = entry.span[0] if entry.dialect in MARKED_DIALECTS else -entry.span[0]
+        return standing, entry_date(entry, today) or date.min, place
+
+    excess, chosen = count_lines(file.text) - lines, []
+    for entry in sorted(file.entries, key=rank):
+        if excess > 0 and _height(file, entry.span) <= room - 2:
+            chosen.append(entry)
+            excess -= file.text.count("\n", *with_spacing(file.text, entry.span))
+    if excess > 0:
+        return []
+    groups: list[list[Entry]] = []
+    used, above = room, list[Span]()
+    for entry in sorted(chosen):
+        leads, height = cutter.leads_of(entry), _height(file, entry.span)
+        height += 2 * len(cutter.definitions_for([entry]))
+        if used + height + 2 * len(leads) * (leads != above) > room:
+            groups.append([])
+            used, above = 0, []
+        groups[-1].append(entry)
+        used, above = used + height + 2 * len(leads) * (leads != above), leads
+    return groups
+
+
+def _height(file: MemoryFile, span: Span) -> int:
+    return file.text.count("\n", *span) + 2
+
+
+def with_spacing(text: str, span: Span) -> Span:
+    """The entry's lines, and one side of whatever set it apart from its neighbours."""
+    start, end = span[0], min(line_end(text, span[1]) + 1, len(text))
+    if separator := _SEPARATOR_AFTER.match(text, end):
+        end = separator.end()
+    elif _BLANK_TO_THE_END.match(text, end) and text[:start].rstrip().endswith("\n§"):
+        start = text.rindex("§", 0, start)
+    if (start == 0 or text.endswith("\n\n", 0, start)) and (blank := _BLANK_LINES.match(text, end)):
+        end = blank.end()
+    if end == len(text) and text.endswith("\n\n", 0, start):
+        start -= 1
+    return start, end

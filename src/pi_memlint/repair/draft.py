@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from pi_memlint import paths
-from pi_memlint.checks.scopes import Run
 from pi_memlint.decoding import Source, decode
 from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.hazards import conflict
@@ -15,6 +14,7 @@ from pi_memlint.model import Change, Edit, Reencode, Rename, Span
 from pi_memlint.records.format1 import parts_of
 from pi_memlint.records.review import RECORD, Record
 from pi_memlint.repair.replacing import Write, mode_of
+from pi_memlint.rules.scopes import Run
 from pi_memlint.text import overlapping
 from pi_memlint.views.layers import MAX_BYTES
 

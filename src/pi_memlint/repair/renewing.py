@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from pi_memlint.checks.ages import ended_bindings
+from pi_memlint.dates import NEVER, Lifetime, LifetimeError, parse_lifetime
 from pi_memlint.edits.fields import add_field, date_file, lacks_room
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import Entry, Field
@@ -11,8 +11,8 @@ from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Edit
 from pi_memlint.patterns import pattern
 from pi_memlint.repair.draft import Draft
+from pi_memlint.rules.ages import ended_bindings
 from pi_memlint.text import plural
-from pi_memlint.timing.lifetimes import NEVER, Lifetime, LifetimeError, parse_lifetime
 
 _REMARK = pattern(r"\s*[(,;（，；。—–]|\.(?!\d)| - ")
 _WORD = pattern(r"[一-鿿]|[^\W一-鿿]+")

@@ -5,26 +5,24 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from pi_memlint import paths
-from pi_memlint.checks.size import MAX_TOPIC_BYTES
 from pi_memlint.edits.fields import add_field, field_text, keywords_line, language_of
 from pi_memlint.edits.ignore_files import keep_ignored
 from pi_memlint.edits.indexes import add_row, link_target, moved_anchors, moved_links
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import Entry
-from pi_memlint.markdown.keys import FILE_DATE_KEY
+from pi_memlint.markdown.fields import FILE_DATE_KEY
 from pi_memlint.markdown.topic_name import parse_topic_name
 from pi_memlint.memory.ages import entry_date, lifetime_fields, own_date
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import REDACTED, Span
 from pi_memlint.patterns import pattern
 from pi_memlint.records.review import Record
-from pi_memlint.repair.archiving import with_spacing
-from pi_memlint.repair.cuts import Cutter
+from pi_memlint.repair.cuts import Cutter, entries_to_move, with_spacing
 from pi_memlint.repair.draft import Draft, Piece
 from pi_memlint.repair.fixing import tidy_indexes
 from pi_memlint.repair.naming import free_paths, topic_part
-from pi_memlint.repair.thinning import entries_to_move
 from pi_memlint.repair.visibility import expose, require_hidden
+from pi_memlint.rules.size import MAX_TOPIC_BYTES
 from pi_memlint.stores.layout import Store
 from pi_memlint.text import count_lines, line_end, merged
 

@@ -1,13 +1,13 @@
-"""Compiler-style diagnostics. A rule's repeats are grouped, to keep a report short."""
+"""The formats that people read: compiler-style diagnostics, or one line for each finding."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 
 from pi_memlint import catalog
 from pi_memlint.invocation import followable
 from pi_memlint.model import RANK, Excerpt, Finding, Report
-from pi_memlint.report.concise import message_of, place_of
-from pi_memlint.report.summary import closing_lines, shown_in_full
 from pi_memlint.report.terminal import Style, display_width, inert, printable, spelled_out, wrap
 from pi_memlint.text import plural
 
@@ -17,7 +17,7 @@ _REPEATS_ON_COMMIT = 30
 """A commit is told only once of the notes that it makes untrue."""
 
 
-def render(report: Report, style: Style) -> str:
+def as_text(report: Report, style: Style) -> str:
     by_rule: dict[tuple[str, str], dict[str, list[Finding]]] = defaultdict(
         lambda: defaultdict(list)
     )
@@ -83,3 +83,80 @@ def _repeats(first: Finding, repeats: list[Finding], style: Style) -> Iterator[s
     if rest := repeats[len(listed) :]:
         files = plural(len({finding.path for finding in rest}), "file")
         yield f"{len(rest):,} more in {files}; `--format concise` lists them all"
+
+
+def as_concise(report: Report, style: Style) -> str:
+    lines = [line_for(finding, style) for finding in report.findings if not finding.folded]
+    lines += not_from_this_commit(report, style, stands_alone=not lines)
+    return "".join(f"{line}\n" for line in lines)
+
+
+def line_for(finding: Finding, style: Style) -> str:
+    label = style.paint(f"{finding.severity}[{finding.rule}]", finding.severity)
+    return f"{place_of(finding)}: {label}: {printable(message_of(finding))}"
+
+
+def place_of(finding: Finding) -> str:
+    return f"{inert(printable(finding.path))}:{finding.region.line}:{finding.region.column}"
+
+
+def message_of(finding: Finding) -> str:
+    return (
+        f"{finding.message} (commit {finding.commit[:10]})" if finding.commit else finding.message
+    )
+
+
+def shown_in_full(report: Report) -> list[Finding]:
+    """The findings that the text format spells out. It only counts the others."""
+    return [
+        finding
+        for finding in report.findings
+        if not finding.folded and (finding.severity != "info" or finding.rule in report.selected)
+    ]
+
+
+def closing_lines(report: Report, style: Style) -> list[str]:
+    shown, lines = shown_in_full(report), []
+    infos = [f for f in report.findings if f.severity == "info" and f.rule not in report.selected]
+    if shown:
+        files = len({finding.path for finding in shown})
+        lines.append(style.paint(f"Found {_counts(shown)} in {plural(files, 'file')}.", "bold"))
+        lines += map(followable, _fixes(shown))
+    elif report.files and not style.is_hook:
+        lines.append(style.paint(f"All clear: {plural(report.files, 'file')} checked.", "good"))
+    if infos and not style.is_hook:
+        rules = [rule for rule, _ in Counter(info.rule for info in infos).most_common()]
+        told = f"{_counts(infos)}, with nothing to do; `--select {','.join(rules)}` shows more."
+        lines.append(style.paint(told, "dim"))
+    return lines + not_from_this_commit(report, style, stands_alone=not shown)
+
+
+def not_from_this_commit(report: Report, style: Style, *, stands_alone: bool) -> list[str]:
+    folded = [f for f in report.findings if f.folded and f.severity != "info"]
+    if not folded:
+        return []
+    lead = "pi-memlint: not from this commit:" if stands_alone else "Not from this commit:"
+    advice = followable("Run `pi-memlint` for details.")
+    return [style.paint(f"{lead} {_counts(folded)}. {advice}", "dim")]
+
+
+def _counts(findings: Sequence[Finding]) -> str:
+    counts = Counter[str](finding.severity for finding in findings)
+    parts = [
+        plural(counts[level], level) for level in ("error", "warning", "info") if counts[level]
+    ]
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+
+def _fixes(findings: Sequence[Finding]) -> list[str]:
+    counts = Counter(finding.fix for finding in findings)
+    safe, unsafe = counts["safe"], counts["unsafe"]
+    # Info is fixed only for a rule that is selected.
+    is_info = any(finding.fix and finding.severity == "info" for finding in findings)
+    rules = ",".join(sorted({finding.rule for finding in findings if finding.fix}))
+    fix = f"pi-memlint fix --select {rules}" if is_info else "pi-memlint fix"
+    if safe and unsafe:
+        return [f"`{fix}` can fix {safe:,}, and {unsafe:,} more with `--unsafe`."]
+    if unsafe:
+        return [f"`{fix} --unsafe` can fix {unsafe:,}."]
+    return [f"`{fix}` can fix {safe:,}."] if safe else []

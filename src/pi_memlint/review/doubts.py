@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from pi_memlint.checks.truth import TRUTH_RULES
 from pi_memlint.engine.outcomes import Outcome, members_of
 from pi_memlint.engine.runner import Selection
 from pi_memlint.linter import Linter
@@ -11,6 +10,7 @@ from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Span
+from pi_memlint.rules.truth import TRUTH_RULES
 
 POINTS = {
     **dict.fromkeys((*TRUTH_RULES, "open-loop", "expired-entry"), 3),

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from pi_memlint.checks.scopes import Run
 from pi_memlint.report.terminal import printable
 from pi_memlint.review.queue import Item
 from pi_memlint.review.relaying import is_unsafe, message_of, relayed, title_of
+from pi_memlint.rules.scopes import Run
 from pi_memlint.text import plural
 
 _CHANGES_IN_DATA = 10

@@ -3,9 +3,6 @@
 from datetime import date
 from typing import NamedTuple
 
-from pi_memlint.checks.overlaps import overlap_groups
-from pi_memlint.checks.scopes import Run
-from pi_memlint.checks.truth import TRUTH_RULES, judge_claims
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.history.activity import Change
 from pi_memlint.linter import Linter
@@ -13,6 +10,9 @@ from pi_memlint.memory.ages import entry_date, lifetime_fields, verified_on
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.review import signals
 from pi_memlint.review.doubts import POINTS, Note, doubts_in
+from pi_memlint.rules.overlaps import overlap_groups
+from pi_memlint.rules.scopes import Run
+from pi_memlint.rules.truth import TRUTH_RULES, judge_claims
 from pi_memlint.stores.layout import AGEING
 
 _DAYS_OF_TRUST = 30

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import date
 
-from pi_memlint.checks.claims import statements_of
-from pi_memlint.checks.scopes import Run
 from pi_memlint.history.activity import Change
 from pi_memlint.history.queries import History
 from pi_memlint.history.verdicts import Statement
 from pi_memlint.patterns import any_form, pattern
 from pi_memlint.review.doubts import Note
+from pi_memlint.rules.claims import statements_of
+from pi_memlint.rules.scopes import Run
 from pi_memlint.text import containing, plural
 
 _PROVISIONAL = pattern(

@@ -1,12 +1,15 @@
-"""Finds known secrets again. A password is recognised by the words around it, but people
-repeat it without them."""
+"""Finds secrets that need no cue: values that were found elsewhere, and configured formats.
+
+A password is recognised by the words around it, but people repeat it without them.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import compress, count
 
-from pi_memlint.model import Span
+from pi_memlint.model import REDACTED, Span
+from pi_memlint.secrets.secret import Secret
 from pi_memlint.text import merged
 
 SHORTEST_KNOWN = 6
@@ -51,3 +54,20 @@ def _occurrences(text: str, value: str) -> Iterator[Span]:
 def searchable(text: str) -> str:
     """The text with `?` for each undecoded byte, which native search libraries refuse."""
     return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+class ConfiguredPatterns:
+    def __init__(self, sources: Iterable[str]) -> None:
+        self._patterns = []
+        for source in sources:
+            import re2
+
+            self._patterns.append(re2.compile(source))
+
+    def find(self, text: str) -> Iterator[Secret]:
+        for regex in self._patterns:
+            for match in regex.finditer(text):
+                start, end = match.span()
+                around = text[max(0, start - len(REDACTED)) : end + len(REDACTED)]
+                if start < end and not (match[0] in REDACTED and REDACTED in around):
+                    yield Secret(start, end, "secret of a configured pattern", False)

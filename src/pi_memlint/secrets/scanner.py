@@ -9,16 +9,13 @@ from functools import lru_cache
 from pi_memlint.model import REDACTED
 from pi_memlint.patterns import pattern
 from pi_memlint.secrets.assignments import Assignments
-from pi_memlint.secrets.configured import ConfiguredPatterns
 from pi_memlint.secrets.cues import Cue, Cues
-from pi_memlint.secrets.encoded import decoded_runs
-from pi_memlint.secrets.escapes import MARKDOWN_ESCAPE, decode
-from pi_memlint.secrets.formats import Formats, ascii_view
+from pi_memlint.secrets.encodings import MARKDOWN_ESCAPE, Rewritten, decode, decoded_runs
+from pi_memlint.secrets.formats import Formats, ascii_view, find_key_blocks
 from pi_memlint.secrets.judge import Judge
-from pi_memlint.secrets.keyblocks import find_key_blocks
+from pi_memlint.secrets.known import ConfiguredPatterns
 from pi_memlint.secrets.lexicon import Lexicon
 from pi_memlint.secrets.nearby import Nearby
-from pi_memlint.secrets.offsets import Rewritten
 from pi_memlint.secrets.rulebook import Rulebook
 from pi_memlint.secrets.secret import Secret, merged, outside
 from pi_memlint.secrets.shapes import Shapes

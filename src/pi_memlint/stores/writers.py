@@ -1,5 +1,8 @@
 """The programs that write memory, one row each: where they keep it, and by which conventions."""
 
+import os
+import re
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 Unit = Literal["line", "character", "byte"]
@@ -87,3 +90,22 @@ INSTRUCTION_FILES = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md")
 
 MARKERS = tuple(dict.fromkeys((w.signs or (w.root,))[0].partition("/")[0] for w in WRITERS))
 """The names that make a project of the folder that they are in."""
+
+
+def slug_of(folder: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "-", folder)
+
+
+def folder_of(slug: str) -> str | None:
+    """The folder that has this slug, if it still exists."""
+    has_drive = os.name == "nt" and slug[1:3] == "--"
+    return _below(f"{slug[0]}:\\" if has_drive else "/", slug)
+
+
+def _below(folder: str, slug: str) -> str | None:
+    with suppress(OSError):
+        for path in (os.path.join(folder, name) for name in sorted(os.listdir(folder))):
+            leads_there = f"{slug}-".startswith(f"{slug_of(path)}-") and os.path.isdir(path)
+            if leads_there and (found := path if slug_of(path) == slug else _below(path, slug)):
+                return found
+    return None

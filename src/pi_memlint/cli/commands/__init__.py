@@ -1,1 +1,0 @@
-"""One module for each command, with `configure(parser)`, `execute(options)` and `EXAMPLES`."""

@@ -1,0 +1,107 @@
+"""The commands that other programs call: `guard` for an agent, and `join` for git."""
+
+import json
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from pi_memlint import paths
+from pi_memlint.cli import console
+from pi_memlint.cli.options import add_examples
+from pi_memlint.decoding import Source, decode
+from pi_memlint.errors import UserError
+from pi_memlint.hooks.merge_driver import CONFLICTED
+from pi_memlint.repair.merge_driver import NoteMerge
+from pi_memlint.state import read_if_present, write_private
+
+
+def configure_guard(parser: ArgumentParser) -> None:
+    parser.add_argument("agent", choices=("pi", "claude"), help="whose protocol to speak")
+    add_examples(
+        parser,
+        """
+        pi-memlint guard pi       As Pi's extension starts it, after `init --agent pi`
+        pi-memlint guard claude   As Claude Code's hooks call it, after `init --agent claude`
+        """,
+    )
+
+
+def run_guard(options: Namespace) -> int:
+    if console.is_interactive():
+        raise UserError(
+            f"`guard` is for an agent to call; run `pi-memlint init --agent {options.agent}`."
+        )
+    return _serve_pi() if options.agent == "pi" else answer_claude(sys.stdin.buffer.read())
+
+
+def answer_claude(data: bytes) -> int:
+    """Answer one event. The status is always 0: Claude Code takes 2 as a refusal of any call."""
+    from pi_memlint.guard import claude
+
+    try:
+        answer = claude.answer(json.loads(data))
+    except Exception as error:
+        answer = {"systemMessage": f"pi-memlint did not check memory: {_cause(error)}."}
+    if answer:
+        console.show_line(answer)
+    return 0
+
+
+def _serve_pi() -> int:
+    from pi_memlint.guard.pi import PiSession, failure_of
+
+    session = PiSession()
+    for line in sys.stdin.buffer:
+        question: dict[str, Any] = json.loads(line)
+        try:
+            answer = session.answer(question)
+        except Exception as error:
+            answer = failure_of(question, _cause(error))
+        console.show_line(answer)
+        session.rest(saves=question.get("event") == "start")
+    session.rest(saves=True)
+    return 0
+
+
+def _cause(error: Exception) -> str:
+    """An exception's own text may quote a file, so only ours and the system's are given."""
+    if isinstance(error, OSError) and error.errno:
+        return os.strerror(error.errno)
+    if isinstance(error, UserError):
+        console.redactor.learn_text(str(error))
+        return console.redactor.mask(str(error)).rstrip(".")
+    return f"internal error: {type(error).__name__}"
+
+
+def configure_join(parser: ArgumentParser) -> None:
+    parser.add_argument("base", help="the common ancestor's version")
+    parser.add_argument("ours", help="our version, which the result replaces")
+    parser.add_argument("theirs", help="the other branch's version")
+    parser.add_argument("marker_size", type=int, help="the width of conflict markers")
+    parser.add_argument("path", help="the file's path in the repository")
+    add_examples(
+        parser,
+        """
+        pi-memlint join %O %A %B %L %P    As git calls it, after `init`
+        """,
+    )
+
+
+def run_join(options: Namespace) -> int:
+    base, ours, theirs = map(_read, (options.base, options.ours, options.theirs))
+    joiner = NoteMerge(paths.name_of(options.path), options.marker_size)
+    text = joiner.join(base.text, ours.text, theirs.text)
+    if joiner.conflicts and not paths.is_markdown(options.path):
+        raise UserError(f"{options.path} is left to git's own merge.")
+    newline = theirs.newline if base.newline == ours.newline else ours.newline
+    write_private(os.path.abspath(options.ours), ours.encode(text.replace("\n", newline)))
+    return CONFLICTED if joiner.conflicts else 0
+
+
+def _read(path: str) -> Source:
+    data = read_if_present(path)
+    source = None if data is None else decode(data)
+    if source is None or not source.certain:
+        raise UserError(f"{path} is missing, damaged or not text.")
+    return source

@@ -1,0 +1,150 @@
+"""The `init` command."""
+
+from argparse import ArgumentParser, Namespace
+from functools import partial
+
+from pi_memlint.cli import console
+from pi_memlint.cli.options import add_common, add_examples, open_linter
+from pi_memlint.cli.writing import mention_backup, staging_advice
+from pi_memlint.config.settings import Settings
+from pi_memlint.engine.outcomes import Outcome
+from pi_memlint.errors import UserError
+from pi_memlint.git.revisions import note_addresses
+from pi_memlint.guard import installing as guards
+from pi_memlint.hooks import merge_driver
+from pi_memlint.hooks.installing import activate, draft_hooks, draft_removal
+from pi_memlint.hooks.managers import Manager, manager_of
+from pi_memlint.hooks.pre_commit import Pin
+from pi_memlint.hooks.stages import forget_path
+from pi_memlint.linter import Linter
+from pi_memlint.memory.workspace import Workspace
+from pi_memlint.repair.draft import Draft
+from pi_memlint.repair.fixing import Fixed, fix_all
+from pi_memlint.repair.publishing import ATTRIBUTES, name_merge_driver
+from pi_memlint.repair.writer import DiskWriter
+from pi_memlint.text import plural
+from pi_memlint.views.layers import Disk
+from pi_memlint.views.view import working_tree
+
+
+def configure_init(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--hook", choices=("pre-commit", "git", "none"), help="how to install the hooks"
+    )
+    parser.add_argument(
+        "--repo", metavar="URL", help="have pre-commit install from this repository"
+    )
+    parser.add_argument("--rev", metavar="REV", help="the tag or commit to pin, with --repo")
+    parser.add_argument(
+        "--agent", action="append", default=[], choices=guards.AGENTS, help="install its guard too"
+    )
+    parser.add_argument("--remove", action="store_true", help="take out the hooks")
+    add_common(parser)
+    add_examples(
+        parser,
+        """
+        pi-memlint init              Through husky, lefthook or pre-commit if in use
+        pi-memlint init --hook git   Not through pre-commit
+        pi-memlint init --agent pi   Also guard memory inside Pi, in all your projects
+        pi-memlint init --remove     Take the hooks out again; with --agent, that guard too
+        pi-memlint init --repo URL --rev REV
+        """,
+    )
+
+
+def run_init(options: Namespace) -> int:
+    pin = _pin(options)
+    with open_linter(options) as linter:
+        writer = DiskWriter(linter, options.command_line)
+        said = _guards(linter, writer, options.agent, remove=options.remove)
+        if linter.repository or not options.agent:
+            if options.remove:
+                said += _remove(linter, writer)
+            else:
+                said += _install(linter, writer, options.hook, pin)
+        console.tell(*said)
+        mention_backup(writer)
+    return 0
+
+
+def _guards(linter: Linter, writer: DiskWriter, agents: list[str], *, remove: bool) -> list[str]:
+    """Install or remove the guards. They are the user's, so no project has to be readable."""
+    view = working_tree(linter.location.root, linter.repository, Disk(linter.location.root))
+    draft = Draft(linter, linter.load(view, Settings({}), ()))
+    said = [(guards.remove if remove else guards.install)(draft, agent) for agent in agents]
+    writer.write(draft, keeps_copies=False)
+    return said
+
+
+def _install(linter: Linter, writer: DiskWriter, hook: str | None, pin: Pin | None) -> list[str]:
+    repository, workspace = linter.git("`init`"), linter.open()
+    fixed = fix_all(Draft(linter, workspace), partial(_missing_rules, linter), unsafe=False)
+    draft, said = fixed.draft, [_ignore_rules(fixed)]
+    manager: Manager = manager_of(repository, workspace.view)
+    if pin or hook == "pre-commit":
+        manager = "pre-commit"
+    elif hook == "git" and manager == "pre-commit":
+        manager = "git"
+    if hook != "none":
+        said += draft_hooks(draft, repository, manager, pin)
+    said += _name_merge_driver(draft)
+    writer.write(draft)
+    merge_driver.register(repository)
+    if hook != "none":
+        said += activate(draft, repository, manager, writer)
+        note_addresses(repository, linter.state_folder)
+    return [*said, *staging_advice(draft), *_offer_baseline(draft)]
+
+
+def _remove(linter: Linter, writer: DiskWriter) -> list[str]:
+    repository, draft = linter.git("`init`"), Draft(linter, linter.open())
+    said = draft_removal(draft, repository) or ["No hook of pi-memlint's is installed."]
+    writer.write(draft)
+    said += merge_driver.unregister(repository)
+    forget_path(repository)
+    return [*said, "The ignore rules stay.", *staging_advice(draft)]
+
+
+def _name_merge_driver(draft: Draft) -> list[str]:
+    """Name the driver for what is shared already."""
+    is_open, record = draft.workspace.settings.sharing == "open", draft.run.record
+    files = (file for file in draft.workspace.files.values() if file.store and file.tracked)
+    if shared := [file for file in files if is_open or record.covers(file)]:
+        name_merge_driver(draft, shared)
+    return [f"Named the merge driver for shared memory in {ATTRIBUTES}."] * (
+        ATTRIBUTES in draft.changed()
+    )
+
+
+def _pin(options: Namespace) -> Pin | None:
+    if bool(options.repo) != bool(options.rev):
+        raise UserError("--repo and --rev go together: pre-commit pins a repository to a revision.")
+    if options.repo and options.hook in ("git", "none"):
+        raise UserError("--repo and --rev are for --hook pre-commit.")
+    return (options.repo, options.rev) if options.repo else None
+
+
+def _missing_rules(linter: Linter, workspace: Workspace) -> list[Outcome]:
+    """The missing ignore rules, that of a handbook which an early `git add -A` staged included."""
+    staged = linter.git("`init`").staged
+    view = workspace.view.with_changes({})
+    view.tracked = view.tracked.without(change.path for change in staged if change.status == "A")
+    return linter.find_by(linter.reopen(workspace, view), ["ignore-missing"])
+
+
+def _ignore_rules(fixed: Fixed) -> str:
+    if added := fixed.counts.total():
+        return f"Added {plural(added, 'ignore rule')} to {', '.join(fixed.draft.changed())}."
+    if not fixed.draft.base.stores:
+        return "There is no memory here yet; it will be checked as soon as there is."
+    return "No ignore rule could be added." if fixed.remaining else "No ignore rule is missing."
+
+
+def _offer_baseline(draft: Draft) -> list[str]:
+    errors = sum(outcome.severity == "error" for outcome in draft.linter.find(draft.workspace))
+    if not errors:
+        return []
+    return [
+        f"Memory has {plural(errors, 'error')} today; `pi-memlint` shows the details.",
+        "To mend them later, run `pi-memlint baseline`: then only new findings are reported.",
+    ]

@@ -1,0 +1,175 @@
+"""The formats that programs read: JSON, SARIF, GitHub's annotations, GitLab's report and JUnit."""
+
+import json
+from urllib.parse import quote
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from pi_memlint import __version__, catalog, paths
+from pi_memlint.model import Finding, Report
+from pi_memlint.report.terminal import Style, escape_for_json, printable
+from pi_memlint.report.text import line_for, message_of, place_of
+from pi_memlint.text import digest
+
+VERSION = 1
+
+_SARIF_LEVELS = {"error": "error", "warning": "warning", "info": "note"}
+_LONGEST_DESCRIPTION = 1024
+# In a SARIF message, `[text](target)` is a link.
+_SARIF_ESCAPES = str.maketrans({"[": "\\[", "]": "\\]"})
+
+_GITHUB_LEVELS = {"error": "error", "warning": "warning", "info": "notice"}
+_IN_MESSAGES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
+_MESSAGE = str.maketrans(_IN_MESSAGES)
+_PROPERTY = str.maketrans(_IN_MESSAGES | {":": "%3A", ",": "%2C"})
+
+_GITLAB_LEVELS = {"error": "major", "warning": "minor", "info": "info"}
+
+
+def as_json(report: Report) -> str:
+    summary = {
+        "files": report.files,
+        "errors": report.count("error"),
+        "warnings": report.count("warning"),
+        "infos": report.count("info"),
+    }
+    findings = [_json_finding(finding) for finding in report.findings]
+    return dump({"version": VERSION, "findings": findings, "summary": summary})
+
+
+def dump(document: object) -> str:
+    return escape_for_json(json.dumps(document, indent=2, ensure_ascii=False)) + "\n"
+
+
+def _json_finding(finding: Finding) -> dict[str, object]:
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "path": finding.path,
+        **finding.region._asdict(),
+        "message": finding.message,
+        "help": finding.help,
+        "fingerprint": finding.fingerprint,
+        "fixable": finding.fix is not None,
+        "commit": finding.commit,
+    }
+
+
+def as_sarif(report: Report) -> str:
+    driver = {
+        "name": "pi-memlint",
+        "version": __version__,
+        "rules": list(map(_sarif_rule, catalog.rule_ids())),
+    }
+    run = {
+        "tool": {"driver": driver},
+        "columnKind": "unicodeCodePoints",
+        "results": list(map(_sarif_result, report.findings)),
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return dump({"$schema": schema, "version": "2.1.0", "runs": [run]})
+
+
+def _sarif_rule(rule: str) -> dict[str, object]:
+    page = catalog.page(rule)
+    description = f"{page.summary} {page.reason}"
+    return {
+        "id": rule,
+        "shortDescription": {"text": page.summary},
+        "fullDescription": {"text": description[:_LONGEST_DESCRIPTION]},
+        "help": {"text": description, "markdown": page.body},
+        "defaultConfiguration": {"level": _SARIF_LEVELS[page.severity]},
+    }
+
+
+def _sarif_result(finding: Finding) -> dict[str, object]:
+    bounds = ("startLine", "startColumn", "endLine", "endColumn")
+    place = {
+        "artifactLocation": {"uri": quote(paths.to_bytes(finding.path))},
+        "region": dict(zip(bounds, finding.region, strict=True)),
+    }
+    text = printable(f"{message_of(finding)}. {finding.help}")
+    return {
+        "ruleId": finding.rule,
+        "ruleIndex": catalog.rule_ids().index(finding.rule),
+        "level": _SARIF_LEVELS[finding.severity],
+        "message": {"text": text.translate(_SARIF_ESCAPES) if "](" in text else text},
+        "locations": [{"physicalLocation": place}],
+        "partialFingerprints": {"piMemlint/v1": finding.fingerprint},
+    }
+
+
+def as_github(report: Report) -> str:
+    return "".join(map(_github_annotation, report.findings))
+
+
+def _github_annotation(finding: Finding) -> str:
+    region = finding.region
+    properties: dict[str, object] = {
+        "file": finding.path,
+        "line": region.line,
+        "endLine": region.end_line,
+    }
+    # GitHub takes columns only within one line.
+    if region.line == region.end_line:
+        properties |= {"col": region.column, "endColumn": region.end_column}
+    properties["title"] = f"pi-memlint ({finding.rule})"
+    listed = ",".join(
+        f"{name}={printable(str(value).translate(_PROPERTY))}" for name, value in properties.items()
+    )
+    # GitHub annotates ten errors a step. The rest are only in its log, which drops the properties.
+    text = f"{finding.path}:{region.line}: {message_of(finding)}\n{finding.help}"
+    message = printable(text.translate(_MESSAGE))
+    return f"::{_GITHUB_LEVELS[finding.severity]} {listed}::{message}\n"
+
+
+def as_gitlab(report: Report) -> str:
+    return dump(list(map(_gitlab_issue, report.findings)))
+
+
+def _gitlab_issue(finding: Finding) -> dict[str, object]:
+    is_leak = finding.rule == "secret" and finding.severity == "error"
+    return {
+        "description": printable(f"{message_of(finding)}. {finding.help}"),
+        "check_name": finding.rule,
+        # GitLab merges equal fingerprints, and two weak passwords in history can share one.
+        "fingerprint": digest(finding.fingerprint, finding.commit)
+        if finding.commit
+        else finding.fingerprint,
+        "severity": "critical" if is_leak else _GITLAB_LEVELS[finding.severity],
+        "location": {"path": finding.path, "lines": {"begin": finding.region.line}},
+    }
+
+
+def as_junit(report: Report) -> str:
+    failures = len(report.findings)
+    totals = {
+        "name": "pi-memlint",
+        "tests": str(failures or 1),
+        "failures": str(failures),
+        "errors": "0",
+    }
+    suites = Element("testsuites", totals)
+    suite = SubElement(suites, "testsuite", totals)
+    for number, finding in enumerate(report.findings, 1):
+        path = printable(finding.path)
+        name = f"{finding.rule} at {place_of(finding)} (#{number})"
+        case = SubElement(
+            suite, "testcase", name=name, classname=path, file=path, line=str(finding.region.line)
+        )
+        failure = SubElement(
+            case, "failure", message=printable(message_of(finding)), type=finding.severity
+        )
+        failure.text = f"{line_for(finding, Style())}\n{printable(finding.help)}"
+    if not failures:
+        SubElement(suite, "testcase", name="no findings", classname="pi-memlint")
+    indent(suites)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(suites, encoding="unicode")}\n'
+
+
+FORMATS = {
+    "json": as_json,
+    "sarif": as_sarif,
+    "github": as_github,
+    "gitlab": as_gitlab,
+    "junit": as_junit,
+}

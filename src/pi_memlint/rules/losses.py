@@ -1,0 +1,58 @@
+"""Private notes that are gone, and of which pi-memlint has the only copy."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from pi_memlint.memory.workspace import Workspace
+from pi_memlint.model import Change, Fix, Problem
+from pi_memlint.records.copies import Missing, count_of
+from pi_memlint.rules.scopes import Run, repository_rule
+
+
+@repository_rule()
+def overwritten_memory(workspace: Workspace, run: Run) -> Iterator[Problem]:
+    for path, losses in _losses(workspace, run, "overwritten-memory").items():
+        yield Problem(
+            path,
+            f"git replaced your private copy of this file, and {count_of(losses)} of yours with it",
+            f"Run `pi-memlint fix` to put what is missing into {losses[0][0].local}/.",
+            fix=Fix(True, partial(_recovery, run, losses)),
+        )
+
+
+@repository_rule()
+def lost_notes(workspace: Workspace, run: Run) -> Iterator[Problem]:
+    for path, losses in _losses(workspace, run, "lost-notes").items():
+        subject = "file" if path == losses[0][0].path else "store"
+        fate = "has lost" if run.view.has(path) else "is gone, and with it"
+        titles = [f'"{note.title}"' for _, notes in losses for note in notes if note.title]
+        named = ", ".join(titles[:3]) + (", …" if titles[3:] else "")
+        yield Problem(
+            path,
+            f"this private {subject} {fate} {count_of(losses)}: {named}",
+            "Run `pi-memlint restore` to get them back, or `pi-memlint restore --dismiss` if "
+            "they were meant to go.",
+        )
+
+
+def _losses(workspace: Workspace, run: Run, alarm: str) -> dict[str, Missing]:
+    """The notes that raised this alarm and are still missing, by where it is reported."""
+    found: dict[str, Missing] = {}
+    copies = list(run.kept.gone(run.today, run.settings.keep_days, alarms=[alarm]))
+    if copies and run.view.moment != "committed":
+        from pi_memlint.records.fates import Fates
+
+        anywhere = Fates([], workspace.files.values()).anywhere
+        for copy in copies:
+            notes = [note for note in copy.with_fate("lost") if not anywhere.has_text(note)]
+            if any(note.title or alarm == "overwritten-memory" for note in notes):
+                found.setdefault(copy.alarm_at, []).append((copy, notes))
+    return found
+
+
+def _recovery(run: Run, losses: Missing, _unsafe: bool) -> list[Change]:
+    from pi_memlint.records.recovery import recoveries
+
+    return [edit for recovered in recoveries(run.view, losses) for edit in recovered.edits]

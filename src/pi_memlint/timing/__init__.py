@@ -1,1 +1,0 @@
-"""Dates and lifetimes as people write them."""
