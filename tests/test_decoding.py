@@ -17,7 +17,10 @@ CHINESE = "# 部署\n\n只走流水线，不要手动发布。\n"
         (CHINESE, "utf-32", "utf-32-le", True),
         ("# Notes\n\nNo mark.\n", "utf-16-be", "utf-16-be", True),
         (CHINESE, "gbk", "gb18030", True),
-        ("# 部署\n\n請不要手動發布這個專案。\n", "cp950", "cp950", False),
+        ("# 部署\n\n請不要手動發布這個專案。\n", "cp950", "big5hkscs", True),
+        ("デプロイの前にマイグレーションを実行する。\n", "cp932", "cp932", True),
+        ("배포 전에 마이그레이션을 실행한다.\n", "cp949", "cp949", True),
+        ("Перед выкладкой запусти миграции.\n", "cp1251", "cp1251", False),
         ("Lưu y\u0301: đươ\u0323c\n", "cp1258", "cp1258", False),
         ("It’s a café — déjà vu.\n", "cp1252", "cp1252", False),
     ],
@@ -47,7 +50,30 @@ def test_a_damaged_byte_is_kept_for_writing():
 
 def test_binary_data_is_no_text_but_a_stray_nul_is():
     assert decode(bytes(range(256)) * 4) is None
-    assert decode(b"some\0 text").text == "some\0 text"
+    assert decode(b"some\0 text").text == "some text"
+
+
+def test_utf16_keeps_its_byte_order():
+    data = ("\ufeff" + CHINESE).encode("utf-16-be")
+    assert decode(data).text == CHINESE and decode(data).restores(data)
+
+
+@pytest.mark.parametrize("encodings", [("utf-16", "utf-8"), ("utf-8", "utf-16-le")])
+def test_fix_does_not_convert_a_file_of_two_encodings(repo, encodings):
+    parts = (entry("部署", "先看监控面板。"), "- Appended by another program.\n\n")
+    repo.write(HANDBOOK, data := b"".join(map(str.encode, parts, encodings)))
+    repo.run("fix", "--select", "encoding")
+    assert repo.files()[HANDBOOK] == data and repo.rules()["encoding"] == "warning"
+
+
+def test_text_in_a_guessed_encoding_is_edited_in_place_but_never_moved(piagent):
+    note = entry("Déploiement", "Le café est fermé après l’été.")
+    piagent.write(HANDBOOK, data := f"## Entries\n{note}{entry('Other')}".encode("cp1252"))
+    result = piagent.run("archive", f"{HANDBOOK}:3")
+    assert result.status == 2 and "not certain" in result.stderr
+    assert piagent.files()[HANDBOOK] == data
+    assert piagent.run("renew", f"{HANDBOOK}:3").status == 0
+    assert "après l’été".encode("cp1252") in piagent.files()[HANDBOOK]
 
 
 SAVED = {

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 from pi_memlint.analysis import Analyser
 from pi_memlint.cache import Cache
-from pi_memlint.config.settings import Settings, load_settings
+from pi_memlint.config.files import load_settings
+from pi_memlint.config.settings import Settings
 from pi_memlint.engine.outcomes import (
     Outcome,
     earlier_fingerprints,

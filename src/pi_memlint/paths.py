@@ -12,6 +12,12 @@ from itertools import count
 from pi_memlint.patterns import pattern
 
 MARKDOWN_SUFFIXES = (".md", ".markdown")
+_BINARY = (
+    "png jpg jpeg gif webp avif ico svg bmp psd pdf doc docx xls xlsx pptx mp3 mp4 mov wav ogg "
+    "webm ttf otf woff woff2 eot zip gz tgz xz 7z jar exe dll so dylib bin wasm pyc class db "
+    "sqlite parquet npy pkl onnx pt glb blend"
+)
+BINARY_SUFFIXES = frozenset(f"{_BINARY} {_BINARY.upper()}".split())
 FILE_NAME = pattern(r".+\.[A-Za-z]\w{0,9}|\.[a-z]{3,}|[A-Z][a-z]+file")
 """What a file's name looks like, as against a word."""
 

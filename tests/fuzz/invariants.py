@@ -68,8 +68,7 @@ def decoding(data):
     if source := decode(data):
         source.text.encode()
         assert source.original((0, len(source.text))) == source.raw
-        if source.certain or source.encoding == "utf-8":
-            assert source.encode(source.raw) == data
+        assert source.restores(data) or not source.certain
 
 
 def json_positions(data):

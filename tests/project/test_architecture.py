@@ -36,6 +36,7 @@ LAYERS = [
 ]
 LAYER_OF = {part: row for row, parts in enumerate(LAYERS) for part in parts.split()}
 HEAVY = {
+    "chardet",
     "pydantic",
     "git",
     "detect_secrets",

@@ -15,7 +15,7 @@ from pi_memlint.redaction import Redactor
 
 _INTERRUPTED = 130
 _COMMIT_HOOK = ["check", "--staged"]
-_LIBRARIES = ("detect-secrets", "GitPython", "google-re2", "pydantic", "pyromark")
+_LIBRARIES = ("chardet", "detect-secrets", "GitPython", "google-re2", "pydantic", "pyromark")
 
 
 def main(arguments: Sequence[str]) -> int:

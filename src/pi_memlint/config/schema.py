@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from pydantic_core import ErrorDetails
 
 from pi_memlint import catalog, paths
-from pi_memlint.config.settings import DEFAULTS, our_table
+from pi_memlint.config.settings import DEFAULTS
 from pi_memlint.dates import LifetimeError, parse_lifetime
 from pi_memlint.errors import UserError
 from pi_memlint.text import did_you_mean
@@ -107,16 +107,13 @@ def json_schema() -> dict[str, Any]:
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 
 
-def validate(name: str, data: bytes) -> dict[str, Any]:
-    """What the file sets, as built-in data. Raises UserError."""
+def validate(table: Any) -> dict[str, Any]:
+    """What a configuration's table sets, as built-in data. Raises UserError."""
     try:
-        values = Configuration.model_validate(our_table(name, data))
-        catalog.require_known(values.rules)
+        values = Configuration.model_validate(table)
     except ValidationError as error:
-        faults = " ".join(map(_describe, error.errors(include_input=False)[:3]))
-        raise UserError(f"{name}: {faults}") from None
-    except UserError as error:
-        raise UserError(f"{name}: {error}") from None
+        raise UserError(" ".join(map(_describe, error.errors(include_input=False)[:3]))) from None
+    catalog.require_known(values.rules)
     return values.model_dump(by_alias=True, exclude_unset=True)
 
 

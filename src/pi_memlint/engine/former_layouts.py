@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from pi_memlint import paths
-from pi_memlint.config.settings import CONFIG_FILE, CONFIG_FILES, our_table
+from pi_memlint.config.files import CONFIG_FILE, CONFIG_FILES, our_table
 from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.git.repository import Repository
 from pi_memlint.git.revisions import tips_of

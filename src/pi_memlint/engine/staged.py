@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pi_memlint import paths
-from pi_memlint.config.settings import CONFIG_FILES, Settings
+from pi_memlint.config.files import CONFIG_FILES
+from pi_memlint.config.settings import Settings
 from pi_memlint.engine.outcomes import Outcome, earlier_fingerprints, members_of, remainder
 from pi_memlint.engine.runner import Selection
 from pi_memlint.errors import UnreadableError, UserError

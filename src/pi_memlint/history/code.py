@@ -15,12 +15,7 @@ from pi_memlint.history.verdicts import BY_WORD, Statement
 from pi_memlint.views.layers import MAX_BYTES
 
 _PROSE_AND_DATA = "md markdown mdx mdc rst adoc txt log patch diff csv tsv jsonl snap map lock"
-_BINARY = (
-    "png jpg jpeg gif webp avif ico svg bmp psd pdf doc docx xls xlsx pptx mp3 mp4 mov wav ogg "
-    "webm ttf otf woff woff2 eot zip gz tgz xz 7z jar exe dll so dylib bin wasm pyc class db "
-    "sqlite parquet npy pkl onnx pt glb blend"
-)
-_NOT_CODE = frozenset(f"{_PROSE_AND_DATA} {_BINARY} {_BINARY.upper()}".split())
+_NOT_CODE = paths.BINARY_SUFFIXES.union(_PROSE_AND_DATA.split())
 _AS_WORDS = bytes(c if c < 128 and (chr(c).isalnum() or c == 95) else 32 for c in range(256))
 _ID_LENGTH = 16
 _BATCH = 100

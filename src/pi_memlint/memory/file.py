@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from pi_memlint import paths
 from pi_memlint.analysis import Analyser, Hazard
-from pi_memlint.decoding import Source, decode, is_binary
+from pi_memlint.decoding import Source, decode, read_as_utf8
 from pi_memlint.errors import UnreadableError
 from pi_memlint.git.tree import Blob
 from pi_memlint.markdown.document import Document, Entry
@@ -31,6 +31,7 @@ from pi_memlint.views.layers import MAX_BYTES
 
 T = TypeVar("T")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_SQLITE = b"SQLite format 3\0"
 _LONGEST_QUOTE = 60
 _DAY = pattern(r"20\d\d[-_.年]?[01]\d[-_.月]?[0-3]\d")
 
@@ -87,7 +88,8 @@ class MemoryFile:
 
     def _load(self, data: bytes) -> UnreadableError | None:
         must_be_text = self.is_markdown or self.is_json
-        if not must_be_text and (is_binary(data) or data.startswith(b"SQLite format 3\0")):
+        source = self._decode(data, may_be_binary=not must_be_text)
+        if source is None and not must_be_text:
             return None
         if len(data) > MAX_BYTES:
             if DATABASE.search(self.place):
@@ -96,10 +98,27 @@ class MemoryFile:
                 f"it is over the limit of {MAX_BYTES >> 20} MB",
                 "Cut it into smaller files, or list it under `exclude` in the configuration.",
             )
-        self.data, self.source = data, decode(data)
-        if self.source is None:
+        self.data, self.source = data, source
+        if source is None:
             return UnreadableError("it holds binary data, not text", "Save it again as UTF-8 text.")
         return None
+
+    def _decode(self, data: bytes, *, may_be_binary: bool) -> Source | None:
+        """Its text. A file of mixed encodings is read as UTF-8 if a secret shows only so."""
+        is_named_binary = self.place.rpartition(".")[2] in paths.BINARY_SUFFIXES
+        if may_be_binary and b"\0" in data and (is_named_binary or data.startswith(_SQLITE)):
+            return None
+        source = decode(data)
+        if (source and source.encoding == "utf-8") or len(data) > MAX_BYTES:
+            return source
+        as_utf8 = read_as_utf8(data)
+        hidden = self._secrets_of(as_utf8) - (self._secrets_of(source) if source else set())
+        return as_utf8 if any(map(str.isascii, hidden)) else source
+
+    def _secrets_of(self, source: Source) -> set[str]:
+        text = source.text
+        found = self._analyser.secrets(text, digest(text), json_escapes=self.is_json)
+        return {text[secret.start : secret.end] for secret in found if not secret.doubtful}
 
     def in_role(self, role: Role) -> "MemoryFile":
         """This file in the role that its text shows it to have."""

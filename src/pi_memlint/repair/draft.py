@@ -85,6 +85,8 @@ class Draft:
     ) -> None:
         """Make `target` from pieces of `path`, in its encoding and with its line ends and mode."""
         source = self.source(path)
+        if not all(piece.isascii() for piece in pieces if isinstance(piece, str)):
+            self.require_known_encoding(path)
         raw = "".join(
             p.replace("\n", source.newline) if isinstance(p, str) else source.original(p)
             for p in pieces
@@ -147,11 +149,16 @@ class Draft:
         file = self.workspace.files.get(path)
         data = file.data if file and file.source else self._read(self.workspace, self._real(path))
         source = file.source if file and file.source else decode(data or b"")
-        if source is None or not is_editable(source, data or b""):
+        if source is None or not source.restores(data or b""):
             raise UserError(f"{path} is damaged or not text, so it cannot be changed safely.")
         if file.derived(_has_conflict) if file and file.source else conflict.find(source.text, ()):
             raise UserError(f"{path} has conflict markers; resolve the merge first.")
         return source
+
+    def require_known_encoding(self, path: str) -> None:
+        """Refuse to mix a file's text with other text if its encoding is only a guess."""
+        if self.source(path).is_a_guess:
+            raise UserError(f"the encoding of {path} is not certain. Save it as UTF-8 first.")
 
     def mode_of(self, path: str) -> int | None:
         return self._modes.get(path) or mode_of(self.native(path))
@@ -205,14 +212,9 @@ class Draft:
         return data
 
 
-def is_editable(source: Source, data: bytes) -> bool:
-    """Whether writing the text back would give the same bytes."""
-    return source.certain or source.encode(source.raw) == data
-
-
 def can_edit(file: MemoryFile) -> bool:
     source = file.source
-    return source is not None and is_editable(source, file.data) and not file.derived(_has_conflict)
+    return source is not None and source.restores(file.data) and not file.derived(_has_conflict)
 
 
 def _has_conflict(file: MemoryFile) -> bool:

@@ -161,6 +161,8 @@ class _Batch:
             return not is_taken and can_rename(self._workspace, change)
         if not isinstance(change, Edit):
             return True
+        if file and file.source and file.source.is_a_guess and not change.text.isascii():
+            return False
         (start, end), edited = change.span, self._edited[change.path]
         at = bisect_left(edited, change.span)
         return not any(start < e and s < end for s, e in edited[max(0, at - 1) : at + 1])

@@ -74,6 +74,7 @@ def _require_mergeable(draft: Draft, source: MemoryFile, target: MemoryFile) -> 
     for file, name in zip((source, target), names, strict=True):
         if file.role not in (*AGEING, "log"):
             raise UserError(f"{name} holds no notes of its own, so it cannot be merged.")
+    draft.require_known_encoding(source.path)
     if source.store != target.store:
         raise UserError(f"{names[0]} and {names[1]} are in different stores.")
     if source.is_personal:

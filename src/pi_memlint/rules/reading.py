@@ -10,12 +10,7 @@ from pi_memlint.model import Edit, Problem, Reencode, Severity, as_one, safe_fix
 from pi_memlint.rules.scopes import Run, file_rule
 from pi_memlint.stores.layout import CURRENT
 
-_ENCODING_NAMES = {
-    "gb18030": "GBK",
-    "cp950": "Big5",
-    "cp1258": "Windows-1258",
-    "cp1252": "Windows-1252",
-}
+_ENCODING_NAMES = {"gb18030": "GBK", "big5hkscs": "Big5", "cp932": "Shift JIS", "cp949": "EUC-KR"}
 
 
 @file_rule()
@@ -31,7 +26,7 @@ def unreadable_file(file: MemoryFile, _run: Run) -> Iterator[Problem]:
 @file_rule()
 def encoding(file: MemoryFile, _run: Run) -> Iterator[Problem]:
     source, is_strict = file.source, file.role in ("profile", "context-index")
-    if source is None or (source.is_utf8 and not (is_strict and source.mark)):
+    if source is None or (source.is_utf8 and not (is_strict and source.has_mark)):
         return
     if file.role == "instructions" and not file.layout.is_home:
         return
@@ -65,11 +60,10 @@ def damaged_note(file: MemoryFile, _run: Run) -> Iterator[Problem]:
 
 
 def _fault(source: Source) -> str:
+    if source.is_utf8:
+        return "the file starts with a byte order mark"
     if source.encoding == "utf-8":
-        return (
-            "the file starts with a byte order mark"
-            if source.certain
-            else "the file has bytes that are not UTF-8"
-        )
-    name = _ENCODING_NAMES.get(source.encoding, source.encoding[:6].upper())
+        return "the file has bytes that are not UTF-8"
+    name = source.encoding.upper().removesuffix("-LE").removesuffix("-BE")
+    name = _ENCODING_NAMES.get(source.encoding, name.replace("CP125", "Windows-125"))
     return f"the file {'is' if source.certain else 'seems to be'} in {name}, not UTF-8"
