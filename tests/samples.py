@@ -2,6 +2,7 @@
 
 import json
 
+from pi_memlint.markdown.parser import Scan
 from support import CONTEXT_INDEX, PROFILE, STORE, entry, sentence
 
 WRITTEN = "2026-06-01T12:00:00Z"
@@ -65,3 +66,7 @@ def severities(project, rule, *arguments, **options):
 
 def paths_of(project, rule, *arguments, **options):
     return [found["path"] for found in project.findings(*arguments, rule=rule, **options)]
+
+
+def parse(text, name, order, **options):
+    return Scan(text, name, order).document(**options)

@@ -8,7 +8,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Literal
 
 from pi_memlint.cache import Cache
-from pi_memlint.markdown.document import Document, freeze, thaw
 from pi_memlint.model import Span
 from pi_memlint.secrets.secret import Secret
 from pi_memlint.text import Lines, digest
@@ -36,7 +35,7 @@ class Analyser:
         self.cache = cache
         self.patterns = secret_patterns
         self._patterns_key = digest(repr(secret_patterns))
-        self._date_order = date_order
+        self.date_order = date_order
 
     @cached_property
     def scanner(self) -> Scanner:
@@ -50,9 +49,6 @@ class Analyser:
             lambda: list(map(tuple, self.scanner.scan(text, json_escapes=json_escapes))),
         )
         return list(map(Secret._make, hits))
-
-    def has_scanned(self, key: str) -> bool:
-        return self.cache.has(f"secrets {key} False {self._patterns_key}")
 
     def secrets_in_name(self, path: str) -> list[Secret]:
         hits = self.cache.get(
@@ -77,15 +73,6 @@ class Analyser:
         from pi_memlint.secrets.accepted import has_pragma
 
         return self.cache.get(f"pragma {key} {number}", lambda: has_pragma(*pair))
-
-    def document(self, text: str, key: str, name: str, *, maybe_index: bool = False) -> Document:
-        def parsed() -> tuple[object, ...]:
-            from pi_memlint.markdown.parser import parse
-
-            return freeze(parse(text, name, self._date_order, maybe_index=maybe_index))
-
-        known_as = f"document {key} {digest(name)} {self._date_order} {maybe_index}"
-        return thaw(self.cache.get(known_as, parsed))
 
     def hazards(
         self,

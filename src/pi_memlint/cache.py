@@ -64,18 +64,6 @@ class Cache:
         self._used[key] = marshal.dumps(result)
         self._changed = True
 
-    def has(self, key: str) -> bool:
-        return key in self._used or key in self._earlier
-
-    @property
-    def results(self) -> dict[str, bytes]:
-        """What this run has used, for `add` in another process."""
-        return self._used
-
-    def add(self, results: dict[str, bytes]) -> None:
-        self._used |= results
-        self._changed = True
-
     def make_read_only(self) -> None:
         self._path = None
 

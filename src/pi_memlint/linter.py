@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 from pi_memlint.analysis import Analyser
 from pi_memlint.cache import Cache
+from pi_memlint.claims.claim import datable_offsets
 from pi_memlint.config.files import load_settings
 from pi_memlint.config.settings import Settings
 from pi_memlint.engine.outcomes import (
@@ -20,8 +21,8 @@ from pi_memlint.engine.runner import Runner, Selection
 from pi_memlint.engine.staged import StagedCommit
 from pi_memlint.errors import UserError
 from pi_memlint.git.repository import Repository
-from pi_memlint.history.queries import History
-from pi_memlint.history.sightings import Sightings
+from pi_memlint.history.first_seen import FirstSeen
+from pi_memlint.history.history import History
 from pi_memlint.location import Location
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.loader import Loader
@@ -81,7 +82,7 @@ class Linter:
             self.state_folder if use_cache and (git_dir or location.is_home) else None
         )
         self.kept = KeptCopies(self.state_folder, self.redactor)
-        self.sightings = Sightings(self.state_folder)
+        self.first_seen = FirstSeen(self.state_folder)
         self.keeps_copies = True
         self._config = config
         self._disk = Disk(location.root)
@@ -187,7 +188,7 @@ class Linter:
         It keeps copies of the private notes. `is_ours` says that we made the changes ourselves.
         """
         self._notice_changes()
-        self.sightings.refresh()
+        self.first_seen.refresh()
         self._disk = self._disk.trusting(changed) if changed else Disk(self.location.root)
         view = self._view(target)
         view = view.with_changes(proposed) if proposed else view
@@ -215,7 +216,8 @@ class Linter:
             self._loader_for(on_disk.settings).analyser,
         )
         files, is_all = on_disk.with_role(*CURRENT, "log"), not self.location.only
-        self.sightings.note(files, history.first_sighting, is_all=is_all)
+        offsets = {file: file.derived(datable_offsets) for file in files}
+        self.first_seen.record(offsets, history.first_sighting, is_all=is_all)
         return self.kept.keep(on_disk, history, analyser, is_ours=is_ours)
 
     def settings_of(self, view: View) -> Settings:
@@ -241,8 +243,8 @@ class Linter:
         view, today, roots = workspace.view, self.today(), workspace.tracked_roots
         if not (self._history and self._history.serves(view, roots, today)):
             self._close_history()
-            mask = self.redactor.mask_foreign
-            self._history = History(view, roots, self.cache, today, self.sightings, mask)
+            has_secret = self.redactor.has_secret
+            self._history = History(view, roots, self.cache, today, self.first_seen, has_secret)
         display = self.location.display
         return Run(
             view, workspace.settings, today, self._history, self.kept, self.redactor, display

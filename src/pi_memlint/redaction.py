@@ -105,6 +105,10 @@ class Redactor:
         found = self._analyser.secrets(text, digest(text), json_escapes=False)
         return self.mask(replace_spans(text, (secret[:2] for secret in found), REDACTED))
 
+    def has_secret(self, text: str) -> bool:
+        """Whether text from outside memory, such as a value in the code, holds a secret."""
+        return bool(text) and self.mask_foreign(text) != text
+
     def mask_data(self, document: Any) -> Any:
         """JSON data with all its strings masked. Keys are ours."""
         return _map_strings(document, self.mask)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from pi_memlint.markdown.parser import parse
+from samples import parse
 from support import CONFIG, HANDBOOK, ROOT, TODAY
 
 PAGE = (ROOT / "docs/reference/dates.md").read_text("utf-8")

@@ -97,13 +97,6 @@ def test_after_any_change_the_verdict_is_that_of_no_cache(piagent, seed):
     assert len(rules) > 6
 
 
-def test_a_store_that_two_processes_share_is_checked_whole(repo):
-    for number in range(320):
-        repo.write(f"{LOCAL}/n{number}.md", entry("Key", token(number) if number < 5 else None))
-    result = repo.spawn("pi-memlint", "check", "--format=json", "--select=secret")
-    assert len(json.loads(result.stdout)["findings"]) == 5 and result.stderr == ""
-
-
 def as_json(result):
     return json.loads(report.render("json", result, Style()))["findings"]
 

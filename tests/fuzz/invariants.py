@@ -5,11 +5,12 @@ from contextlib import suppress
 from datetime import date
 from itertools import pairwise
 
+from pi_memlint.claims.claim import places_in
 from pi_memlint.dates import LifetimeError, find_dates, parse_lifetime
 from pi_memlint.decoding import decode
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import freeze, thaw
-from pi_memlint.markdown.parser import parse
+from pi_memlint.markdown.parser import Scan
 from pi_memlint.memory.ages import entry_date
 from pi_memlint.records.format1 import read_list, write_list
 from pi_memlint.schemas import json_text
@@ -29,13 +30,14 @@ def assert_in_order(spans, end):
 
 def entries(data):
     text = data.decode(errors="ignore").replace("\r\n", "\n")
-    document = parse(text, NAMES[len(data) % 4], ORDERS[len(data) % 3], maybe_index=True)
+    scan = Scan(text, NAMES[len(data) % 4], ORDERS[len(data) % 3])
+    document = scan.document(maybe_index=True)
     assert thaw(marshal.loads(marshal.dumps(freeze(document)))) == document
     for spans in (document.code_blocks, document.comments, [e.span for e in document.entries]):
         assert_in_order(spans, len(text))
     loose = filter(None, (document.title, document.keywords, document.name))
     assert_within(
-        [*loose, *(claim[1] for claim in document.claims), *(s for _, s in document.pointers)],
+        [*loose, *(place.name for _, place in places_in(scan)), *(s for _, s in document.pointers)],
         0,
         len(text),
     )

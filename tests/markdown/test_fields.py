@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from pi_memlint.markdown.parser import parse
 from pi_memlint.memory.ages import entry_date
+from samples import parse
 
 DAY = "2026-03-04"
 

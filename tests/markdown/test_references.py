@@ -1,7 +1,9 @@
 import pytest
 
-from pi_memlint.markdown.parser import parse
+from pi_memlint.claims.claim import places_in
+from pi_memlint.markdown.parser import Scan
 from pi_memlint.markdown.topic_name import mended_name, name_fault, parse_topic_name
+from samples import parse
 
 
 @pytest.mark.parametrize(
@@ -31,12 +33,17 @@ def test_pointers(text, expected):
         ("~~`src/a.py`~~ is now `src/b.py`", ["src/b.py"]),
         ("- `src/a.py` (Superseded)\n- `src/b.py`", ["src/b.py"]),
         ("## Old\n\nStatus: deprecated\n\n`src/a.py`\n\n## New\n\n`src/b.py`", ["src/b.py"]),
+        ("## Pay\nUpdated: 2026-10-05\nGo through `src/a.py`.", ["src/a.py"]),
+        ("Intro.\n**Added 2026-10-05**\nGo through `src/a.py`.", ["src/a.py"]),
+        ("Removed: 2026-10-05\nGo through `src/a.py`.", []),
+        ("- Removed:\n  - one\n\n    `src/a.py`\n- `src/b.py`", ["src/b.py"]),
+        ("| a | b |\n|-|-|\n| `src/a.py` | deleted |\n| `src/b.py` | kept |", ["src/b.py"]),
         ("https://example.com/src/a.py\n\n```\nsrc/a.py\n```", []),
     ],
 )
 def test_paths_that_are_mentioned(text, expected):
-    claims = parse(text, "MEMORY.md", None).claims
-    assert [text[slice(*span)] for kind, span, _ in claims if kind == "path"] == expected
+    places = places_in(Scan(text, "MEMORY.md", None))
+    assert [text[slice(*place.name)] for kind, place in places if kind == "Path"] == expected
 
 
 @pytest.mark.parametrize(

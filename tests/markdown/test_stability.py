@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from pi_memlint.markdown.parser import parse
+from samples import parse
 from support import sentence
 
 BODIES = ("{0}", "{0}\n\n- {0}\n  - {0}", "{0}\n\n```\n## {0}\n```", "#### {0}\n\n> {0}")

@@ -14,7 +14,7 @@ PACKAGE = ROOT / "src/pi_memlint"
 LAYERS = [
     "__init__ errors invocation model patterns",
     "paths text",
-    "catalog decoding state dates",
+    "catalog decoding state dates similar",
     "cache markdown schemas secrets",
     "hazards",
     "analysis",
@@ -25,6 +25,7 @@ LAYERS = [
     "stores",
     "memory",
     "edits history",
+    "claims",
     "records",
     "rules location",
     "engine report",
@@ -86,7 +87,6 @@ ONLY_IN = {
     r"open\(.*\"[wxa]b?\"|write_(text|bytes)": {
         "state",
         "cli.console",  # report files
-        "memory.parallel",  # a pipe
         "git.ignores",  # copies of ignore files, for git to read
         "repair.replacing",  # the user's own files
     },
@@ -95,7 +95,7 @@ ONLY_IN = {
         "records.copies",  # masked text
         "git.revisions",  # digests
         "guard.sighted",  # digests
-        "history.sightings",  # digests of masked lines
+        "history.first_seen",  # digests of masked lines
         "repair.journal",  # the backup for `undo`, the one stored text that is not masked
         "cli.plumbing",  # the scratch file in which git wants a merge's result
         "cli.review_screen",  # an entry on its way to the user's editor, deleted on return

@@ -174,7 +174,7 @@ def _ask_for_lifetime() -> str:
 def _find_again(workspace: Workspace, note: Note) -> Note:
     text = note.file.raw(note.span)
     if file := workspace.files.get(note.file.path):
-        starts = [e.span[0] for e in file.entries] if note.entry else [max(0, file.text.find(text))]
+        starts = [e.start for e in file.entries] if note.entry else [max(0, file.text.find(text))]
         for found in (Note.at(file, start) for start in starts):
             if normalised(file.raw(found.span)) == normalised(text):
                 return found

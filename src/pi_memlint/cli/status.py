@@ -117,14 +117,14 @@ class _Status:
         """What `check` says of the entry. Of one that it passes, only whether it is recent."""
         written = entry_date(entry, self._run.today)
         is_fresh = written and (self._run.today - written).days <= _FRESH_DAYS
-        return self._verdicts.get((file, entry.span[0]), "fresh" if is_fresh else "older")
+        return self._verdicts.get((file, entry.start), "fresh" if is_fresh else "older")
 
     def _upcoming(self, entries: list[tuple[MemoryFile, Entry]]) -> list[Document]:
         run = self._run
         due = [
             (end, file, entry)
             for file, entry in entries
-            if (file, entry.span[0]) not in self._verdicts
+            if (file, entry.start) not in self._verdicts
             and (end := deadline(file, entry, run.settings, run.today))
             and run.today <= end.last_day < date.max
         ]
@@ -134,7 +134,7 @@ class _Status:
                 "last_day": str(end.last_day),
                 "becomes": "expired" if end.field else "stale",
                 "path": run.shown(file.path),
-                "line": file.lines.number(entry.span[0]),
+                "line": file.lines.number(entry.start),
                 "title": file.title(entry),
             }
             for end, file, entry in due[:_UPCOMING]

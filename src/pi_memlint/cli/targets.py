@@ -57,7 +57,7 @@ def entry_on_line(linter: Linter, file: MemoryFile, line: int) -> Entry:
         )
     if entry := file.entry_at(file.lines.span(line)[0]):
         return entry
-    starts = [file.lines.number(entry.span[0]) for entry in file.entries]
+    starts = [file.lines.number(entry.start) for entry in file.entries]
     hint = (
         f" The nearest starts on line {min(starts, key=lambda n: abs(n - line))}." if starts else ""
     )

@@ -6,7 +6,6 @@ from typing import Literal
 from pi_memlint import paths
 from pi_memlint.markdown.document import Entry
 from pi_memlint.markdown.fields import FILE_DATE_KEY
-from pi_memlint.markdown.outline import Outline
 from pi_memlint.markdown.topic_name import TopicName
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Edit
@@ -58,9 +57,9 @@ def add_field(
         is_toml = text.lstrip().startswith("+++")
         line = _FRONT_MATTER_KEYS[meaning] + (f' = "{value}"' if is_toml else f": {value}")
     elif entry.style == "comment":
-        bullet = _BULLET.match(text, entry.span[0]) if entry.dialect == "bullet" else None
+        bullet = _BULLET.match(text, entry.start) if entry.dialect == "bullet" else None
         line = " " * len(bullet[0]) + comment if bullet else comment
-    elif anchor == entry.span[0] or not last_line:
+    elif anchor == entry.start or not last_line:
         return Edit(file.path, (anchor, anchor), f"{field}\n\n")
     elif bullet := _BULLET.match(last_line):
         line = bullet[0] + field
@@ -80,7 +79,7 @@ def date_file(file: MemoryFile, day: date, *, inline: bool = False) -> list[Edit
         if file.raw(field.span).lower().startswith(FILE_DATE_KEY):
             return [Edit(file.path, field.value, str(day))]
     comment, first = f"<!-- {FILE_DATE_KEY}: {day} -->", file.entries[0].span[0]
-    title = file.derived(_outline).title
+    title = file.scan.outline.title
     if title and title.end <= first:
         if inline and text.startswith("\n\n", title.end):
             return [Edit(file.path, (title.end + 1, title.end + 1), comment)]
@@ -91,21 +90,17 @@ def date_file(file: MemoryFile, day: date, *, inline: bool = False) -> list[Edit
 
 def _end_of_prose_line(file: MemoryFile, entry: Entry) -> int | None:
     """The end of the entry's first line that no command, link, comment or table runs on from."""
-    outline, position = file.derived(_outline), entry.span[0]
+    outline, position = file.scan.outline, entry.start
     for line in file.raw(entry.span).split("\n"):
-        end, so_far = position + len(line.rstrip()), file.raw((entry.span[0], position + len(line)))
+        end, so_far = position + len(line.rstrip()), file.raw((entry.start, position + len(line)))
         is_open = any(so_far.count(a) > so_far.count(b) for a, b in ("[]", "()", ("<!--", "-->")))
         in_code = outline.in_code(end) or containing(outline.code_blocks, end - 1)
         if line.strip() and not (is_open or in_code or line.rstrip().endswith(("\\", "|", "&&"))):
             return end
         position += len(line) + 1
-        if position > entry.span[0] + _SAMPLE:
+        if position > entry.start + _SAMPLE:
             break
     return None
-
-
-def _outline(file: MemoryFile) -> Outline:
-    return Outline(file.text)
 
 
 def field_text(file: MemoryFile, entry: Entry, meaning: Meaning, value: str) -> str:
@@ -122,7 +117,7 @@ def _language(file: MemoryFile, entry: Entry) -> Language:
     """The language of an entry's fields, else that of its text."""
     for field in entry.fields:
         if field.own and field.span != field.value:
-            return language_of(file.raw((field.span[0], field.value[0])))
+            return language_of(file.raw((field.start, field.value[0])))
     return "en" if entry.dialect == "piagent" else language_of(file.raw(entry.span))
 
 

@@ -15,9 +15,9 @@ from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.engine.runner import check_files
 from pi_memlint.engine.staged import adds_nothing
 from pi_memlint.errors import UnreadableError
+from pi_memlint.git.log import Commit, commits
 from pi_memlint.git.repository import Repository
-from pi_memlint.git.tree import GITLINK_MODE, LINK_MODE, Blob
-from pi_memlint.history.log import Commit, FileChange, commits
+from pi_memlint.git.tree import GITLINK_MODE, LINK_MODE, Blob, FileChange
 from pi_memlint.memory.file import MemoryFile, Position
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.rules import RULES
@@ -64,7 +64,7 @@ class CommitScan:
         # Old blobs would only crowd today's files out of the stored cache.
         self._analyser = Analyser(Cache(), analyser.patterns, None)
         self._analyser.scanner = analyser.scanner
-        self._found: dict[tuple[str, str], dict[Subject, Outcome]] = {}
+        self._found: dict[tuple[str, Blob | None], dict[Subject, Outcome]] = {}
         self._reported: set[tuple[str, Subject]] = set()
         self.paths: set[str] = set()
         """The memory files that were looked at."""
@@ -99,7 +99,7 @@ class CommitScan:
     def _brought_in(self, commit: Commit) -> Iterator[Outcome]:
         moved = cache(partial(self._taken_out, commit))
         for change in commit.changes:
-            for subject, outcome in self._found_in(change, change.object_id).items():
+            for subject, outcome in self._found_in(change, change.after).items():
                 # What a parent had, in this file or in one that it was moved from, is not new.
                 is_known = (change.path, subject) in self._reported or self._had(
                     change, subject, outcome
@@ -112,25 +112,25 @@ class CommitScan:
 
     def _had(self, change: FileChange, subject: Subject, outcome: Outcome) -> bool:
         """Whether a parent had this finding. Text added to a private file makes a new one."""
-        earlier = [self._found_in(change, blob).get(subject) for blob in change.earlier]
+        earlier = [self._found_in(change, blob).get(subject) for blob in change.in_parents]
         if outcome.rule == "private-file-tracked" and not outcome.problem.severity:
             return any(found and adds_nothing(outcome.file, found.file) for found in earlier)
         return outcome.rule != "unreadable-file" and any(earlier)
 
     def _earlier(self, change: FileChange) -> set[Subject]:
-        return {subject for blob in change.earlier for subject in self._found_in(change, blob)}
+        return {subject for blob in change.in_parents for subject in self._found_in(change, blob)}
 
     def _taken_out(self, commit: Commit) -> set[Subject]:
         return {
             subject
             for change in commit.changes
-            for subject in self._earlier(change) - self._found_in(change, change.object_id).keys()
+            for subject in self._earlier(change) - self._found_in(change, change.after).keys()
         }
 
-    def _found_in(self, change: FileChange, object_id: str) -> dict[Subject, Outcome]:
-        key = change.path, object_id
+    def _found_in(self, change: FileChange, blob: Blob | None) -> dict[Subject, Outcome]:
+        key = change.path, blob
         if key not in self._found:
-            file = self._load(change.path, Blob(change.mode, object_id))
+            file = self._load(change.path, blob) if blob else None
             outcomes = check_files([file], self._run, self._rules)[file] if file else []
             self._found[key] = {
                 (o.rule, o.file.raw(o.problem.span) if o.file and o.problem.span else ""): o
@@ -139,7 +139,7 @@ class CommitScan:
         return self._found[key]
 
     def _load(self, path: str, blob: Blob) -> MemoryFile | None:
-        position = self._position(path, blob) if blob.object_id.strip("0") else None
+        position = self._position(path, blob)
         if position is None:
             return None
         content: bytes | UnreadableError = b""

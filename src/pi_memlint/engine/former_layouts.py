@@ -8,7 +8,7 @@ from pi_memlint.config.files import CONFIG_FILE, CONFIG_FILES, our_table
 from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.git.repository import Repository
 from pi_memlint.git.revisions import tips_of
-from pi_memlint.history.log import FileChange
+from pi_memlint.git.tree import FileChange
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.stores.discovery import parse_json
 from pi_memlint.stores.layout import Layout, lookup
@@ -59,10 +59,10 @@ class FormerLayouts:
     ) -> Iterator[tuple[str, bytes]]:
         """Every version that these commits make, replace or leave as it was."""
         names = [
-            (change.path, blob)
+            (change.path, blob.object_id)
             for change in changes
             if change.path in wanted
-            for blob in (change.object_id, *change.earlier)
+            for blob in filter(None, (change.after, *change.in_parents))
         ]
         tips = tips_of(self._repository, revisions)
         names += [(p, f"{tip}:{p}") for tip in tips for p in sorted(wanted) if "\n" not in p]

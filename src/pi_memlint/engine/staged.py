@@ -13,7 +13,8 @@ from pi_memlint.config.settings import Settings
 from pi_memlint.engine.outcomes import Outcome, earlier_fingerprints, members_of, remainder
 from pi_memlint.engine.runner import Selection
 from pi_memlint.errors import UnreadableError, UserError
-from pi_memlint.git.repository import Repository, StagedChange
+from pi_memlint.git.repository import Repository
+from pi_memlint.git.tree import FileChange
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import RANK
@@ -241,7 +242,7 @@ def _place_and_value(outcome: Outcome) -> tuple[str, str]:
     return outcome.problem.path, file.raw(span) if file and span else ""
 
 
-def _may_matter(workspace: Workspace, change: StagedChange) -> bool:
+def _may_matter(workspace: Workspace, change: FileChange) -> bool:
     """Whether a change can cause a finding. Adding or editing a file that no rule reads cannot."""
     path = change.path
     if change.status not in "AM" or path in workspace.files or path.startswith(".pi-memlint"):

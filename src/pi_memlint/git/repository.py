@@ -8,33 +8,19 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.errors import UserError
 from pi_memlint.git import processes
 from pi_memlint.git.ignores import IgnoreOracle
 from pi_memlint.git.processes import Coprocess, git_environment, run_git
-from pi_memlint.git.tree import EMPTY_BLOBS, Tree
+from pi_memlint.git.tree import EMPTY_BLOBS, FileChange, Tree, read_change
+from pi_memlint.patterns import pattern
 from pi_memlint.state import read_if_present
 
 OLDEST_GIT = (2, 29)
 _LONGEST_COMMIT = 1 << 20
-PLAIN_LOG = (
-    "--no-show-signature",
-    "--no-color",
-    "--no-notes",
-    "--no-follow",
-    "--no-relative",
-    "--encoding=UTF-8",
-)
-"""Options that keep a user's configuration out of `git log`'s output."""
-
-
-class StagedChange(NamedTuple):
-    status: str
-    """A, D, M, T or U."""
-    path: str
+_COMMITTER = pattern(r"(?m)^committer .* (\d+) \S+$")
 
 
 class Repository:
@@ -88,18 +74,10 @@ class Repository:
         hint = " This clone is shallow; `git fetch --unshallow` gets the rest."
         raise UserError(f"git knows no commit `{revision}`.{hint if self.shallow else ''}")
 
-    def parents_and_time(self, commit: str) -> tuple[list[str], int]:
-        header = (self.read_object(commit, _LONGEST_COMMIT) or b"").partition(b"\n\n")[0]
-        lines = [line.split() for line in paths.from_bytes(header).split("\n")]
-        parents = [words[1] for words in lines if words[:1] == ["parent"]]
-        times = [words[-2] for words in lines if words[:1] == ["committer"] and len(words) > 2]
-        return parents, int(times[0]) if times and times[0].isdecimal() else 0
-
-    def descends_from(self, commit: str, earlier: str) -> bool:
-        if earlier in self.parents_and_time(commit)[0]:
-            return True
-        question = ("merge-base", "--is-ancestor", earlier, commit)
-        return run_git(question, self.root, self.environment).returncode == 0
+    def time_of(self, commit: str) -> int:
+        """When a commit was made, in seconds; 0 if it does not say."""
+        made = _COMMITTER.search(paths.from_bytes(self.read_object(commit, _LONGEST_COMMIT) or b""))
+        return int(made[1]) if made else 0
 
     def parents_to_be(self) -> list[str]:
         """The parents of the commit being made: HEAD, and whatever is being merged."""
@@ -136,11 +114,12 @@ class Repository:
         return self._trees[commit]
 
     @cached_property
-    def staged(self) -> list[StagedChange]:
+    def staged(self) -> list[FileChange]:
+        """How git's index differs from the last commit."""
         if self.head is None:
-            return [StagedChange("A", path) for path in self.index]
-        fields = split_paths(self.run(*processes.LIST_STAGED))
-        return list(map(StagedChange, fields[0::2], fields[1::2]))
+            return [FileChange("A", path, self.index.blob(path)) for path in self.index]
+        fields = iter(split_paths(self.run(*processes.LIST_STAGED)))
+        return [read_change(field, fields) for field in fields]
 
     def untracked(self) -> list[str]:
         """The untracked and ignored paths. A folder with nothing tracked is one, with a slash."""

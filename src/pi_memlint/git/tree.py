@@ -1,7 +1,7 @@
 """The files of a commit or of git's index."""
 
 from bisect import bisect_left
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -32,6 +32,35 @@ class Blob(NamedTuple):
         return self.mode == GITLINK_MODE
 
 
+class FileChange(NamedTuple):
+    """What a commit, or git's index, does to one file."""
+
+    status: str
+    """A, D, M, T, R or U. For a merge, one letter for each parent."""
+    path: str
+    after: Blob | None
+    in_parents: tuple[Blob | None, ...] = ()
+    renamed_from: str = ""
+
+    @property
+    def before(self) -> Blob | None:
+        """What the first parent had there."""
+        return self.in_parents[0] if self.in_parents else None
+
+
+def read_change(header: str, fields: Iterator[str]) -> FileChange:
+    """One record of git's `--raw -z` format. Its paths are taken from the `fields` that follow."""
+    *facts, status = header.lstrip("\n:").split()
+    modes, objects = facts[: len(facts) // 2], facts[len(facts) // 2 :]
+    *in_parents, after = (
+        Blob(mode, object_id) if mode.strip("0") else None
+        for mode, object_id in zip(modes, objects, strict=True)
+    )
+    renamed_from = next(fields) if status.startswith("R") and len(in_parents) == 1 else ""
+    letters = status.rstrip("0123456789")
+    return FileChange(letters, next(fields), after, tuple(in_parents), renamed_from)
+
+
 class Tree:
     """Maps each path to git's record of it, which is split only on demand: there may be 100,000."""
 
@@ -43,6 +72,10 @@ class Tree:
         """Read `ls-files -z -s -t` or `ls-tree -z -r`; both have the object id third."""
         rows = (row.partition("\t") for row in paths.from_bytes(listing).split("\0")[:-1])
         return cls({path: record for record, _, path in rows})
+
+    @classmethod
+    def of(cls, blobs: Mapping[str, Blob]) -> "Tree":
+        return cls({path: f"{blob.mode} blob {blob.object_id}" for path, blob in blobs.items()})
 
     def __contains__(self, path: object) -> bool:
         return path in self._records

@@ -1,1 +1,1 @@
-"""What the repository held then and holds now. Rules ask `queries.History`."""
+"""What the repository held then and holds now. Rules and claims ask a `history.History`."""

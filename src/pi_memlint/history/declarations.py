@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from fnmatch import fnmatchcase, translate
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from pi_memlint import paths
@@ -52,6 +52,20 @@ def listed(kind: str, path: str, text: str) -> Iterator[tuple[str, str]]:
                     found = match.groupdict()
                     name = found.get("name") or found.get("also") or known["name"]
                     yield name, found.get("value") or found.get("also_value") or ""
+
+
+@lru_cache(maxsize=64)
+def listed_by_name(kind: str, path: str, text: str) -> dict[str, list[str]]:
+    """The same by name. A product's name is spelled as `product` gives it."""
+    found: dict[str, list[str]] = {}
+    for name, value in listed(kind, path, text):
+        found.setdefault(product(name) if value else name, []).append(value)
+    return found
+
+
+def has_word(text: str, word: str) -> bool:
+    """Whether a name stands in a text, other than as a part of a longer one."""
+    return word in text and re.search(rf"(?a)\b{re.escape(word)}\b", text) is not None
 
 
 def product(name: str) -> str:

@@ -1,13 +1,13 @@
-"""The commits that stand for "then": when a line was written, or its entry last verified."""
+"""Finds the commits at which a line was written, where git does not have the line itself."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterator
 from datetime import date
+from itertools import takewhile
 from typing import NamedTuple
 
-from pi_memlint import paths
-from pi_memlint.git.repository import PLAIN_LOG, Repository, split_paths
-from pi_memlint.git.tree import Tree
-from pi_memlint.history.sightings import Sighting
+from pi_memlint.git.log import Commit
+from pi_memlint.history.first_seen import Sighting
+from pi_memlint.history.past import Past
 
 _DAY = 86_400
 _EPOCH = date(1970, 1, 1).toordinal()
@@ -15,90 +15,76 @@ _DAYS_TO_COMMIT = 2
 """A note is often about work that is committed a little later."""
 
 
-class Step(NamedTuple):
-    id: str
-    time: int
+class Dating(NamedTuple):
+    """What tells when a line was written. Days are ordinals."""
+
     day: int
-    parents: list[str]
+    """Its entry's date, or else the day on which it was first seen."""
+    verified: int
+    """The day on which its entry was last verified; 0 if it never was."""
+    first_seen: Sighting
 
 
-class Timeline:
-    """The commits that lead to `tip`, as far back as some days and sightings need."""
+def commits_at(datings: Collection[Dating], past: Past) -> dict[Dating, list[str] | None]:
+    """For each dating, the commits at which its line may have been true."""
 
-    def __init__(
-        self, repository: Repository, tip: str, days: Iterable[int], seen: Iterable[Sighting]
-    ) -> None:
-        times = [*((day - _EPOCH) * _DAY for day in days), *(sighting.time for sighting in seen)]
-        since = max(0, min(times, default=2**31) - _DAY)
-        listing = repository.run(
-            "log", *PLAIN_LOG, "--format=%H %ct %cs %P", f"--max-age={since}", tip, "--"
-        )
-        rows = (row.split() for row in listing.decode().splitlines())
-        steps = {row[0]: Step(row[0], int(row[1]), _ordinal(row[2]), row[3:]) for row in rows}
-        self._next = {parent: step.id for step in steps.values() for parent in step.parents or [""]}
-        self._tip = tip
-        self._main: list[Step] = []
-        """Along first parents, newest first. The last may only be known to be old enough."""
-        at: str | None = tip
-        while at:
-            self._main.append(steps.get(at) or Step(at, 0, 0, []))
-            at = next(iter(self._main[-1].parents), None)
+    def from_log(wanted: list[Dating]) -> dict[Dating, list[str]]:
+        timeline = _Timeline(past, wanted)
+        return {dating: timeline.commits_at(dating) for dating in wanted}
 
-    def at_end_of(self, day: int, *, or_soon_after: bool = False) -> list[str]:
+    def is_outdated_by(dating: Dating, known: list[str] | None, commit: Commit) -> bool:
+        is_as_early = commit.day.toordinal() <= (dating.verified or dating.day)
+        follows_one = not known or commit.parents[0] in known
+        return is_as_early or follows_one or commit.time <= dating.first_seen.time
+
+    return past.remembered({d: ("written at", d) for d in datings}, from_log, is_outdated_by)
+
+
+class _Timeline:
+    """The commits that lead to the tip, as far back as some datings need."""
+
+    def __init__(self, past: Past, datings: Collection[Dating]) -> None:
+        days = (((dating.verified or dating.day) - _EPOCH) * _DAY for dating in datings)
+        since = max(0, min(*days, *(dating.first_seen.time for dating in datings)) - _DAY)
+        self._tip = past.tip
+        self._commits = {c.id: c for c in past.log(f"--max-age={since}", with_changes=False)}
+
+    def commits_at(self, dating: Dating) -> list[str]:
+        seen, following = self._at_sighting(dating.first_seen)
+        by_day: list[str] = []
+        if not dating.verified:
+            by_day = self._at_end_of(dating.day, or_soon_after=True)
+        elif dating.first_seen.day > dating.verified:
+            by_day = self._at_end_of(dating.verified)
+        elif dating.first_seen.was_staging:
+            # Verifying settled all that came before, the staged changes too.
+            seen = None
+        return list(dict.fromkeys(filter(None, (seen, following, *by_day))))
+
+    def _at_end_of(self, day: int, *, or_soon_after: bool = False) -> list[str]:
         """The last commit of that day or before it, if there is one."""
         later = None
-        for step in self._main:
-            if step.day <= day:
-                is_soon = or_soon_after and later and later.day <= day + _DAYS_TO_COMMIT
-                return [step.id, later.id] if later and is_soon else [step.id]
-            later = step
+        for name, commit in self._first_parents():
+            if commit is None or commit.day.toordinal() <= day:
+                if or_soon_after and later and later.day.toordinal() <= day + _DAYS_TO_COMMIT:
+                    return [name, later.id]
+                return [name]
+            later = commit
         return []
 
-    def at_sighting(self, sighting: Sighting) -> tuple[str | None, str | None]:
+    def _at_sighting(self, sighting: Sighting) -> tuple[str | None, str | None]:
         """The commit at which a line was first seen, and the one that followed."""
-        commit: str | None = sighting.commit
-        if commit != self._tip and commit not in self._next:
-            commit = next((step.id for step in self._main if step.time <= sighting.time), None)
-        return commit or None, None if commit is None else self._next.get(commit)
+        recent = takewhile(lambda c: c.time >= sighting.time - _DAY, self._commits.values())
+        child_of = {parent: c.id for c in recent for parent in c.parents or [""]}
+        seen: str | None = sighting.commit
+        if seen != self._tip and seen not in child_of:  # It was amended or rebased away.
+            main = self._first_parents()
+            seen = next((name for name, c in main if c is None or c.time <= sighting.time), None)
+        return seen or None, None if seen is None else child_of.get(seen)
 
-
-def changed_since(
-    repository: Repository, commits: Collection[str], tip: str, *, with_staged: bool
-) -> dict[str, Tree]:
-    """For each commit, its versions of the files that are otherwise or gone now."""
-    options = ("-z", "-r", "--raw", "--no-abbrev", "--no-renames")
-    since_tip = b""
-    if with_staged and repository.staged:
-        since_tip = repository.run("diff-index", "--cached", *options, tip, "--")
-    staged = _earlier(split_paths(since_tip)).get("", {})
-    changes = {commit: dict(staged) for commit in commits}
-    if older := [commit for commit in commits if commit != tip]:
-        # Each line names a commit, and a parent to compare it with. Answers open with the first.
-        pairs = "".join(f"{commit} {tip}\n" for commit in older).encode()
-        listing = repository.run("diff-tree", "--stdin", "-R", *options, stdin=pairs)
-        for commit, records in _earlier(split_paths(listing)).items():
-            changes[commit] |= records
-    return {
-        commit: Tree({path: record for path, record in records.items() if record[:6] != "000000"})
-        for commit, records in changes.items()
-    }
-
-
-def _earlier(fields: list[str]) -> dict[str, dict[str, str]]:
-    """The old side of each change in git's raw format, as a tree's record, by commit."""
-    found: dict[str, dict[str, str]] = {}
-    commit, rest = "", iter(fields)
-    for field in rest:
-        if field.startswith(":"):
-            mode, _, object_id, *_ = field[1:].split()
-            found.setdefault(commit, {})[paths.nfc(next(rest))] = f"{mode} blob {object_id}"
-        else:
-            commit = field.strip()
-    return found
-
-
-def _ordinal(written: str) -> int:
-    try:
-        return date.fromisoformat(written).toordinal()
-    except ValueError:
-        return 0
+    def _first_parents(self) -> Iterator[tuple[str, Commit | None]]:
+        """The main line, newest first. The last has no facts if it is older than all needed."""
+        name: str | None = self._tip
+        while name:
+            yield name, (commit := self._commits.get(name))
+            name = commit.parents[0] if commit and commit.parents else None

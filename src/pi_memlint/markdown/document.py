@@ -1,6 +1,6 @@
 """What parsing a file gives. It holds spans and numbers only, so that it can be cached."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from pi_memlint.model import Span
 
@@ -10,12 +10,6 @@ Style = Literal["list", "line", "comment", "front-matter"]
 PointerKind = Literal["link", "item", "name", "wiki"]
 MARKED_DIALECTS = ("piagent", "stamped", "section-signs")
 """Their writers append entries, each of which opens with a marker."""
-ClaimKind = Literal["path", "symbol", "script", "target", "constant", "version", "line"]
-Claim = tuple[ClaimKind, Span, Span]
-"""What a note says of the repository: a name, and the value or line number that it gives it."""
-LooseEndKind = Literal["status", "heading", "pull", "until"]
-LooseEnd = tuple[LooseEndKind, Span, int]
-"""What waits for something, with a number: where its list ends, a pull request's, or a day's."""
 
 
 class Field(NamedTuple):
@@ -27,6 +21,14 @@ class Field(NamedTuple):
     fault: str = ""
     own: bool = False
     """About the entry itself, unlike a field in its running text."""
+
+    @property
+    def start(self) -> int:
+        return self.span[0]
+
+    @property
+    def end(self) -> int:
+        return self.span[1]
 
 
 class Entry(NamedTuple):
@@ -43,6 +45,47 @@ class Entry(NamedTuple):
     inherited: tuple[tuple[int, int], ...]
     """First and last day of each date of its file."""
     fields: tuple[Field, ...]
+
+    @property
+    def start(self) -> int:
+        return self.span[0]
+
+    @property
+    def end(self) -> int:
+        return self.span[1]
+
+
+class TodoList(NamedTuple):
+    """A section such as "Known issues" that has an open item. `span` is its heading."""
+
+    span: Span
+    end: int
+
+
+class OpenStatus(NamedTuple):
+    """A line that calls its entry open, or a list item that is tagged as a to-do."""
+
+    span: Span
+    is_tagged_item: bool
+
+
+class OpenPull(NamedTuple):
+    """A pull request that is called open."""
+
+    span: Span
+    number: int
+
+
+class Until(NamedTuple):
+    """An order that holds until a day, which is given as an ordinal."""
+
+    span: Span
+    day: int
+
+
+LooseEnd = TodoList | OpenStatus | OpenPull | Until
+"""Something in a note that waits."""
+_LOOSE_ENDS = {kind.__name__: kind for kind in get_args(LooseEnd)}
 
 
 class Document(NamedTuple):
@@ -64,11 +107,9 @@ class Document(NamedTuple):
     """The text of each heading."""
     pointers: tuple[tuple[PointerKind, Span], ...] = ()
     """Link targets and, in a possible index, the other ways of naming a memory file."""
-    claims: tuple[Claim, ...] = ()
-    """In the order of the text. Examples, and what is said of the past, are none."""
-    loose_ends: tuple[LooseEnd, ...] = ()
     cuts: tuple[Span, ...] = ()
     """The entries as the stored records know them; see `records/format1.py`."""
+    loose_ends: tuple[LooseEnd, ...] = ()
     dates: tuple[Field, ...] = ()
     """The dates of the file as a whole: in its front matter, at its title or as its footer."""
     entries: tuple[Entry, ...] = ()
@@ -76,12 +117,21 @@ class Document(NamedTuple):
 
 def freeze(document: Document) -> tuple[Any, ...]:
     """The document as plain tuples, for the cache."""
-    entries = tuple((*entry[:-1], tuple(map(tuple, entry.fields))) for entry in document.entries)
-    return (*document[:-2], tuple(map(tuple, document.dates)), entries)
+    return (
+        *document[:-3],
+        [(type(end).__name__, tuple(end)) for end in document.loose_ends],
+        list(map(tuple, document.dates)),
+        [(*entry[:-1], list(map(tuple, entry.fields))) for entry in document.entries],
+    )
 
 
 def thaw(frozen: tuple[Any, ...]) -> Document:
-    entries = (
-        Entry._make((*entry[:-1], tuple(map(Field._make, entry[-1])))) for entry in frozen[-1]
+    """The document that `freeze` was given."""
+    *plain, loose_ends, dates, entries = frozen
+    return Document(*plain)._replace(
+        loose_ends=tuple(_LOOSE_ENDS[kind]._make(values) for kind, values in loose_ends),
+        dates=tuple(map(Field._make, dates)),
+        entries=tuple(
+            Entry._make((*facts, tuple(map(Field._make, fields)))) for *facts, fields in entries
+        ),
     )
-    return Document._make((*frozen[:-2], tuple(map(Field._make, frozen[-2])), tuple(entries)))

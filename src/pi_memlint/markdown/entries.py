@@ -145,7 +145,7 @@ def _is_known(page: Page, line: re.Match[str]) -> bool:
     if page.dates(*line.span()) and _ONLY_A_DATE.fullmatch(text):
         return True
     first = page.fields(*line.span())[:1]
-    return any(c.setting == "line" or c.field.span[0] - line.start() <= 3 for c in first)
+    return any(c.setting == "line" or c.field.start - line.start() <= 3 for c in first)
 
 
 def _title(page: Page, extent: Extent, heading: Span | None, end: int) -> Span:
@@ -163,7 +163,7 @@ def _fields(page: Page, start: int, end: int, head_end: int) -> Iterator[Field]:
     # A bullet's first line is its running text, unless the field is all of it.
     running_until = start if page.text.startswith("#", start) else line_end(page.text, start)
     for field, key, setting in page.fields(start, end):
-        at = field.span[0]
+        at = field.start
         under_heading = at < head_end and (at >= running_until or setting == "line")
         read = read_value(
             page.text, field._replace(own=field.own or under_heading), key, page.order
@@ -255,9 +255,9 @@ def _footer(page: Page, extents: Sequence[Extent]) -> list[Candidate]:
     fields = [c for c in page.fields(start, end) if c.field.kind == "written"]
     if not fields or len(extents) == 1:
         return []
-    if rules := list(_RULE.finditer(text, start, fields[-1].field.span[0])):
-        return [c for c in fields if c.field.span[0] >= rules[-1].end()]
-    at = fields[-1].field.span[0]
+    if rules := list(_RULE.finditer(text, start, fields[-1].field.start)):
+        return [c for c in fields if c.field.start >= rules[-1].end()]
+    at = fields[-1].field.start
     is_apart = (
         _BLANK_LINE_ABOVE.search(text, start, at) and text[start : line_start(text, at)].strip()
     )

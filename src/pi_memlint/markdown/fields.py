@@ -168,7 +168,8 @@ def _hand_typed_setting(
 
 def _setting(outline: Outline, start: int, sign: str, previous: _Key | None) -> Setting | None:
     """Where the key stands, or None if it is just a word before a colon."""
-    window = "\n"[: start < _LOOKBACK] + outline.text[max(0, start - _LOOKBACK) : start]
+    text = outline.text
+    window = f"\n{text[:start]}" if start < _LOOKBACK else text[start - _LOOKBACK : start]
     _, newline, lead = window.rpartition("\n")
     if start < outline.body_start:
         return "front-matter" if newline and _FRONT_MATTER_LEAD.fullmatch(lead) else None

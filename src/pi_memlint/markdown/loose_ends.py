@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pi_memlint.markdown.document import LooseEnd
+from pi_memlint.markdown.document import LooseEnd, OpenPull, OpenStatus, TodoList, Until
 from pi_memlint.markdown.page import Page
 from pi_memlint.markdown.tense import Tense
 from pi_memlint.patterns import any_form, pattern
@@ -62,8 +62,8 @@ def find_loose_ends(page: Page, tense: Tense) -> list[LooseEnd]:
     found = [*_lists(page), *_statuses(page), *_pull_requests(page, tense), *_orders(page, tense)]
     in_code = page.outline.in_code
     return sorted(
-        (end for end in found if not (tense.is_set_aside(end[1][0]) or in_code(end[1][0]))),
-        key=lambda end: end[1],
+        (end for end in found if not (tense.is_set_aside(end.span[0]) or in_code(end.span[0]))),
+        key=lambda end: end.span,
     )
 
 
@@ -75,7 +75,7 @@ def _lists(page: Page) -> Iterator[LooseEnd]:
             later = (headings[n] for n in range(index + 1, len(headings)))
             covered = next((h.start for h in later if h.level <= heading.level), len(text))
             if _OPEN_ITEM.search(text, heading.end, covered):
-                yield "heading", (heading.start, line_end(text, heading.start)), covered
+                yield TodoList((heading.start, line_end(text, heading.start)), covered)
 
 
 def _statuses(page: Page) -> Iterator[LooseEnd]:
@@ -83,7 +83,7 @@ def _statuses(page: Page) -> Iterator[LooseEnd]:
     if page.outline.has_any(_STATUS_HINTS):
         for match in _OPEN_STATUS.finditer(text):
             end = line_end(text, match.end())
-            yield "status", (match.start(), end), end if match["tag"] else 0
+            yield OpenStatus((match.start(), end), is_tagged_item=bool(match["tag"]))
 
 
 def _pull_requests(page: Page, tense: Tense) -> Iterator[LooseEnd]:
@@ -93,7 +93,7 @@ def _pull_requests(page: Page, tense: Tense) -> Iterator[LooseEnd]:
             before, after = tense.sentence(number.span())
             is_open = _IS_OPEN.match(after) or _CALLED_OPEN.search(before)
             if is_open and tense.is_current(number.span()):
-                yield "pull", (lead.start(), number.end()), int(number[1])
+                yield OpenPull((lead.start(), number.end()), int(number[1]))
 
 
 def _orders(page: Page, tense: Tense) -> Iterator[LooseEnd]:
@@ -104,4 +104,4 @@ def _orders(page: Page, tense: Tense) -> Iterator[LooseEnd]:
         if not day.fault and (before or _UNTIL.search(text, lead, day.start)):
             span = day.start, before.end() if before else day.end
             if _ORDER.search(" ".join(tense.sentence(span))) and tense.is_current(span):
-                yield "until", span, day.last
+                yield Until(span, day.last)

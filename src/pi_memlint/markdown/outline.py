@@ -1,7 +1,7 @@
 """One CommonMark parse of a file, reduced to the spans that memory needs."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
@@ -24,7 +24,11 @@ _TARGET = pattern(r"\s*+(?:<([^<>\n]*+)>|(\S++))")
 
 BlockKind = Literal["heading", "item", "paragraph", "html", "code", "quote", "table", "rule"]
 Ranges = dict[str, list[Any]]
-"""(start, end) by what they are. Those under "blocks" also have a kind and a heading's level."""
+"""Pairs of offsets by what they are: mostly a start and an end.
+
+"blocks" also have a kind and a heading's level. "passages" have their own start, and that of the
+list item around them, or their own again.
+"""
 
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH
 _BLOCK_KINDS: dict[str, BlockKind] = {
@@ -36,7 +40,8 @@ _BLOCK_KINDS: dict[str, BlockKind] = {
     "BlockQuote": "quote",
     "Table": "table",
 }
-_NAMES = ("blocks", "CodeBlock", "Code", "Strikethrough", "Link", "Definition")
+_NAMES = ("blocks", "passages", "CodeBlock", "Code", "Strikethrough", "Link", "Definition")
+_PASSAGE_TAGS = frozenset((*_BLOCK_KINDS, "TableHead", "TableRow"))
 # Editors put wide and no-break spaces after `#` and `-`, and only a line feed ends a line here.
 _AS_SPACE = "\xa0\u3000\r\v\f"
 
@@ -45,6 +50,7 @@ _APPENDED = pattern(
     r"\n(?=### [^\n]*+\s++[-*] Recorded: \d{4}-\d\d-\d\dT\d\d:"
     r"|<!-- (?:last updated: |HANDOFF )?\d{4}-\d\d-\d\d \d\d:\d\d:\d\d \[\w++\] -->)"
 )
+_LONGEST_INTRODUCTION = 1500
 _FENCE = pattern(r" {0,3}(`{3,}+|~{3,}+)")
 
 
@@ -63,16 +69,14 @@ class Outline:
     def __init__(self, text: str) -> None:
         self.text = text
         self.body_start = _front_matter_end(text)
-        found = ranges(text, [self.body_start, len(text)])
-        self._fresh_starts = [at for at in fresh_starts(text, found) if at > self.body_start]
+        found = _parse_pieces(text, [self.body_start, len(text)])
+        self._fresh_starts = [at for at in _swallowed_notes(text, found) if at > self.body_start]
         if self._fresh_starts:
-            found = ranges(text, [self.body_start, *self._fresh_starts, len(text)])
+            found = _parse_pieces(text, [self.body_start, *self._fresh_starts, len(text)])
         self._has_hash_headings = "\n## " in text
-        self.top_blocks: list[tuple[int, int, BlockKind, int]] = found["blocks"]
-        """As the parser gave them. `blocks` refines them, which takes longer."""
-        # A file that is one entry needs no other blocks, and those are most of the work.
-        underlined_or_not = (self._block(*block) for block in self.top_blocks if block[3])
-        self.headings = [block for block in underlined_or_not if block.level]
+        self.blocks = [self._block(*block) for block in found["blocks"]]
+        self.headings = [block for block in self.blocks if block.level]
+        self._passages: list[tuple[int, int]] = found["passages"]
         self.code_blocks: list[Span] = found["CodeBlock"]
         self.code_spans: list[Span] = found["Code"]
         self.struck = _outermost(found["Strikethrough"])
@@ -80,8 +84,39 @@ class Outline:
         self.comments = list(self._comments())
 
     @cached_property
-    def blocks(self) -> list[Block]:
-        return [self._block(*block) for block in self.top_blocks]
+    def passage_starts(self) -> list[int]:
+        """The start of the line on which each paragraph, list item, row or other block opens."""
+        starts = {line_start(self.text, start) for start, _ in self._passages}
+        return sorted({0, self.body_start, *starts})
+
+    def items_around(self, passage_start: int) -> Iterator[int]:
+        """The starts of the list items that a passage is nested in, innermost first."""
+        while (passage_start := self._item_around.get(passage_start, -1)) >= 0:
+            yield passage_start
+
+    @cached_property
+    def _item_around(self) -> dict[int, int]:
+        nested = ((start, item) for start, item in self._passages if item != start)
+        lines = ((line_start(self.text, a), line_start(self.text, b)) for a, b in nested)
+        return {start: item for start, item in lines if item < start}
+
+    def introduction(self, at: int) -> Span | None:
+        """The line that leads up to the list, table or code block around an offset."""
+        index = bisect_right(self.blocks, at, key=lambda block: block.start) - 1
+        return self._introductions[index] if index >= 0 else None
+
+    @cached_property
+    def _introductions(self) -> list[Span | None]:
+        text, found, lead = self.text, list[Span | None](), None
+        for block in self.blocks:
+            found.append(lead if block.kind in ("item", "code", "table") else None)
+            if block.kind != "item":
+                start = max(line_start(text, block.end), block.end - _LONGEST_INTRODUCTION)
+                line = text[start : block.end].strip()
+                leads_up = line.rstrip("*_").endswith((":", "：")) or line.startswith("**")
+                is_lead = block.kind == "paragraph" and leads_up
+                lead = trimmed(text, start, block.end) if is_lead else None
+        return found
 
     def has_any(self, words: Iterable[str]) -> bool:
         """Whether the text has one of these words, in any ASCII case. A pattern is far slower."""
@@ -107,8 +142,8 @@ class Outline:
 
     @cached_property
     def title(self) -> Block | None:
-        first = next((block for block in self.top_blocks if block[2] not in ("html", "rule")), None)
-        return self._block(*first) if first and first[3] == 1 else None
+        first = next((block for block in self.blocks if block.kind not in ("html", "rule")), None)
+        return first if first and first.level == 1 else None
 
     def _block(self, first: int, end: int, kind: BlockKind, level: int) -> Block:
         text = self.text
@@ -168,7 +203,7 @@ def _targets(text: str, links: list[Span], definitions: list[Span]) -> Iterator[
             yield match.span(match.lastindex or 0)
 
 
-def ranges(text: str, bounds: list[int]) -> Ranges:
+def _parse_pieces(text: str, bounds: list[int]) -> Ranges:
     """Parses the text between each two neighbouring bounds as a document of its own."""
     found: Ranges = {name: [] for name in _NAMES}
     for start, end in pairwise(bounds):
@@ -185,19 +220,19 @@ def ranges(text: str, bounds: list[int]) -> Ranges:
 def _collect(body: str) -> Ranges:
     """Parse one piece of text, and give its ranges in UTF-8 bytes."""
     found: Ranges = {name: [] for name in _NAMES}
-    depth = 0
+    items: list[int | None] = []  # For each open tag, the start of the list item around it.
     events: Iterator[tuple[Any, Any]] = pyromark.events_with_range(body, options=_OPTIONS)
     for event, place in events:
         if isinstance(event, str):
-            if event == "Rule" and depth == 0:
+            if event == "Rule" and not items:
                 found["blocks"].append((place["start"], place["end"], "rule", 0))
+                found["passages"].append((place["start"], place["start"]))
         elif "Text" in event:
             continue
         elif "End" in event:
-            depth -= 1
+            items.pop()
         elif tag := event.get("Start"):
-            _note_start(found, tag, place["start"], place["end"], depth)
-            depth += 1
+            _note_start(found, tag, place["start"], place["end"], items)
         elif "Code" in event:
             found["Code"].append((place["start"], place["end"]))
     definitions = pyromark.reference_definitions(body).items() if "]:" in body else ()
@@ -209,8 +244,12 @@ def _collect(body: str) -> Ranges:
     return found
 
 
-def _note_start(found: Ranges, tag: Any, start: int, end: int, depth: int) -> None:
+def _note_start(found: Ranges, tag: Any, start: int, end: int, items: list[int | None]) -> None:
     name = tag if isinstance(tag, str) else next(iter(tag))
+    depth, item = len(items), items[-1] if items else None
+    items.append(start if name == "Item" else item)
+    if name in _PASSAGE_TAGS:
+        found["passages"].append((start, start if item is None else item))
     if name in _BLOCK_KINDS and depth == (name == "Item"):
         level = int(tag[name]["level"][1]) if name == "Heading" else 0
         found["blocks"].append((start, end, _BLOCK_KINDS[name], level))
@@ -232,7 +271,7 @@ def _offset_converter(body: str, found: Ranges, shift: int) -> Callable[[int], i
     return characters.__getitem__
 
 
-def fresh_starts(text: str, found: Ranges) -> list[int]:
+def _swallowed_notes(text: str, found: Ranges) -> list[int]:
     """The start of every appended note from the first swallowed one on. Mostly there is none."""
     verbatim = [block[:2] for block in found["blocks"] if block[2] in ("code", "html")]
     starts = [match.end() for match in _APPENDED.finditer(text)] if verbatim else []

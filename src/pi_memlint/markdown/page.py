@@ -69,7 +69,7 @@ class Page:
 
     def opens_line(self, found: WrittenDate) -> bool:
         start = max(0, found.start - _LONGEST_LEAD)
-        lead = "\n"[: start == 0] + self.text[start : found.start]
+        lead = self.text[start : found.start] if start else f"\n{self.text[: found.start]}"
         return _LINE_OPENING.match(lead, max(0, lead.rfind("\n"))) is not None
 
     def is_field(self, block: Block) -> bool:
@@ -84,7 +84,7 @@ class Page:
             opens = setting == "brackets" and unbracketed == self.text[slice(*field.span)]
             if field.kind != "category" and (stands_alone or opens):
                 read = read_value(self.text, field, key, self.order)
-                remark = self.text[read.value[1] : field.span[1]] if read else ""
+                remark = self.text[read.value[1] : field.end] if read else ""
                 if read and remark.count(" ") < 4:
                     return True
         return False
@@ -93,7 +93,5 @@ class Page:
 def _between(candidates: list[Candidate], start: int, end: int) -> list[Candidate]:
     if not candidates:
         return []
-    first, last = (
-        bisect_left(candidates, at, key=lambda c: c.field.span[0]) for at in (start, end)
-    )
+    first, last = (bisect_left(candidates, at, key=lambda c: c.field.start) for at in (start, end))
     return candidates[first:last]

@@ -3,7 +3,6 @@
 import re
 
 from pi_memlint.markdown import dialects
-from pi_memlint.markdown.claims import find_claims
 from pi_memlint.markdown.document import Document, PointerKind
 from pi_memlint.markdown.entries import KEYWORDS_LINE, build_entry, file_dates, front_matter_name
 from pi_memlint.markdown.loose_ends import find_loose_ends
@@ -36,33 +35,41 @@ _WIKI = pattern(r"\[\[([^\[\]|#\n]{1,255})(?:[|#][^\[\]\n]*+)?\]\]")
 _NOT_A_FILE = pattern(r"[A-Za-z][A-Za-z0-9+.-]*+:(?!\d)|[#/~\\$<{]|www\.")
 
 
-def parse(text: str, name: str, order: str | None, *, maybe_index: bool = False) -> Document:
-    """Parse the text of a file called `name`. `order` is the configured order of day and month."""
-    page = Page(text, name, order)
-    outline = page.outline
-    extents = dialects.extents(page)
-    dates = file_dates(page, extents)
-    entries = tuple(filter(None, (build_entry(page, extent, dates) for extent in extents)))
-    tense = Tense(outline, entries)
-    return Document(
-        body_start=outline.body_start,
-        title=outline.title and outline.heading_text(outline.title),
-        keywords=_keywords(page),
-        name=front_matter_name(page),
-        is_front_matter_note=dialects.front_matter_note(page) is not None,
-        is_about_the_past=_is_finished(page) or _is_a_diary(page),
-        has_entries_heading=dialects.entries_heading(page, len(text)) is not None,
-        content_lines=len(_CONTENT_LINE.findall(text, outline.body_start)) if maybe_index else 0,
-        code_blocks=tuple(outline.code_blocks),
-        comments=tuple(outline.comments),
-        headings=tuple(map(outline.heading_text, outline.headings)),
-        pointers=tuple(find_pointers(outline, maybe_index=maybe_index)),
-        claims=tuple(find_claims(outline, tense)),
-        loose_ends=tuple(find_loose_ends(page, tense)),
-        cuts=tuple(entry.span for entry in entries),
-        dates=tuple(dates),
-        entries=entries,
-    )
+class Scan:
+    """The one pass over a file's Markdown. Its document and its claims are both read from it."""
+
+    def __init__(self, text: str, name: str, date_order: str | None) -> None:
+        self.text = text
+        self._page = page = Page(text, name, date_order)
+        self.outline = page.outline
+        extents = dialects.extents(page)
+        self._dates = file_dates(page, extents)
+        entries = (build_entry(page, extent, self._dates) for extent in extents)
+        self.entries = tuple(filter(None, entries))
+        self.tense = Tense(page, self.entries)
+
+    def document(self, *, maybe_index: bool = False) -> Document:
+        """What is kept of it. With `maybe_index`, also what tells an index from a handbook."""
+        page, outline, text = self._page, self.outline, self.text
+        content_lines = _CONTENT_LINE.findall(text, outline.body_start) if maybe_index else []
+        return Document(
+            body_start=outline.body_start,
+            title=outline.title and outline.heading_text(outline.title),
+            keywords=_keywords(page),
+            name=front_matter_name(page),
+            is_front_matter_note=dialects.front_matter_note(page) is not None,
+            is_about_the_past=_is_finished(page) or _is_a_diary(page),
+            has_entries_heading=dialects.entries_heading(page, len(text)) is not None,
+            content_lines=len(content_lines),
+            code_blocks=tuple(outline.code_blocks),
+            comments=tuple(outline.comments),
+            headings=tuple(map(outline.heading_text, outline.headings)),
+            pointers=tuple(find_pointers(outline, maybe_index=maybe_index)),
+            cuts=tuple(entry.span for entry in self.entries),
+            loose_ends=tuple(find_loose_ends(page, self.tense)),
+            dates=tuple(self._dates),
+            entries=self.entries,
+        )
 
 
 def _keywords(page: Page) -> Span | None:

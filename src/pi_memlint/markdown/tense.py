@@ -6,17 +6,15 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from pi_memlint.markdown.document import Entry
-from pi_memlint.markdown.outline import Outline
+from pi_memlint.markdown.page import Page
 from pi_memlint.model import Span
 from pi_memlint.patterns import any_form, pattern
 from pi_memlint.text import (
     containing,
     line_end,
-    line_start,
     merged,
     overlapping,
     replace_spans,
-    trimmed,
 )
 
 _SUPERSEDED = r"superseded|deprecated|obsolete|outdated|废弃|弃用|过时|作废|取代|" + any_form(
@@ -64,7 +62,9 @@ _STATUS = pattern(
     rf"|已?(?:{_SUPERSEDED}))|已?(?:{_SUPERSEDED})(?![a-z]| [a-z]*+ [a-z]))"
 )
 _STATUS_WORDS = re.findall(r"[^|()?:]+", f"{_SUPERSEDED}|resolved|fixed|已解决|已修复")
-_ITEM = pattern(r"[ \t>]*+(?:[-*+] |\d{1,4}[.)] |\||#)")
+_DATE_LABEL = pattern(r"[^\w`]*+(?:(?![a-z].*[a-z] \Z)\w++(?: \w++){0,2})?[^\w`]*+")
+_AFTER_A_DATE = pattern(r"[\d:TZ+. *_)\]]*+(?:[(（|,].*[^:：])?")
+_LONGEST_LABEL = 80
 _SENTENCE_END = pattern(r"(?<!e\.g)(?<!i\.e)(?<!etc)[.!?][*_)]*+\s|[。！？；]")
 _REACH = 1500
 """How far wording is looked for, so that one huge paragraph takes linear time."""
@@ -73,18 +73,17 @@ _REACH = 1500
 class Tense:
     """Judges places in one text by the wording around them."""
 
-    def __init__(self, outline: Outline, entries: Sequence[Entry]) -> None:
-        self._outline = outline
-        self._text = outline.text
+    def __init__(self, page: Page, entries: Sequence[Entry]) -> None:
+        self._page = page
+        self._outline = page.outline
+        self._text = page.text
         self._entries = [entry.span for entry in entries]
-        self._latest: Span = 0, -1
-        self._floor = 0
         self._is_gone: dict[Span, bool] = {}
 
     def is_current(self, span: Span) -> bool:
         """Whether what stands there is stated as true today."""
         at = span[0]
-        if self.is_set_aside(at) or self._speaks_of_the_gone(self.paragraph(at)):
+        if self.is_set_aside(at) or self._speaks_of_the_gone(self._passage(at)):
             return False
         before, after = self.sentence(span)
         # An example in brackets ends with them.
@@ -100,77 +99,55 @@ class Tense:
 
     def sentence(self, span: Span) -> tuple[str, str]:
         """The words of its sentence before and after a span, without any code."""
-        start, end = self.paragraph(span[0])
+        start, end = self._passage(span[0])
         before = self._prose((max(start, span[0] - 300), span[0]))
         after = self._prose((span[1], max(span[1], min(end, span[1] + 300))))
         return _SENTENCE_END.split(before)[-1], _SENTENCE_END.split(after)[0]
 
-    def paragraph(self, at: int) -> Span:
+    def _passage(self, at: int) -> Span:
         """The paragraph, list item or table row around an offset; in a code block, the line."""
+        text, starts = self._text, self._passage_starts
+        index = bisect_right(starts, at)
         # A long one is cut at fixed places, so that its lines share their pieces.
-        text, floor = self._text, at - at % _REACH
-        first, last = max(0, floor - _REACH), min(len(text), floor + 2 * _REACH)
-        if self._floor == floor and self._latest[0] <= at <= self._latest[1]:
-            return self._latest
-        start, end = max(first, text.rfind("\n", first, at) + 1), line_end(text, at, last)
-        if not containing(self._outline.code_blocks, at):
-            while start > first and not _ITEM.match(text, start):
-                above = max(first, text.rfind("\n", first, start - 1) + 1)
-                if not text[above:start].strip() or text[above] == "#":
-                    break
-                start = above
-            while end < last and not _ITEM.match(text, end + 1):
-                below = line_end(text, end + 1, last)
-                if not text[end:below].strip():
-                    break
-                end = below
-        self._latest, self._floor = (start, end), floor
-        return start, end
+        floor = at - at % _REACH
+        start = max(starts[index - 1], floor - _REACH)
+        end = min(starts[index] if index < len(starts) else len(text), floor + 2 * _REACH)
+        if containing(self._outline.code_blocks, at):
+            return max(start, text.rfind("\n", start, at) + 1), line_end(text, at, end)
+        return start, start + len(text[start:end].rstrip())
 
-    def _speaks_of_the_gone(self, paragraph: Span) -> bool:
-        if paragraph not in self._is_gone:
-            leads = map(self._prose, self._leads(paragraph[0]))
-            self._is_gone[paragraph] = bool(_GONE.search(self._prose(paragraph))) or any(
+    @cached_property
+    def _passage_starts(self) -> list[int]:
+        """Where passages start. A date line ends one: `Updated:` says nothing of what follows."""
+        text, below_dates = self._text, []
+        for day in self._page.dates(0, len(text)):
+            start = text.rfind("\n", max(0, day.start - _LONGEST_LABEL), day.start) + 1
+            end = line_end(text, day.end, day.end + _LONGEST_LABEL)
+            is_date_line = _DATE_LABEL.fullmatch(text, start, day.start) and (
+                _AFTER_A_DATE.fullmatch(text, day.end, end)
+            )
+            if is_date_line and not _GONE.search(text, start, end):
+                below_dates.append(end + 1)
+        return sorted({*self._outline.passage_starts, *below_dates})
+
+    def _speaks_of_the_gone(self, passage: Span) -> bool:
+        if passage not in self._is_gone:
+            leads = map(self._prose, self._leads(passage[0]))
+            self._is_gone[passage] = bool(_GONE.search(self._prose(passage))) or any(
                 _GONE.search(lead)
                 or _EXAMPLE.search(lead[-16:])
                 or _EXAMPLE_HEADING.search(lead[:32])
                 for lead in leads
             )
-        return self._is_gone[paragraph]
+        return self._is_gone[passage]
 
-    def introduction(self, at: int) -> Span | None:
-        """The line that leads up to the list, table or code block around an offset."""
-        index = bisect_right(self._outline.top_blocks, at, key=lambda block: block[0]) - 1
-        return self._introductions[index] if index >= 0 else None
-
-    def _leads(self, start: int) -> Iterator[Span]:
-        """The items that a line is nested in, and the line that introduces its list or block."""
-        text, blocks = self._text, self._outline.top_blocks
-        index = bisect_right(blocks, start, key=lambda block: block[0]) - 1
-        if index < 0:
-            return
-        if introduction := self.introduction(start):
+    def _leads(self, at: int) -> Iterator[Span]:
+        """The line that introduces a list or block, and the first of each item around an offset."""
+        outline, starts = self._outline, self._outline.passage_starts
+        if introduction := outline.introduction(at):
             yield introduction
-        first = max(blocks[index][0], start - _REACH) if blocks[index][2] == "item" else start
-        indent = _indent(text[start : start + 40])
-        while start > first:
-            end, start = start - 1, line_start(text, start - 1)
-            if _ITEM.match(text, start) and _indent(text[start : start + 40]) < indent:
-                indent = _indent(text[start : start + 40])
-                yield start, min(end, start + _REACH)
-
-    @cached_property
-    def _introductions(self) -> list[Span | None]:
-        """For each block that is an item, a table or code, the line above that leads up to it."""
-        text, found, lead = self._text, list[Span | None](), None
-        for _, end, kind, _ in self._outline.top_blocks:
-            found.append(lead if kind in ("item", "code", "table") else None)
-            if kind != "item":
-                start = max(line_start(text, end - 1), end - _REACH)
-                line = text[start:end].strip()
-                leads_up = line.rstrip("*_").endswith((":", "：")) or line.startswith("**")
-                lead = trimmed(text, start, end) if kind == "paragraph" and leads_up else None
-        return found
+        for item in outline.items_around(starts[bisect_right(starts, at) - 1]):
+            yield item, line_end(self._text, item, item + _REACH)
 
     @cached_property
     def _past_parts(self) -> list[Span]:
@@ -201,7 +178,3 @@ class Tense:
     def _prose(self, span: Span) -> str:
         code = overlapping(self._outline.code_spans, *span)
         return replace_spans(self._text, code, "`", span)
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip(" \t"))

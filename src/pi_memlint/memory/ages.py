@@ -45,9 +45,7 @@ def last_checks(file: MemoryFile, fields: Sequence[Field]) -> list[Field]:
     """Those of the fields that say when something was last verified."""
     dates = (field for field in fields if field.kind == "written" and field.own)
     return [
-        f
-        for f in dates
-        if any(key in file.raw((f.span[0], f.value[0])).lower() for key in _VERIFIED)
+        f for f in dates if any(key in file.raw((f.start, f.value[0])).lower() for key in _VERIFIED)
     ]
 
 

@@ -19,7 +19,7 @@ def body_of(file: MemoryFile, entry: Entry, part: Span | None = None) -> str:
     """The text below an entry's title, or a part of it, without fields, comments and dates."""
     start, end = part or entry.span
     start = max(start, entry.title[1], file.document.body_start)
-    fields = [field.span for field in entry.fields if start <= field.span[0] < end]
+    fields = [field.span for field in entry.fields if start <= field.start < end]
     skipped = sorted([*fields, *overlapping(file.document.comments, start, end)])
     body = replace_spans(file.text, skipped, " ", (start, end))
     body = _BOILERPLATE_LINE.sub(" ", body) if ":" in body or "：" in body else body

@@ -3,14 +3,14 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from pi_memlint import paths
 from pi_memlint.analysis import Analyser, Hazard
 from pi_memlint.decoding import Source, decode, read_as_utf8
 from pi_memlint.errors import UnreadableError
 from pi_memlint.git.tree import Blob
-from pi_memlint.markdown.document import Document, Entry
+from pi_memlint.markdown.document import Document, Entry, freeze, thaw
 from pi_memlint.model import REDACTED, Span
 from pi_memlint.patterns import pattern
 from pi_memlint.redaction import Redactor
@@ -28,6 +28,9 @@ from pi_memlint.stores.layout import (
 )
 from pi_memlint.text import Lines, digest, line_end, merged
 from pi_memlint.views.layers import MAX_BYTES
+
+if TYPE_CHECKING:
+    from pi_memlint.markdown.parser import Scan
 
 T = TypeVar("T")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -190,11 +193,26 @@ class MemoryFile:
         return Lines(self.text)
 
     @cached_property
+    def scan(self) -> "Scan":
+        """Its Markdown, parsed now. Rules take `document`, which the cache keeps."""
+        from pi_memlint.markdown.parser import Scan  # Most commits parse nothing.
+
+        return Scan(self.text, paths.name_of(self.place), self._analyser.date_order)
+
+    @cached_property
     def document(self) -> Document:
         if not self.is_markdown or not self.text:
             return Document()
-        name, maybe_index = paths.name_of(self.place), self.role in ("handbook", "index")
-        return self._analyser.document(self.text, self.key, name, maybe_index=maybe_index)
+        maybe_index = self.role in ("handbook", "index")
+        frozen = self.cached(
+            f"document {maybe_index}", lambda: freeze(self.scan.document(maybe_index=maybe_index))
+        )
+        return thaw(frozen)
+
+    def cached(self, name: str, compute: Callable[[], T]) -> T:
+        """Something read from `scan`, kept between runs. It holds spans, never the text."""
+        inputs = self.key, digest(paths.name_of(self.place)), self._analyser.date_order
+        return self._analyser.cache.get(f"{name} {inputs}", compute)
 
     @property
     def has_entries(self) -> bool:
@@ -211,16 +229,16 @@ class MemoryFile:
         return len(self.entries) == 1 and _is_whole_file(self.entries[0])
 
     def entry_at(self, offset: int) -> Entry | None:
-        index = bisect_right(self.entries, offset, key=lambda entry: entry.span[0]) - 1
+        index = bisect_right(self.entries, offset, key=lambda entry: entry.start) - 1
         return self.entries[index] if index >= 0 and offset <= self.entries[index].span[1] else None
 
     def entries_within(self, span: Span) -> tuple[Entry, ...]:
         """The entries that share any text with a span."""
-        first = bisect_right(self.entries, span[0], key=lambda entry: entry.span[1])
-        return self.entries[first : bisect_left(self.entries, span[1], key=lambda e: e.span[0])]
+        first = bisect_right(self.entries, span[0], key=lambda entry: entry.end)
+        return self.entries[first : bisect_left(self.entries, span[1], key=lambda e: e.start)]
 
     def first_line(self, entry: Entry) -> Span:
-        return entry.span[0], line_end(self.text, entry.span[0])
+        return entry.start, line_end(self.text, entry.start)
 
     def title(self, entry: Entry) -> str:
         """What messages call an entry."""
@@ -311,4 +329,4 @@ class MemoryFile:
 
 
 def _is_whole_file(entry: Entry) -> bool:
-    return entry.span[0] == 0 and entry.dialect in ("topic", "front-matter")
+    return entry.start == 0 and entry.dialect in ("topic", "front-matter")

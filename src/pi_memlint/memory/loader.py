@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import filterfalse
 
 from pi_memlint.analysis import Analyser
@@ -16,9 +16,6 @@ from pi_memlint.stores.discovery import Found, files_under
 from pi_memlint.stores.layout import Layout, Role, Store
 from pi_memlint.views.layers import FILTERED
 from pi_memlint.views.view import View
-
-_MANY_FILES = 300
-"""With more to analyse, a second process saves more than it costs."""
 
 
 class Loader:
@@ -78,8 +75,6 @@ class Loader:
             for found in listed
             if found.path not in files
         }
-        if len(current) - len(known) > _MANY_FILES:
-            self._analyse_ahead(current.values())
         self._by_listing[layout, root] = {
             found: file
             for found, file in current.items()
@@ -87,15 +82,6 @@ class Loader:
         }
         # A link may lead to a file that is listed by its own name too.
         return [file for file in current.values() if files.setdefault(file.path, file) is file]
-
-    def _analyse_ahead(self, files: Iterable[MemoryFile]) -> None:
-        new = [
-            f for f in files if f.is_markdown and f.text and not self.analyser.has_scanned(f.key)
-        ]
-        if len(new) > _MANY_FILES:
-            from pi_memlint.memory.parallel import analyse_in_two
-
-            analyse_in_two(new, self.analyser)
 
     def _read(
         self, view: View, found: Found, layout: Layout, root: str, owner: Store | Role

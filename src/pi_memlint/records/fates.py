@@ -26,7 +26,7 @@ def copy_of(file: MemoryFile, *, is_shared: bool, committed: str = "") -> Copy:
     """The notes of a file that the `committed` version of it lacks."""
     assert file.store
     spans = list(part_spans(file.text, [entry.span for entry in file.entries]))
-    titles = {entry.span[0]: entry for entry in file.entries}
+    titles = {entry.start: entry for entry in file.entries}
     ends = [*(start for start, _ in spans[1:]), len(file.text)]
     held = lines_of(committed)
     notes = [

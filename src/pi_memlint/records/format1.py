@@ -61,7 +61,7 @@ def part_spans(text: str, cuts: Sequence[Span]) -> Iterator[Span]:
 
 def identity_of(file: MemoryFile, entry: Entry) -> Span:
     """The text by which a baseline knows a finding on this entry."""
-    return containing(file.document.cuts, entry.span[0]) or entry.span
+    return containing(file.document.cuts, entry.start) or entry.span
 
 
 def fingerprint(rule: str, masked_path: str, content: str, occurrence: int) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pi_memlint import paths
 from pi_memlint.analysis import Analyser
-from pi_memlint.history.queries import History
+from pi_memlint.history.history import History
 from pi_memlint.memory.file import MemoryFile, Position
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.records.copies import Copy, Note, Shelf, has_expired

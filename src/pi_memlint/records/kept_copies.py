@@ -11,7 +11,7 @@ from datetime import date
 from typing import Any
 
 from pi_memlint.analysis import Analyser
-from pi_memlint.history.queries import History
+from pi_memlint.history.history import History
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.records.copies import Copy, Shelf, has_expired

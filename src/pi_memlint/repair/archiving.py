@@ -56,7 +56,7 @@ def move_entries(
     target = next(name for name in names if name not in view.tracked)
     draft.require_known_encoding(file.path)
     end, source = len(draft.source(target).text), draft.source(file.path)
-    spans = [(entry.span[0], line_end(file.text, entry.span[1])) for entry in entries]
+    spans = [(entry.start, line_end(file.text, entry.end)) for entry in entries]
     if not subfolder:  # They stay in use, and so need what gives them their meaning.
         cutter = Cutter(file)
         leads = (lead for entry in entries for lead in cutter.leads_of(entry))

@@ -11,8 +11,7 @@ from functools import cached_property
 
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import MARKED_DIALECTS, Entry
-from pi_memlint.markdown.outline import Block, Outline
-from pi_memlint.markdown.tense import Tense
+from pi_memlint.markdown.outline import Block
 from pi_memlint.memory.ages import category, entry_date
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
@@ -37,8 +36,8 @@ _DECISION = pattern(r"(?i)\bdecisions?\b|决策|决定|" + any_form("quyết đ�
 class Cutter:
     def __init__(self, file: MemoryFile) -> None:
         self._file = file
-        self._outline = Outline(file.text)
-        self._headings = [block for block in self._outline.blocks if block.level]
+        self._outline = file.scan.outline
+        self._headings = self._outline.headings
         self._preamble_end = file.entries[0].span[0] if file.entries else 0
         self._ranks = self._boundaries()
         self._offsets = sorted(self._ranks)
@@ -65,8 +64,8 @@ class Cutter:
         """The heading and the introducing line without which a bullet or paragraph means little."""
         if entry.dialect not in ("bullet", "paragraph"):
             return []
-        heading = self.heading_over(entry.span[0])
-        leads = [heading and (heading.start, heading.end), self._tense.introduction(entry.span[0])]
+        heading = self.heading_over(entry.start)
+        leads = [heading and (heading.start, heading.end), self._outline.introduction(entry.start)]
         return list(filter(None, leads))
 
     def definitions_for(self, entries: Sequence[Entry]) -> list[Span]:
@@ -81,10 +80,6 @@ class Cutter:
     @cached_property
     def _definitions(self) -> list[tuple[str, Span]]:
         return [(match[1], match.span()) for match in _DEFINITION.finditer(self._file.text)]
-
-    @cached_property
-    def _tense(self) -> Tense:
-        return Tense(self._outline, ())
 
     def _reach(self, start: int, max_lines: int, max_bytes: int | None) -> int:
         text, end, size = self._file.text, start, 0
@@ -122,7 +117,7 @@ class Cutter:
         """The rank of each offset at which a part may begin; lower is better."""
         outline, entries = self._outline, self._file.entries
         ranks = dict.fromkeys(self._inner_lines(outline.blocks), _BETWEEN_LINES)
-        starts = {entry.span[0] for entry in entries}
+        starts = {entry.start for entry in entries}
         extents = [entry.span for entry in entries]
         for previous, block in zip(outline.blocks, outline.blocks[1:], strict=False):
             # A heading stays with what follows it.
@@ -165,13 +160,13 @@ def entries_to_move(
     """
 
     def rank(entry: Entry) -> tuple[int, date, int]:
-        heading = cutter.heading_over(entry.span[0])
+        heading = cutter.heading_over(entry.start)
         label = category(file, entry)
         if label == "default":
             label = file.raw((heading.start, heading.end)) if heading else ""
         standing = 2 if _PREFERENCE.search(label) else 1 if _DECISION.search(label) else 0
         # Writers that append have the oldest first; people put what matters most first.
-        place = entry.span[0] if entry.dialect in MARKED_DIALECTS else -entry.span[0]
+        place = entry.start if entry.dialect in MARKED_DIALECTS else -entry.start
         return standing, entry_date(entry, today) or date.min, place
 
     excess, chosen = count_lines(file.text) - lines, []

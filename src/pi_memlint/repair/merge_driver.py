@@ -14,7 +14,7 @@ from pi_memlint.edits.indexes import numbering
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import MARKED_DIALECTS, Entry
 from pi_memlint.markdown.outline import Outline
-from pi_memlint.markdown.parser import parse
+from pi_memlint.markdown.parser import Scan
 from pi_memlint.model import Span
 from pi_memlint.records.format1 import part_spans
 from pi_memlint.text import containing, words_of
@@ -70,7 +70,7 @@ class NoteMerge:
         if self._name == ".gitignore":
             versions = list(map(passages_of_ignore_file, texts))
         else:
-            entries = [parse(text, self._name, None).entries for text in texts]
+            entries = [Scan(text, self._name, None).entries for text in texts]
             self._has_paragraph_notes = any(e.dialect == "paragraph" for of in entries for e in of)
             versions = list(map(passages_of_file, texts, entries))
         start, end = _three_way(

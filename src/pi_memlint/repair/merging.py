@@ -7,7 +7,6 @@ from pi_memlint import paths
 from pi_memlint.edits.indexes import link_target, moved_links
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import MARKED_DIALECTS
-from pi_memlint.markdown.outline import Outline
 from pi_memlint.markdown.topic_name import MAX_KEYWORDS, parse_topic_name
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Edit, Rename, Span
@@ -135,7 +134,9 @@ def _parts(file: MemoryFile, headers: Sequence[Span]) -> Iterator[Span]:
     text, start = file.text, file.document.body_start
     entries = [entry.span for entry in file.entries if entry.dialect in MARKED_DIALECTS]
     blocks = [
-        (b.start, b.end) for b in Outline(text).blocks if not overlapping(entries, b.start, b.end)
+        (b.start, b.end)
+        for b in file.scan.outline.blocks
+        if not overlapping(entries, b.start, b.end)
     ]
     whole = [span for span in sorted([*entries, *blocks]) if not overlapping(headers, *span)]
     spans = (span for span in part_spans(text, whole) if span[0] >= start)

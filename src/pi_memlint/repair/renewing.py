@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from pi_memlint.claims.claim import datable_offsets
 from pi_memlint.dates import NEVER, Lifetime, LifetimeError, parse_lifetime
 from pi_memlint.edits.fields import add_field, date_file, lacks_room
 from pi_memlint.errors import UserError
@@ -37,12 +38,13 @@ def renew(draft: Draft, file: MemoryFile, entry: Entry, ttl: str | None) -> str:
     inline = lacks_room(file, 1 + bool(ttl), run.settings.max_lines)
     draft.apply([_verification(file, entry, run.today, inline=inline)])
     verified = draft.workspace.files[file.path]
-    if ttl and (same := verified.entry_at(entry.span[0])):
+    if ttl and (same := verified.entry_at(entry.start)):
         draft.apply(_new_lifetime(verified, same, ttl, run.today, inline=inline))
     # A second renewal on one day changes no text, and has to settle what came between all the same.
-    draft.linter.sightings.forget(file, entry.span)
+    within = (at for at in datable_offsets(file) if entry.start <= at <= entry.end)
+    draft.linter.first_seen.forget(file, within)
     renewed = draft.workspace.files[file.path]
-    now = renewed.entry_at(entry.span[0])
+    now = renewed.entry_at(entry.start)
     end = deadline(renewed, now, run.settings, run.today) if now else None
     done = f'Marked "{file.title(entry)}" as verified on {run.today}'
     if end and end.last_day < run.today:

@@ -58,7 +58,7 @@ class _Split:
         self._store = store
         self._workspace = workspace = draft.workspace
         self._cutter = Cutter(file)
-        self._starts = [entry.span[0] for entry in file.entries]
+        self._starts = [entry.start for entry in file.entries]
         self._names: dict[tuple[str, str], Iterator[str]] = {}
         self._run = draft.run
         self._topics = [
@@ -114,7 +114,7 @@ class _Split:
                     pieces.append("§\n")
                 elif previous and not previous.dialect == entry.dialect == "bullet":
                     pieces.append("\n")
-                pieces += [(entry.span[0], line_end(text, entry.span[1])), "\n"]
+                pieces += [(entry.start, line_end(text, entry.end)), "\n"]
                 above = leads
             pieces += [
                 p for span in self._cutter.definitions_for(group) for p in ("\n", span, "\n")
@@ -219,7 +219,7 @@ class _Split:
         if "section-signs" in dialects:
             pieces.append("§\n")
         heading = self._cutter.heading_over(chunk[0])
-        is_cut = entry is not None and entry.span[0] < chunk[0] < entry.span[1]
+        is_cut = entry is not None and entry.start < chunk[0] < entry.end
         is_single = len(file.entries) <= 1 and (topic or document.is_front_matter_note)
         context: list[Piece] = []
         if heading and heading.start < chunk[0] and (is_cut or dialects & {"bullet", "paragraph"}):
@@ -232,7 +232,7 @@ class _Split:
         file, day = self._file, self._date_of(entry)
         pieces: list[Piece] = [f"{field_text(file, entry, 'recorded', str(day))}\n"] if day else []
         for field in lifetime_fields(entry):
-            if field.own and field.span[0] >= file.document.body_start:
+            if field.own and field.start >= file.document.body_start:
                 pieces += ["**" if "**" in file.raw(field.span) else "", field.span, "\n"]
         return [*pieces, "\n"] if pieces else []
 

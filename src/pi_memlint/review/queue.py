@@ -4,7 +4,7 @@ from datetime import date
 from typing import NamedTuple
 
 from pi_memlint.engine.outcomes import Outcome
-from pi_memlint.history.activity import Change
+from pi_memlint.history.activity import CodeChange
 from pi_memlint.linter import Linter
 from pi_memlint.memory.ages import entry_date, lifetime_fields, verified_on
 from pi_memlint.memory.workspace import Workspace
@@ -23,7 +23,7 @@ class Item(NamedTuple):
     note: Note
     outcomes: list[Outcome]
     signals: list[str]
-    changes: list[Change]
+    changes: list[CodeChange]
     written: date | None
     overlaps: Note | None
     """Another note on the same subject."""
@@ -68,7 +68,7 @@ def _written(note: Note, run: Run) -> date | None:
         return day
     origins = run.history.origins
     origin = origins.of_entry(note.file, note.entry) if note.entry else None
-    origin = origin or origins.of_line(note.file, note.file.raw(note.span))
+    origin = origin or origins.of_line(note.file, note.span)
     return origin.day if origin else None
 
 

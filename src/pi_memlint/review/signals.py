@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import date
 
-from pi_memlint.history.activity import Change
-from pi_memlint.history.queries import History
-from pi_memlint.history.verdicts import Statement
+from pi_memlint.claims.claim import Claim, claims_in
+from pi_memlint.claims.files import Path
+from pi_memlint.claims.judging import readings_of, words_to_search
+from pi_memlint.history.activity import CodeChange
+from pi_memlint.history.history import History
 from pi_memlint.patterns import any_form, pattern
 from pi_memlint.review.doubts import Note
-from pi_memlint.rules.claims import statements_of
 from pi_memlint.rules.scopes import Run
 from pi_memlint.text import containing, plural
 
@@ -39,15 +40,15 @@ def in_wording(note: Note) -> Iterator[str]:
             yield f'it {remark}: "{file.quote(span)}"'
 
 
-def in_changes(changes: list[Change]) -> Iterator[str]:
+def in_changes(changes: list[CodeChange]) -> Iterator[str]:
     if changes:
         files = plural(len({path for change in changes for path in change.paths}), "file")
         yield f"{plural(len(changes), 'commit')} since changed {files} that it names"
 
 
-def changes_since(written: Mapping[Note, date], run: Run) -> dict[Note, list[Change]]:
+def changes_since(written: Mapping[Note, date], run: Run) -> dict[Note, list[CodeChange]]:
     """The commits after each note's day that touch what it names, newest first."""
-    changes: dict[Note, list[Change]] = defaultdict(list)
+    changes: dict[Note, list[CodeChange]] = defaultdict(list)
     for history, readers in _readers_of_files(written, run).items():
         for change in history.activity.changes(readers) if history.activity else ():
             touched = defaultdict(list)
@@ -62,23 +63,23 @@ def changes_since(written: Mapping[Note, date], run: Run) -> dict[Note, list[Cha
 
 def _readers_of_files(notes: Mapping[Note, date], run: Run) -> dict[History, dict[str, set[Note]]]:
     """In each history, the notes that name each file or something in it."""
-    stated: dict[History, list[tuple[Note, Statement]]] = defaultdict(list)
+    holding: dict[History, list[Claim]] = defaultdict(list)
     readers: dict[History, dict[str, set[Note]]] = defaultdict(lambda: defaultdict(set))
     for file in {note.file for note in notes}:
-        history, verdicts = run.history.about(file), run.verdicts.get(file, {})
-        for claim in file.document.claims:
-            if (note := Note.at(file, claim[1][0])) not in notes:
+        history = run.history.about(file)
+        refuted = {(type(c), c.place): found for c, found in run.refuted[file].items()}
+        for claim in claims_in(file):
+            if (note := Note.at(file, claim.start)) not in notes:
                 continue
-            if claim in verdicts:
-                readers[history][verdicts[claim].path].add(note)
-            elif claim[0] in ("path", "symbol", "constant"):
-                stated[history] += [(note, found) for found in statements_of(file, claim)]
-    for history, statements in stated.items():
-        files = history.truth.files_of(s for _, s in statements) if history.truth else {}
-        for note, statement in statements:
-            named = [
-                p for p in files.get(statement, ()) if not p.startswith(history.memory_folders)
-            ]
-            for path in named if len(named) <= _MOST_FILES else ():
-                readers[history][path].add(note)
+            if refutation := refuted.get((type(claim), claim.place)):
+                readers[history][refutation.path].add(note)
+            elif claim.is_about_a_word or isinstance(claim, Path):
+                holding[history] += readings_of([claim])
+    for history, claims in holding.items():
+        if codebase := history.require_codebase():
+            now = codebase.today(words_to_search(claims))
+            for claim in claims:
+                named = [p for p in claim.evidence(now) if not p.startswith(history.memory_folders)]
+                for path in named if len(named) <= _MOST_FILES else ():
+                    readers[history][path].add(Note.at(claim.file, claim.start))
     return readers

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import partial
 
-from pi_memlint.markdown.document import Entry, Field
+from pi_memlint.markdown.document import Entry, Field, Until
 from pi_memlint.memory.ages import (
     GRACE_DAYS,
     deadline,
@@ -126,11 +126,11 @@ def expired_entry(file: MemoryFile, run: Run) -> Iterator[Problem]:
 def _lapsed_orders(run: Run, file: MemoryFile) -> Iterator[Problem]:
     """The entries that give an order until a day that has passed, and are not verified since."""
     lapsed = {
-        entry: date.fromordinal(day)
-        for kind, span, day in file.document.loose_ends
-        if kind == "until"
-        and verified_on(file, span[0]) <= day < run.today.toordinal()
-        and (entry := file.entry_at(span[0]))
+        entry: date.fromordinal(order.day)
+        for order in file.document.loose_ends
+        if isinstance(order, Until)
+        and verified_on(file, order.span[0]) <= order.day < run.today.toordinal()
+        and (entry := file.entry_at(order.span[0]))
         and not lifetime_fields(entry)
     }
     for entry, day in lapsed.items():
@@ -226,7 +226,7 @@ def _renewal(run: Run, file: MemoryFile, entry: Entry, option: str = "") -> str:
 
 
 def entry_place(run: Run, file: MemoryFile, entry: Entry) -> str:
-    return run.argument(file.path, file.lines.number(entry.span[0]))
+    return run.argument(file.path, file.lines.number(entry.start))
 
 
 def on_entry(

@@ -44,10 +44,10 @@ def context_index_citation(workspace: Workspace, run: Run) -> Iterator[Problem]:
                 message = "the cited path {} leaves the project"
                 yield at_value(index, citation.place, message, REBUILD)
         missing = [c for c in cited if c.readings and not _exists(run.view, index, c)]
-        removed = run.history.removed_among({citation.readings[-1] for citation in missing})
+        removed = run.history.removals({citation.readings[-1] for citation in missing})
         for citation in missing:
-            path = citation.readings[-1]
-            new_path = run.history.removed.new_name(path) if path in removed else None
+            removal = removed.get(citation.readings[-1])
+            new_path = removal.new_path if removal else None
             yield _missing(run, index, citation, new_path)
         yield from _uncited(index)
 
@@ -179,11 +179,11 @@ def _changed_since_cited(run: Run, index: MemoryFile, written: datetime) -> Iter
             cited.setdefault(
                 path, (citation, int((_written(citation.node) or written).timestamp()))
             )
-    if not cited:
+    if not (cited and run.history.activity):
         return
-    changed = run.history.last_changes(list(cited), min(time for _, time in cited.values()))
+    changed = run.history.activity.last_changes(cited, min(time for _, time in cited.values()))
     for path, (citation, time) in cited.items():
-        if changed.get(path, 0) > time:
+        if (changed[path] or 0) > time:
             message = "a commit has changed {} since its node was written"
             yield at_value(
                 index, citation.place, message, f"Check the node's summary. {REBUILD}", "info"

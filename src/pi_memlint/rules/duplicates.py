@@ -75,8 +75,8 @@ def _original(group: list[Located], run: Run) -> Located:
 
 def _problem(run: Run, repeat: Located, original: Located) -> Problem:
     (file, entry), (other, first) = repeat, original
-    line = other.lines.number(first.span[0])
+    line = other.lines.number(first.start)
     where = f"line {line}" if other is file else f"{run.shown(other.path)}:{line}"
-    place = run.argument(file.path, file.lines.number(entry.span[0]))
+    place = run.argument(file.path, file.lines.number(entry.start))
     advice = f"Merge the two, or run `pi-memlint archive {place}`."
     return on_entry(file, entry, f"repeats the entry at {where}", advice)

@@ -62,10 +62,8 @@ def groups_in(files: Sequence[MemoryFile], repeats: set[Place]) -> list[tuple[li
 
 
 def _units(file: MemoryFile) -> list[tuple[int, list[Unit]]]:
-    long_enough = (
-        entry for entry in file.entries if entry.span[1] - entry.span[0] > _SHORTEST // 3
-    )
-    return [(entry.span[0], list(_parts(file, entry))) for entry in long_enough]
+    long_enough = (entry for entry in file.entries if entry.end - entry.start > _SHORTEST // 3)
+    return [(entry.start, list(_parts(file, entry))) for entry in long_enough]
 
 
 def _parts(file: MemoryFile, entry: Entry) -> Iterator[Unit]:
@@ -92,12 +90,10 @@ def _likenesses(file: MemoryFile) -> list[tuple[int, Likeness]]:
         text = file.raw(entry.span)
         words = text.encode(errors="replace").translate(None, b"0123456789")
         if len(words) >= _SHORTEST_NOTE:
-            found.append(
-                (entry.span[0], (hash(words), 2 if len(text) >= 2 * _SHORTEST else _SERIES))
-            )
+            found.append((entry.start, (hash(words), 2 if len(text) >= 2 * _SHORTEST else _SERIES)))
         if (is_part or file.role == "handbook") and entry.dialect in _TITLED:
             title = " ".join(words_of(file.raw(entry.title)))
-            found += [(entry.span[0], (hash((folder, title)), 2))] if title else []
+            found += [(entry.start, (hash((folder, title)), 2))] if title else []
     return found
 
 

@@ -53,9 +53,7 @@ def _groups(content: StoreContent, run: Run) -> list[tuple[list[tuple[int, int]]
     from pi_memlint.rules.overlap_groups import groups_in
 
     files, later = content.with_role(*AGEING), {later for later, _ in repeats_in(content, run)}
-    places = (
-        (number, entry.span[0]) for number, file in enumerate(files) for entry in file.entries
-    )
+    places = ((number, entry.start) for number, file in enumerate(files) for entry in file.entries)
     return groups_in(
         files, {place for n, place in enumerate(places) if n in later} if later else set()
     )
@@ -69,7 +67,7 @@ def _problem(run: Run, group: list[Part], *, is_slight: bool) -> Problem:
     more = f", and {len(group) - 2:,} more" if len(group) > 2 else ""
     entry, first_line = file.entry_at(start), (start, line_end(file.text, start))
     assert entry
-    is_whole = entry.span[0] == start
+    is_whole = entry.start == start
     title = file.title(entry) if is_whole else file.quote(first_line).lstrip("# ")
     if other is file:
         advice = (
@@ -103,8 +101,8 @@ def merge_order(one: MemoryFile, other: MemoryFile) -> list[MemoryFile]:
 def _extent(file: MemoryFile, start: int) -> Span:
     entry = file.entry_at(start)
     assert entry
-    following = file.text.find("\n#", start, entry.span[1]) if start > entry.span[0] else -1
-    return start, entry.span[1] if following < 0 else following
+    following = file.text.find("\n#", start, entry.end) if start > entry.start else -1
+    return start, entry.end if following < 0 else following
 
 
 def _are_records(one: MemoryFile, other: MemoryFile) -> bool:

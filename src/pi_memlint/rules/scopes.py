@@ -8,10 +8,11 @@ of its own.
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
+from pi_memlint.claims.claim import Claim, Refutation
 from pi_memlint.config.settings import Settings
-from pi_memlint.history.queries import History
+from pi_memlint.history.history import History
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import StoreContent, Workspace
 from pi_memlint.model import Problem, Severity
@@ -20,10 +21,6 @@ from pi_memlint.records.review import Record
 from pi_memlint.redaction import Redactor
 from pi_memlint.stores.layout import Role
 from pi_memlint.views.view import View
-
-if TYPE_CHECKING:
-    from pi_memlint.history.verdicts import Verdict
-    from pi_memlint.markdown.document import Claim
 
 
 class Run:
@@ -46,8 +43,8 @@ class Run:
         self.kept = kept
         self.redactor = redactor
         self._display = display
-        self.verdicts: dict[MemoryFile, dict[Claim, Verdict]] = {}
-        """What history said of the claims that were put to it ahead."""
+        self.refuted: dict[MemoryFile, dict[Claim, Refutation]] = {}
+        """The refuted claims of each file that `truth.judge_claims` has been given."""
 
     @cached_property
     def record(self) -> Record:

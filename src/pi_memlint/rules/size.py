@@ -99,7 +99,7 @@ def _over(content: StoreContent, budget: Budget) -> Problem:
 
 def _names_within(content: StoreContent, budget: Budget, excess: Span) -> list[str]:
     file, (start, end) = budget.file, excess
-    names = [f'"{file.title(e)}"' for e in file.entries if e.span[1] > start and e.span[0] < end]
+    names = [f'"{file.title(e)}"' for e in file.entries if e.end > start and e.start < end]
     links = (link for link in content.linker.links(file) if link.file and link.span[1] > start)
     listed = list(dict.fromkeys(link.file.name for link in links if link.file))
     return names or listed or [f"from line {file.lines.number(start)} on"]

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -16,6 +16,8 @@ _VERSION = b"1"
 
 
 class Sighting(NamedTuple):
+    """The state of the repository when a line was first seen."""
+
     commit: str
     """What HEAD was; empty before the first commit."""
     time: int
@@ -25,10 +27,10 @@ class Sighting(NamedTuple):
     was_staging: bool
 
 
-class Sightings:
-    """The record, in the state folder. It is no cache: without it, lines are seen anew.
+class FirstSeen:
+    """The commit at which each private line was first seen. It cannot be rebuilt.
 
-    Its first line is a version and a digest of the files last seen, which is all that most runs
+    The record opens with a version and a digest of the files last seen, which is all that most runs
     read. The rest is JSON: the sightings, and for each file's digest those of its lines.
     """
 
@@ -37,29 +39,35 @@ class Sightings:
         self._data = b""
         self._files: dict[str, dict[str, Sighting]] | None = None
 
-    def note(
-        self, files: Iterable[MemoryFile], now: Callable[[MemoryFile], Sighting], *, is_all: bool
+    def record(
+        self,
+        offsets: Mapping[MemoryFile, Collection[int]],
+        now: Callable[[MemoryFile], Sighting],
+        *,
+        is_all: bool,
     ) -> None:
-        """Record the lines that are new. If these files are all, drop those that are gone."""
-        claiming = {f.key: f for f in files if f.document.claims or f.document.loose_ends}
-        header = b"%s %s\n" % (_VERSION, digest(" ".join(sorted(claiming)), str(is_all)).encode())
+        """Record those of the lines at these offsets that are new.
+
+        If these files are all that there are, the lines of any others are dropped.
+        """
+        files = {file.key: file for file, places in offsets.items() if places}
+        header = b"%s %s\n" % (_VERSION, digest(" ".join(sorted(files)), str(is_all)).encode())
         self.refresh()
-        if self._data.startswith(header) or not (claiming or self._data):
+        if self._data.startswith(header) or not (files or self._data):
             return
-        known, seen = self._by_file(), dict[str, Sighting]()
-        for lines in known.values():
-            seen |= lines
-        recorded = {key: lines for key, lines in known.items() if key in claiming or not is_all}
-        for key in claiming.keys() - known.keys():
-            sighting = now(claiming[key])
-            recorded[key] = {line: seen.get(line, sighting) for line in _lines_of(claiming[key])}
+        known = self._by_file()
+        recorded = {key: lines for key, lines in known.items() if key in files or not is_all}
+        seen = {line: sighting for lines in known.values() for line, sighting in lines.items()}
+        for key in files.keys() - known.keys():
+            file, sighting = files[key], now(files[key])
+            recorded[key] = {line: seen.get(line, sighting) for line in _keys(file, offsets[file])}
         self._save(header, recorded)
 
-    def forget(self, file: MemoryFile, span: Span) -> None:
-        """Have the lines in a part of a file seen anew."""
+    def forget(self, file: MemoryFile, offsets: Iterable[int]) -> None:
+        """Have the lines at these offsets seen anew."""
         self.refresh()
         if lines := self._by_file().get(file.key):
-            dropped = _lines_of(file, span)
+            dropped = _keys(file, offsets)
             kept = {name: seen for name, seen in lines.items() if name not in dropped}
             others = {key: known for key, known in self._by_file().items() if key != file.key}
             self._save(_VERSION + b" -\n", others | {"-": kept})
@@ -113,8 +121,6 @@ def line_key(file: MemoryFile, offset: int) -> str:
     return digest(words, str(verified_on(file, offset)))[:16]
 
 
-def _lines_of(file: MemoryFile, within: Span | None = None) -> set[str]:
-    start, end = within or (0, len(file.text))
-    places = (found[1][0] for found in (*file.document.claims, *file.document.loose_ends))
-    lines = {line_around(file, at): at for at in places if start <= at <= end}
-    return {line_key(file, at) for at in lines.values()}
+def _keys(file: MemoryFile, offsets: Iterable[int]) -> set[str]:
+    one_for_each_line = {line_around(file, at): at for at in offsets}
+    return {line_key(file, at) for at in one_for_each_line.values()}

@@ -1,0 +1,178 @@
+"""The class from which each kind of claim derives, and how a file's claims are found."""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
+
+from pi_memlint.history.code import Code, CodeFile
+from pi_memlint.history.history import History
+from pi_memlint.history.removals import STAGED
+from pi_memlint.memory.file import MemoryFile
+from pi_memlint.model import Span
+
+if TYPE_CHECKING:
+    from pi_memlint.markdown.parser import Scan
+
+KINDS: dict[str, type["Claim"]] = {}
+"""Every subclass of `Claim` whose name has no leading underscore."""
+
+
+class Place(NamedTuple):
+    """Where a note makes a claim: the name of something, and any value that it gives it."""
+
+    name: Span
+    value: Span = (0, 0)
+
+
+class Refutation(NamedTuple):
+    """What became of a claim that held when it was written, and holds no longer."""
+
+    path: str
+    """The file that bore it out."""
+    correction: str
+    """What the note should say instead. Empty for what is gone."""
+    commit: str | None = None
+    """The commit that made it untrue: an id, `STAGED`, or None if that is not known."""
+    day: str = ""
+
+    @property
+    def is_staged(self) -> bool:
+        return self.commit == STAGED
+
+    @property
+    def when(self) -> str:
+        """The end of a message, such as " by 1a2b3c4 on 2026-03-01"."""
+        if self.commit:
+            return f" by {self.commit[:7]} on {self.day}"
+        return " by the staged changes" if self.is_staged else ""
+
+
+class Wording(NamedTuple):
+    """What to tell of a refuted claim. Its text is masked later."""
+
+    message: str
+    span: Span
+    """What the finding underlines."""
+    advice: str = ""
+    """By default: to correct, archive or renew the note."""
+    replace: tuple[Span, str] | None = None
+    """The part of the note that `fix --unsafe` replaces, and its new text."""
+
+
+class Claim:
+    """One thing that a note says about the repository.
+
+    A kind sets `rule`, and writes `find`, `evidence`, `holds_in` and `describe`. The methods below
+    those have defaults.
+    """
+
+    rule: ClassVar[str]
+    """The id of the rule that reports it. Several kinds may share one."""
+    is_about_a_word: ClassVar[bool] = False
+    """Whether `evidence` asks for `code.files_with(self.name)`, so that it has to be searched."""
+    reads_code: ClassVar[bool] = True
+    """Whether it depends on the text of files, and so cannot be judged where a clone lacks one."""
+
+    def __init_subclass__(cls) -> None:
+        if not cls.__name__.startswith("_"):
+            KINDS[cls.__name__] = cls
+
+    def __init__(self, file: MemoryFile, place: Place) -> None:
+        self.file = file
+        self.place = place
+        self.start = place.name[0]
+        self.name = file.raw(place.name)
+        self.value = file.raw(place.value)
+
+    @classmethod
+    def find(cls, scan: "Scan") -> Iterable[Place]:
+        """Where a text makes such claims. Examples, and what it says of the past, are dropped."""
+        raise NotImplementedError
+
+    def evidence(self, code: Code) -> list[str]:
+        """The paths of the files that could bear it out."""
+        raise NotImplementedError
+
+    def holds_in(self, file: CodeFile) -> bool:
+        """Whether this version of a file bears it out."""
+        raise NotImplementedError
+
+    def describe(self, refutation: Refutation) -> Wording:
+        """What to tell the user."""
+        raise NotImplementedError
+
+    def still_holds_in(self, file: CodeFile) -> bool:
+        """Whether a later version keeps it true enough, which may take less than `holds_in`."""
+        return self.holds_in(file)
+
+    def correction(self, then: CodeFile, now: Code) -> str | None:
+        """What the note should say today: "" if the thing is gone, None to report nothing."""
+        return ""
+
+    @property
+    def statement(self) -> tuple[str, ...]:
+        """All that its truth depends on, besides the code. The cache knows it by this."""
+        return type(self).__name__, self.name, self.value
+
+    def readings(self) -> Iterable[Self]:
+        """The claims to judge in its place. The first that is refuted is reported."""
+        return [self]
+
+    def may_fail(self, now: Code) -> bool:
+        """Whether it is worth reading any file for."""
+        return True
+
+    def refutation(self, then: Code, now: Code) -> Refutation | None:
+        """Given that it does not hold now: its refutation, if it held then."""
+        for file in map(then.read, self.evidence(then)):
+            if self.holds_in(file):
+                correction = self.correction(file, now)
+                return None if correction is None else Refutation(file.path, correction)
+        return None
+
+    @classmethod
+    def trace(cls, refuted: Mapping[Self, Refutation], history: History) -> dict[Self, Refutation]:
+        """The refutations, each with the commit that made its claim untrue."""
+        assert history.codebase
+        at_tip = history.codebase.at_tip({c.name for c in refuted if c.is_about_a_word})
+        staged = {
+            claim: refutation._replace(commit=STAGED)
+            for claim, refutation in refuted.items()
+            if any(map(claim.still_holds_in, map(at_tip.read, claim.evidence(at_tip))))
+        }
+        others = {claim: found for claim, found in refuted.items() if claim not in staged}
+        ends = history.last_commits_where(
+            {claim: (claim.statement, found.path) for claim, found in others.items()},
+            lambda claim, file: claim.still_holds_in(file),
+        )
+        return staged | {
+            claim: Refutation(found.path, found.correction, *ends[claim] or ())
+            for claim, found in others.items()
+        }
+
+    def is_redundant(self, refuted: Mapping["Claim", Refutation]) -> bool:
+        """Whether the finding on another refuted claim of its file says all that its own would."""
+        return False
+
+
+def claims_in(file: MemoryFile) -> list[Claim]:
+    """A file's claims, in the order of its text."""
+    return file.derived(_claims_in)
+
+
+def datable_offsets(file: MemoryFile) -> list[int]:
+    """Where a file has a claim or a loose end, for which it matters when the line was written."""
+    loose_ends = (end.span[0] for end in file.document.loose_ends)
+    return [*(claim.start for claim in claims_in(file)), *loose_ends]
+
+
+def places_in(scan: "Scan") -> list[tuple[str, Place]]:
+    """The kind and place of each claim that a text states as true today."""
+    found = {(place, name) for name, kind in KINDS.items() for place in kind.find(scan)}
+    return [(kind, place) for place, kind in sorted(found) if scan.tense.is_current(place.name)]
+
+
+def _claims_in(file: MemoryFile) -> list[Claim]:
+    if not (file.is_markdown and file.text):
+        return []
+    found = file.cached("claims", lambda: [(kind, *place) for kind, place in places_in(file.scan)])
+    return [KINDS[kind](file, Place(name, value)) for kind, name, value in found]

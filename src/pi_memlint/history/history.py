@@ -1,0 +1,265 @@
+"""The questions that rules and claims put to git's history."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from datetime import date
+from functools import cached_property
+from typing import TypeVar
+
+from pi_memlint import paths
+from pi_memlint.cache import Cache
+from pi_memlint.decoding import decode
+from pi_memlint.git import log
+from pi_memlint.git.refs import Refs
+from pi_memlint.git.repository import find_repository
+from pi_memlint.git.tree import Tree
+from pi_memlint.history.activity import Activity
+from pi_memlint.history.code import Codebase, CodeFile
+from pi_memlint.history.first_seen import FirstSeen, Sighting, line_around, line_key
+from pi_memlint.history.origins import LineOrigins
+from pi_memlint.history.past import Past
+from pi_memlint.history.removals import Removal, Removals
+from pi_memlint.history.timeline import Dating, commits_at
+from pi_memlint.memory.ages import entry_date, verified_on
+from pi_memlint.memory.file import MemoryFile
+from pi_memlint.stores.writers import folder_of
+from pi_memlint.views.layers import MAX_BYTES, Disk
+from pi_memlint.views.view import View, working_tree
+
+T = TypeVar("T")
+
+LACKS_OLD_CODE = "what the code held when notes were written"
+
+
+class History:
+    """The history that leads to a view. Outside git it is empty."""
+
+    def __init__(
+        self,
+        view: View,
+        roots: Collection[str],
+        cache: Cache,
+        today: date,
+        first_seen: FirstSeen,
+        has_secret: Callable[[str], bool],
+    ) -> None:
+        """`roots` are the folders and files in which git tracks memory."""
+        self.view = view
+        self.cache = cache
+        self.today = today
+        self.has_secret = has_secret
+        self.unknown: set[str] = set()
+        """Why some of what notes say about the code could not be judged."""
+        self.memory_folders = tuple(f"{root}/" for root in (".pi", *sorted(roots)))
+        self._repository = repository = view.repository
+        self._roots = roots
+        self._first_seen = first_seen
+        self._projects: dict[str, History] = {}
+        self._past = past = (
+            Past(repository, view.commit, cache) if repository and view.commit else None
+        )
+        self.origins = LineOrigins(past, roots)
+        self.activity = Activity(past) if past else None
+        self.codebase = Codebase(past, view, self.memory_folders, cache) if past else None
+        self._removals = Removals(past, view, has_secret) if past else None
+
+    def serves(self, view: View, roots: Collection[str], today: date) -> bool:
+        """Whether its answers hold for another view. Nothing watches other projects."""
+        is_same = view.shares_git_state(self.view) and (roots, today) == (self._roots, self.today)
+        return is_same and (view is self.view or not self._projects)
+
+    def about(self, file: MemoryFile) -> "History":
+        """The history of the project that a file speaks of, which Claude Code keeps it out of."""
+        if not (file.store and file.store.writer.is_named_for_a_project):
+            return self
+        slug = paths.name_of(paths.parent(file.store.folder))
+        if slug not in self._projects:
+            self._projects[slug] = self
+            if (folder := folder_of(slug)) and (repository := find_repository(folder)):
+                view = working_tree(repository.root, repository, Disk(repository.root))
+                project = History(view, (), Cache(), self.today, self._first_seen, self.has_secret)
+                self._projects[slug], project.unknown = project, self.unknown
+        return self._projects[slug]
+
+    def close(self) -> None:
+        """Stop the git children of other projects."""
+        for project in self._projects.values():
+            if project.view.repository:
+                project.view.repository.close()
+
+    @property
+    def has_all_refs(self) -> bool:
+        return self._repository is not None and not self._repository.shallow
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every question so far could be answered."""
+        return self.has_all_refs and not (self._repository and self._repository.gaps)
+
+    @cached_property
+    def refs(self) -> Refs | None:
+        return Refs(self._repository) if self._repository else None
+
+    def unless_missing(self, question: str) -> AbstractContextManager[None]:
+        """Give up a question, and note that, where git lacks the objects."""
+        return self._repository.unless_missing(question) if self._repository else nullcontext()
+
+    def note_missing(self, question: str) -> None:
+        if self._repository:
+            self._repository.gaps.add(question)
+
+    # When lines were written
+
+    def commits_at_writing(self, lines: Mapping[T, tuple[MemoryFile, int]]) -> dict[T, list[str]]:
+        """For each line, given by an offset in it, the commits at which it may have been true."""
+        assert self._past
+        commits: dict[T, list[str]] = {}
+        datings: dict[T, Dating] = {}
+        for asker, (file, at) in lines.items():
+            verified = min(verified_on(file, at), self.today.toordinal())
+            origin = self.origins.of_line(file, line_around(file, at))
+            if origin and verified < (origin.day or date.min).toordinal():
+                around = filter(None, (origin.commit, origin.parent))
+                commits[asker] = list(around) if origin.day else []
+            else:
+                entry, seen = file.entry_at(at), self.sighting(file, at)
+                day = entry and entry_date(entry, self.today)
+                datings[asker] = Dating(day.toordinal() if day else seen.day, verified, seen)
+        by_dating = commits_at(set(datings.values()), self._past)
+        commits |= {asker: by_dating[dating] or [] for asker, dating in datings.items()}
+        if self._past.repository.shallow and not all(commits.values()):
+            self.unknown.add("this clone is shallow")
+        return commits
+
+    def sighting(self, file: MemoryFile, at: int) -> Sighting:
+        """When the line around an offset was first seen, which is now if it never was."""
+        recorded = self._first_seen.of(file, line_key(file, at))
+        return recorded or self._seen_now(self.view.saved_on(file.path))
+
+    def first_sighting(self, file: MemoryFile) -> Sighting:
+        """What to record of a file's lines that are new."""
+        return self.about(file)._seen_now(self.view.saved_on(file.path))
+
+    def _seen_now(self, saved_on: date | None) -> Sighting:
+        repository, commit = self._repository, self.view.commit
+        saved = min(saved_on or self.today, self.today).toordinal()
+        is_staging = bool(repository and self.view.moment != "committed" and repository.staged)
+        return Sighting(commit or "", self._time_of_tip, saved, is_staging)
+
+    @cached_property
+    def _time_of_tip(self) -> int:
+        return self._past.repository.time_of(self._past.tip) if self._past else 0
+
+    # What became of the code
+
+    def require_codebase(self) -> Codebase | None:
+        """The code, then and now. If there is no commit, None, with a note on why."""
+        if self.codebase is None:
+            cause = "there is no commit yet" if self._repository else "this is outside git"
+            self.unknown.add(cause)
+        return self.codebase
+
+    def removals(self, wanted: Collection[str]) -> dict[str, Removal]:
+        """What became of those of the paths that git once had, and has removed."""
+        return self._removals.of(wanted) if self._removals else {}
+
+    def last_commits_where(
+        self, asked: Mapping[T, tuple[object, str]], was_true: Callable[[T, CodeFile], bool]
+    ) -> dict[T, tuple[str, str] | None]:
+        """The id and day of the newest commit before which something `was_true` of a file.
+
+        `asked` gives a key for what is true, by which the cache knows it, and the file's path.
+        """
+        past, codebase = self._past, self.codebase
+        assert past and codebase
+
+        def from_log(wanted: list[T]) -> dict[T, tuple[str, str]]:
+            found, waiting = dict[T, tuple[str, str]](), defaultdict[str, list[T]](list)
+            for asker in wanted:
+                waiting[asked[asker][1]].append(asker)
+            options = "--no-renames", "--topo-order", "--full-history", "--diff-filter=MD"
+            with self.unless_missing(LACKS_OLD_CODE):
+                for commit in past.log(*options, within=waiting):
+                    for change in commit.changes:
+                        askers = [a for a in waiting.get(change.path, ()) if a not in found]
+                        if askers and change.before:
+                            file = CodeFile(change.path, codebase.text_of(change.before.object_id))
+                            when = commit.id, str(commit.day)
+                            found |= {asker: when for asker in askers if was_true(asker, file)}
+                    if len(found) == len(wanted):
+                        break
+            if codebase.missing:
+                self.note_missing(LACKS_OLD_CODE)
+            return found
+
+        keys = {asker: ("last true", key) for asker, key in asked.items()}
+        return past.remembered(keys, from_log, lambda a, _, commit: commit.touches([asked[a][1]]))
+
+    # The commit that is being made or pushed
+
+    def additions(self, files: Iterable[str]) -> set[str]:
+        """Those of these tracked files that are new in the commit being made or pushed."""
+        repository, parents = self._repository, self.view.parents
+        if repository is None or parents is None:
+            return set()
+        added = set(files)
+        if self.view.moment == "staged":
+            added &= self.staged_paths
+        return {path for path in added if not any(path in tree for tree in self.parents)}
+
+    @cached_property
+    def parents(self) -> list[Tree]:
+        """The trees on which the commit being made or pushed builds."""
+        repository, parents = self._repository, self.view.parents
+        return list(map(repository.tree, parents)) if repository and parents else []
+
+    def former_path(self, path: str) -> str | None:
+        """Where a file was before the commit being made or pushed moved it."""
+        return self.moves.get(path) if self.view.parents and self.additions([path]) else None
+
+    @cached_property
+    def moves(self) -> dict[str, str]:
+        """The old path of each file that the commit being made or pushed moves."""
+        repository, view, moves = self._repository, self.view, dict[str, str]()
+        is_staged = view.moment == "staged"
+        if repository is None or (is_staged and all(c.status != "D" for c in repository.staged)):
+            return moves
+        with repository.unless_missing("which files were moved"):
+            for parent in view.parents or ():
+                renames = log.renames_since(repository, parent, None if is_staged else view.commit)
+                moves |= {new: old for old, new in renames.items()}
+        return moves
+
+    @cached_property
+    def staged_paths(self) -> set[str]:
+        """The paths that git's index has otherwise than HEAD, if it has any memory."""
+        if self._repository is None or not self._roots:
+            return set()
+        return {change.path for change in self._repository.staged}
+
+    def texts_at_head(self, wanted: Sequence[str]) -> dict[str, str]:
+        """The text of each file in the last commit. It is empty for one that has none there."""
+        repository, texts = self._repository, dict.fromkeys(wanted, "")
+        if repository and repository.head:
+            names = {f"{repository.head}:{path}": path for path in wanted if "\n" not in path}
+            repository.read_ahead(names, MAX_BYTES)
+            for name, path in names.items():
+                source = decode(repository.read_object(name, MAX_BYTES) or b"")
+                texts[path] = source.text if source else ""
+        return texts
+
+    def was_ever_committed(self, path: str, object_id: str | None = None) -> bool:
+        """Whether a commit on any ref or in the reflog has the path, or that version of it."""
+        options = ["--all", "--reflog", "--full-history", "--max-count=1"]
+        options += [f"--find-object={object_id}"] if object_id else []
+        if self._repository:
+            with self.unless_missing("whether a lost file was ever committed"):
+                return bool([*log.commits(self._repository, options, [path], with_changes=False)])
+        return False
+
+    def is_first_staging(self, path: str) -> bool:
+        """Whether git's index adds a version of the file that no commit has."""
+        staged = self._repository.staged if self._repository else []
+        added = next((c.after for c in staged if (c.status, c.path) == ("A", path)), None)
+        return added is not None and not self.was_ever_committed(path, added.object_id)

@@ -1,0 +1,113 @@
+"""The commit in which each line of tracked memory was written."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+from pi_memlint.git.log import Commit, added_lines
+from pi_memlint.history.past import Past
+from pi_memlint.markdown.document import Entry
+from pi_memlint.memory.file import MemoryFile
+from pi_memlint.model import Span
+from pi_memlint.patterns import pattern
+
+_LAYOUT_BYTES = b"\0 \t\r\n\xef\xbb\xbf\xfe\xff"
+_LINE_OF_TEXT = pattern(r"(?m)^[^\S\n]*+\S.*")
+
+
+class Origin(NamedTuple):
+    commit: str
+    parent: str | None
+    day: date | None
+    """None at the edge of a shallow clone, where the line may be any age."""
+
+
+class _Addition(NamedTuple):
+    """A commit that added a line. These sort with the oldest first."""
+
+    day: date
+    turn: int
+    origin: Origin
+
+
+class LineOrigins:
+    """The first commit of each line under `roots`.
+
+    Lines are known by their text, so one that moved between files keeps its date.
+    """
+
+    def __init__(self, past: Past | None, roots: Collection[str]) -> None:
+        self._past = past
+        self._roots = sorted(roots)
+
+    def of_line(self, file: MemoryFile, line: Span) -> Origin | None:
+        """The first commit that had this line, or None if none has."""
+        if not (self._past and file.tracked and file.source):
+            return None
+
+        def from_log(_: object) -> dict[Span, tuple[str, str | None, int]]:
+            first = _oldest(self._additions_of(file, file.raw(line)).values())
+            return {line: (*first[:2], first.day.toordinal() if first.day else 0)} if first else {}
+
+        def is_outdated_by(_: Span, known: tuple[str, object, int] | None, commit: Commit) -> bool:
+            may_be_first = known is None or commit.authored.toordinal() < known[-1]
+            return may_be_first and commit.touches(self._roots)
+
+        key = "origin", file.masked(line), file.source.encoding, self._roots
+        if known := self._past.remembered({line: key}, from_log, is_outdated_by)[line]:
+            commit, parent, day = known
+            return Origin(commit, parent, date.fromordinal(day) if day else None)
+        return None
+
+    def of_entry(self, file: MemoryFile, entry: Entry) -> Origin | None:
+        """The first commit with an entry's longest line or title. Others may be boilerplate."""
+        longest = max(file.raw(entry.span).split("\n"), key=len)
+        additions = list(self._additions_of(file, longest).values())
+        title = file.raw(file.lines.around(entry.title[0]))
+        # A title such as "Notes" says nothing if it stands twice, or in another file.
+        of_title = self._additions_of(file, title).get(file.path)
+        if of_title and file.derived(_line_counts)[title] == 1:
+            additions.append(of_title)
+        return _oldest(additions)
+
+    def last_written(self, file: MemoryFile, part: Span) -> date | None:
+        """The day on which the newest line of a part was committed. None if one is not yet."""
+        lines = (match.span() for match in _LINE_OF_TEXT.finditer(file.text, *part))
+        days = [origin and origin.day for origin in (self.of_line(file, line) for line in lines)]
+        return max(filter(None, days)) if days and all(days) else None
+
+    def _additions_of(self, file: MemoryFile, line: str) -> dict[str, _Addition]:
+        if not (file.tracked and file.source):
+            return {}
+        return self._additions.get(_key(line.encode(file.source.encoding, "replace")), {})
+
+    @cached_property
+    def _additions(self) -> dict[bytes, dict[str, _Addition]]:
+        """For each line, its first addition to each file."""
+        past, found = self._past, dict[bytes, dict[str, _Addition]]()
+        if past and self._roots:
+            with past.repository.unless_missing("when lines were written"):
+                lines = added_lines(past.repository, past.tip, self._roots)
+                for newer, (commit, path, text) in enumerate(lines):
+                    parent = next(iter(commit.parents), None)
+                    day = commit.authored if parent or not past.repository.shallow else None
+                    addition = _Addition(day or date.min, -newer, Origin(commit.id, parent, day))
+                    found.setdefault(_key(text), {})[path] = addition
+                return found
+        return {}
+
+
+def _line_counts(file: MemoryFile) -> Counter[str]:
+    return Counter(file.text.split("\n"))
+
+
+def _oldest(additions: Iterable[_Addition]) -> Origin | None:
+    oldest = min(additions, default=None)
+    return oldest.origin if oldest else None
+
+
+def _key(line: bytes) -> bytes:
+    """A line without what changes when a file is only saved differently."""
+    return line.translate(None, _LAYOUT_BYTES).lstrip(b"-*+")

@@ -1,0 +1,102 @@
+"""What became of paths that git once had and no longer has."""
+
+from collections.abc import Callable, Collection
+from functools import cached_property
+from typing import NamedTuple
+
+from pi_memlint import paths
+from pi_memlint.git import log
+from pi_memlint.history.past import Past
+from pi_memlint.views.view import View
+
+STAGED = ""
+"""Stands for the commit that is being made."""
+
+_MOST_RENAMES_IN_A_ROW = 5
+_COMMITS_AT_ONCE = 500
+"""What a command line holds."""
+
+
+class Removal(NamedTuple):
+    """The last commit that removed a file, or one in a folder."""
+
+    commit: str
+    day: str
+    new_path: str
+    """Where it went, if it was renamed."""
+
+
+class Removals:
+    def __init__(self, past: Past, view: View, has_secret: Callable[[str], bool]) -> None:
+        self._past = past
+        self._view = view
+        self._has_secret = has_secret
+
+    def of(self, wanted: Collection[str]) -> dict[str, Removal]:
+        """Those of the paths that were removed. A `new_path` is one that git has today."""
+        removals = self._last_removals(wanted)
+        new_paths: dict[str, str] = {}
+        moving = {path: removal.new_path for path, removal in removals.items() if removal.new_path}
+        for _ in range(_MOST_RENAMES_IN_A_ROW):
+            new_paths |= {path: new for path, new in moving.items() if self._view.tracked.has(new)}
+            moving = {path: new for path, new in moving.items() if path not in new_paths}
+            onward = {old: r.new_path for old, r in self._last_removals(moving.values()).items()}
+            moving = {path: onward[new] for path, new in moving.items() if onward.get(new)}
+        return {p: r._replace(new_path=new_paths.get(p, "")) for p, r in removals.items()}
+
+    def _last_removals(self, wanted: Collection[str]) -> dict[str, Removal]:
+        staged = {
+            path: Removal(STAGED, "", _moved_to(path, self._staged_renames))
+            for path in wanted
+            if paths.nfc(path) in self._staged_deletions
+        }
+        committed = self._past.remembered(
+            {path: ("removal", path) for path in wanted if path not in staged},
+            self._from_log,
+            lambda path, _, commit: commit.touches([path]),
+            may_store=lambda found: not self._has_secret(Removal(*found).new_path),
+        )
+        return staged | {path: Removal(*found) for path, found in committed.items() if found}
+
+    def _from_log(self, wanted: list[str]) -> dict[str, tuple[str, str, str]]:
+        repository, removed_by = self._past.repository, dict[str, log.Commit]()
+        spelled = {spelling: path for path in wanted for spelling in paths.spellings(path)}
+        options = "--no-renames", "--diff-filter=D", "--full-history", "--topo-order"
+        with repository.unless_missing("which files were deleted"):
+            for commit in self._past.log(*options, within=spelled):
+                for change in commit.changes:
+                    for step in spelled.keys() & (change.path, *paths.ancestors(change.path)):
+                        removed_by.setdefault(spelled[step], commit)
+        names, renames = sorted({c.id for c in removed_by.values()}), dict[str, dict[str, str]]()
+        with repository.unless_missing("which deleted files were renamed"):
+            for at in range(0, len(names), _COMMITS_AT_ONCE):
+                arguments = "--no-walk", "-M", "--diff-filter=R", *names[at : at + _COMMITS_AT_ONCE]
+                for commit in log.commits(repository, arguments):
+                    renames[commit.id] = log.renames_among(commit.changes)
+        return {
+            path: (commit.id, str(commit.day), _moved_to(path, renames.get(commit.id, {})))
+            for path, commit in removed_by.items()
+        }
+
+    @cached_property
+    def _staged_deletions(self) -> set[str]:
+        """The files that the commit being made deletes, and the folders above them."""
+        staged = [] if self._view.moment == "committed" else self._past.repository.staged
+        deleted = (paths.nfc(change.path) for change in staged if change.status == "D")
+        return {step for path in deleted for step in (path, *paths.ancestors(path))}
+
+    @cached_property
+    def _staged_renames(self) -> dict[str, str]:
+        with self._past.repository.unless_missing("which deleted files were renamed"):
+            return log.renames_since(self._past.repository, self._past.tip)
+        return {}
+
+
+def _moved_to(path: str, renames: dict[str, str]) -> str:
+    """Where a path went, if anywhere. A folder has moved if its renamed files went to one place."""
+    path = paths.nfc(path)
+    if path in renames:
+        return renames[path]
+    inside = [(old[len(path) :], new) for old, new in renames.items() if old.startswith(f"{path}/")]
+    homes = {new.removesuffix(tail) for tail, new in inside if new.endswith(tail)}
+    return homes.pop() if len(homes) == 1 else ""
