@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from importlib import import_module
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Literal
 from pi_memlint.cache import Cache
 from pi_memlint.model import Span
 from pi_memlint.secrets.secret import Secret
+from pi_memlint.similar import SubjectIndex
 from pi_memlint.text import Lines, digest
 
 if TYPE_CHECKING:
@@ -36,6 +38,8 @@ class Analyser:
         self.patterns = secret_patterns
         self._patterns_key = digest(repr(secret_patterns))
         self.date_order = date_order
+        self.subjects = defaultdict[str, SubjectIndex](SubjectIndex)
+        """For each store, by its root, which of its texts treat one subject."""
 
     @cached_property
     def scanner(self) -> Scanner:

@@ -9,7 +9,7 @@ from typing import cast
 
 from pi_memlint.errors import UserError
 from pi_memlint.model import Severity
-from pi_memlint.text import did_you_mean
+from pi_memlint.similar import did_you_mean
 
 PACKAGE_DIR = os.path.dirname(os.path.abspath(__file__))
 _IN_CHECKOUT = os.path.join(os.path.dirname(os.path.dirname(PACKAGE_DIR)), "rules")

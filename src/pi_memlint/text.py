@@ -2,19 +2,12 @@
 
 from __future__ import annotations
 
-import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 from itertools import accumulate
 
 from pi_memlint.model import Region, Span
-from pi_memlint.patterns import pattern
-
-_WORD = pattern(r"[぀-ヿ㐀-鿿]|[^\W_぀-ヿ㐀-鿿]+")
-_ASCII_WORDS = bytes(code if chr(code).isalnum() else 32 for code in range(128)).lower() + bytes(
-    128
-)
 
 
 class Lines:
@@ -104,19 +97,6 @@ def replace_spans(text: str, spans: Iterable[Span], mark: str, within: Span | No
     return "".join([*pieces, text[position:limit]])
 
 
-def words_of(text: str) -> list[str]:
-    """The words of a text in lower case, with each Chinese character a word."""
-    if text.isascii():
-        return text.encode().translate(_ASCII_WORDS).decode().split()
-    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
-
-
-def encoded_words_of(text: str) -> list[bytes]:
-    if text.isascii():
-        return text.encode().translate(_ASCII_WORDS).split()
-    return " ".join(words_of(text)).encode().split()
-
-
 def digest(*parts: str | bytes) -> str:
     """128 bits of BLAKE2b over the parts, the same on every platform."""
     hasher = blake2b(digest_size=16)
@@ -129,23 +109,3 @@ def digest(*parts: str | bytes) -> str:
 
 def plural(count: int, noun: str, nouns: str = "") -> str:
     return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
-
-
-def nearest(word: str, choices: Iterable[str]) -> str | None:
-    """The choice that `word` is a misspelling or an abbreviation of, whatever its case."""
-    from difflib import get_close_matches
-
-    by_lower_case = {choice.lower(): choice for choice in choices}
-    word = word[:64].lower()
-    close = get_close_matches(word, by_lower_case, n=1, cutoff=0.7) or [
-        choice
-        for choice in by_lower_case
-        if min(len(word), len(choice)) >= 3 and (word.startswith(choice) or choice.startswith(word))
-    ]
-    return by_lower_case[close[0]] if close else None
-
-
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """A sentence that suggests the nearest choice, after a space; or nothing if none is near."""
-    meant = nearest(word, choices)
-    return f" Did you mean `{meant}`?" if meant else ""

@@ -13,8 +13,8 @@ PACKAGE = ROOT / "src/pi_memlint"
 # From the bottom up. A part may import its own modules, and those of the rows before it.
 LAYERS = [
     "__init__ errors invocation model patterns",
-    "paths text",
-    "catalog decoding state dates similar",
+    "paths similar text",
+    "catalog decoding state dates",
     "cache markdown schemas secrets",
     "hazards",
     "analysis",

@@ -10,7 +10,7 @@ from typing import NamedTuple, NoReturn
 from pi_memlint import __version__
 from pi_memlint.cli import console
 from pi_memlint.errors import UserError
-from pi_memlint.text import did_you_mean
+from pi_memlint.similar import did_you_mean
 
 
 class Command(NamedTuple):

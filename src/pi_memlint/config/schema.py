@@ -10,7 +10,7 @@ from pi_memlint import catalog, paths
 from pi_memlint.config.settings import DEFAULTS
 from pi_memlint.dates import LifetimeError, parse_lifetime
 from pi_memlint.errors import UserError
-from pi_memlint.text import did_you_mean
+from pi_memlint.similar import did_you_mean
 
 Level = Literal["error", "warning", "info", "off"]
 

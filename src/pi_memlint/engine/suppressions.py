@@ -12,7 +12,7 @@ from pi_memlint.model import Edit, Fix, Problem, Span, safe_fix
 from pi_memlint.patterns import pattern
 from pi_memlint.rules.scopes import RULES, Run
 from pi_memlint.rules.truth import TRUTH_RULES
-from pi_memlint.text import did_you_mean
+from pi_memlint.similar import did_you_mean
 
 UNUSED_SUPPRESSION = "unused-suppression"
 UNSUPPRESSIBLE = (

@@ -14,8 +14,6 @@ from pi_memlint.rules.truth import TRUTH_RULES
 
 # No write makes a claim untrue or changes what git tracks, and only a person can review.
 _NEVER_CAUSED = (*TRUTH_RULES, "context-index-stale", "private-file-tracked", "unreviewed-share")
-_MOST_FILES_COMPARED = 150
-"""Past it, overlaps are left to the commit: finding them would hold up every write."""
 
 
 class Watched:
@@ -56,8 +54,7 @@ class Watched:
         files, known = list(workspace.files.values()), self._known
         if files == self._files and known:
             return []
-        crowded = ["overlapping-entries"] if len(files) > _MOST_FILES_COMPARED else []
-        found = self.linter.find(workspace, Selection(ignore=[*_NEVER_CAUSED, *crowded]))
+        found = self.linter.find(workspace, Selection(ignore=_NEVER_CAUSED))
         run = self.linter.run_on(workspace)
         names = [
             (o, {m.fingerprint for m in members_of(o, run)}) for o in found if o.severity != "info"

@@ -45,7 +45,7 @@ class Loader:
                     f for root in store.roots for f in self._add(view, files, layout, root, store)
                 ]
                 if own:
-                    stores.append(StoreContent(layout, store, view, own, self.analyser.cache))
+                    stores.append(StoreContent(layout, store, view, own, self.analyser))
                     files |= {file.path: file for file in stores[-1].files}
         unread = {file.path: file for file in self._unread(view, layouts, files)}
         self._redactor.learn_project(self.analyser, [*files.values(), *unread.values()])

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Self, TypeVar
 
-from pi_memlint.cache import Cache
+from pi_memlint.analysis import Analyser
 from pi_memlint.config.settings import Settings
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.links import Linker
+from pi_memlint.similar import SubjectIndex
 from pi_memlint.stores.layout import Layout, Role, Store
 from pi_memlint.text import digest
 from pi_memlint.views.view import View
@@ -21,12 +22,12 @@ class StoreContent:
     """The files of one store, each in the role that its text shows, and the links between them."""
 
     def __init__(
-        self, layout: Layout, store: Store, view: View, files: list[MemoryFile], cache: Cache
+        self, layout: Layout, store: Store, view: View, files: list[MemoryFile], analyser: Analyser
     ) -> None:
         self.layout = layout
         self.store = store
         self.is_switched_on = layout.is_switched_on(store)
-        self._cache = cache
+        self._analyser = analyser
         by_path_alone = Linker(view, files)
         self.files = [_in_true_role(file, by_path_alone) for file in files]
         self.linker = Linker(view, self.files)
@@ -34,12 +35,21 @@ class StoreContent:
     def with_role(self, *roles: Role) -> list[MemoryFile]:
         return [file for file in self.files if file.role in roles]
 
-    def derived(self, inputs: Iterable[str], compute: Callable[[], T]) -> T:
-        """The result of a costly comparison, worked out again only when its `inputs` change.
+    def cached(self, inputs: Iterable[str], compute: Callable[[], T]) -> T:
+        """The result of a costly comparison, kept between runs for as long as its `inputs` are.
 
         They start with the comparison's name. The result holds numbers, never memory's text.
         """
-        return self._cache.get(digest("\0".join(inputs)), compute)
+        return self._analyser.cache.get(digest("\0".join(inputs)), compute)
+
+    def state_of(self, files: Iterable[MemoryFile]) -> list[str]:
+        """All that the entries of these files depend on, as inputs for `cached`."""
+        return [str(self._analyser.date_order), *(f"{f.key} {f.role} {f.place}" for f in files)]
+
+    @property
+    def subjects(self) -> SubjectIndex:
+        """The index that follows this store from one check to the next."""
+        return self._analyser.subjects[self.store.roots[0]]
 
 
 class Workspace:

@@ -1,23 +1,19 @@
 """Cuts a file into the notes that are kept, and tells what has become of those that left it."""
 
-from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
-from itertools import chain
 
 from pi_memlint import paths
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.patterns import pattern
 from pi_memlint.records.copies import Copy, Note
 from pi_memlint.records.format1 import part_spans
-from pi_memlint.text import words_of
+from pi_memlint.similar import WordIndex, words_of
 
 _REWORDED = 0.5
 """The share of a note's words that make an entry which was just written its rewording."""
 _SAID_ELSEWHERE = 0.8
 """The same for an entry that was there before, and so may share words by chance."""
-_ENTRIES_PER_WORD = 50
-_COMPARED = 8
 _FIELD_LINE = pattern(r"(?im)^[-* ]*(?:recorded|category|source|type|verified|updated):.*")
 _UNWATCHED_NAMES = ("SCRATCHPAD.md", "activeContext.md")
 
@@ -67,10 +63,7 @@ class Whereabouts:
         """Whether an entry has the note's title, or enough of its words."""
         if note.title.casefold() in self._titles:
             return True
-        words, (entries, holders) = _telling_words(note.text), self._by_word
-        votes = Counter(chain.from_iterable(holders.get(word, ()) for word in sorted(words)))
-        close = (entries[position] for position, _ in votes.most_common(_COMPARED))
-        return any(len(words & entry) > self._share * len(words) for entry in close)
+        return self._entries.any_has(_telling_words(note.text), self._share)
 
     @cached_property
     def _lines(self) -> set[str]:
@@ -81,13 +74,8 @@ class Whereabouts:
         return {file.title(entry).casefold() for file in self._files for entry in file.entries}
 
     @cached_property
-    def _by_word(self) -> tuple[list[set[str]], dict[str, list[int]]]:
-        entries = [_telling_words(f.raw(e.span)) for f in self._files for e in f.entries]
-        holders: dict[str, list[int]] = defaultdict(list)
-        for position, words in enumerate(entries):
-            for word in words:
-                holders[word].append(position)
-        return entries, {word: held[:_ENTRIES_PER_WORD] for word, held in holders.items()}
+    def _entries(self) -> WordIndex:
+        return WordIndex([_telling_words(f.raw(e.span)) for f in self._files for e in f.entries])
 
 
 class Fates:

@@ -17,7 +17,8 @@ from pi_memlint.markdown.outline import Outline
 from pi_memlint.markdown.parser import Scan
 from pi_memlint.model import Span
 from pi_memlint.records.format1 import part_spans
-from pi_memlint.text import containing, words_of
+from pi_memlint.similar import jaccard, word_pairs, words_of
+from pi_memlint.text import containing
 
 _MOST_COMPARISONS = 40_000
 _LONGEST_RUN = 20
@@ -226,18 +227,20 @@ def _match_similar(
     olds = {at: _word_pairs(base[at]) for at in gone}
     for at in new:
         pairs = _word_pairs(side[at])
-        shares = {n: len(pairs & old) / max(1, len(pairs | old)) for n, old in olds.items()}
+        shares = {n: jaccard(pairs, old) for n, old in olds.items()}
         best = max(shares, key=shares.__getitem__, default=None)
         if best is not None and shares[best] >= 0.5:
             origins[at] = best
             del olds[best]
 
 
-def _word_pairs(passage: Passage) -> set[tuple[str, str]]:
+def _word_pairs(passage: Passage) -> set[int]:
     lines = passage.text.split("\n")[bool(passage.title) :]
     fields = ("- Recorded:", "- Category:", "- Source:")
-    words = words_of("\n".join(line for line in lines if not line.startswith(fields)))
-    return set(zip(["", *words], words, strict=False))
+    # The opening word gives a note of one word a pair too.
+    return word_pairs(
+        "\n".join(["start", *(line for line in lines if not line.startswith(fields))])
+    )
 
 
 def _match_in_place(

@@ -10,7 +10,7 @@ from pi_memlint.memory.ages import entry_date, lifetime_fields, verified_on
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.review import signals
 from pi_memlint.review.doubts import POINTS, Note, doubts_in
-from pi_memlint.rules.overlaps import overlap_groups
+from pi_memlint.rules.overlaps import overlaps_in
 from pi_memlint.rules.scopes import Run
 from pi_memlint.rules.truth import TRUTH_RULES, judge_claims
 from pi_memlint.stores.layout import AGEING
@@ -82,8 +82,8 @@ def _overlaps(workspace: Workspace, run: Run) -> dict[Note, Note]:
     if run.settings.rules.get("overlapping-entries") == "off":
         return {}
     groups = (
-        [Note.at(file, start) for file, start in group]
+        [Note.at(part.file, part.start) for part in overlap.parts]
         for content in workspace.stores
-        for group, _ in overlap_groups(content, run)
+        for overlap in overlaps_in(content, run)
     )
     return {note: notes[at - 1] for notes in groups for at, note in enumerate(notes)}

@@ -12,8 +12,8 @@ from pi_memlint.patterns import pattern
 from pi_memlint.rules.cited_paths import members
 from pi_memlint.rules.scopes import Run, file_rule, repository_rule
 from pi_memlint.schemas.json_text import JsonPath
+from pi_memlint.similar import did_you_mean
 from pi_memlint.stores.layout import PATH_SETTINGS, lookup
-from pi_memlint.text import did_you_mean
 
 ADAPTERS = (
     "backend-api",

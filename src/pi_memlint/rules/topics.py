@@ -66,8 +66,10 @@ def topic_conflict(content: StoreContent, _run: Run) -> Iterator[Problem]:
     topics = content.with_role("topic")
     if not topics:
         return
-    inputs = ["conflicts", *[file.place for file in topics]]
-    for later, earlier in content.derived(inputs, partial(_conflicts, topics)):
+    names = [paths.name_of(file.place) for file in topics]
+    for later, earlier in content.cached(
+        ["conflicts", *names], lambda: [*conflicting_pairs(names)]
+    ):
         yield _conflict_problem(topics[later], topics[earlier])
     for handbook in content.with_role("handbook"):
         if handbook.name == "MEMORY.md" and handbook.is_at_top and handbook.entries:
@@ -93,11 +95,6 @@ def too_many_files(content: StoreContent, _run: Run) -> Iterator[Problem]:
             identity="over the limit" if is_over else "",
             severity=None if is_over else "warning",
         )
-
-
-def _conflicts(topics: list[MemoryFile]) -> list[tuple[int, int]]:
-
-    return list(conflicting_pairs([paths.name_of(file.place) for file in topics]))
 
 
 def _conflict_problem(file: MemoryFile, other: MemoryFile) -> Problem:

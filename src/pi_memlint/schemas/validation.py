@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 
 from pi_memlint.schemas.constraints import MAX_FAULTS, JsonObject, Tally
 from pi_memlint.schemas.json_text import JsonError, JsonPath, Positions, parse
-from pi_memlint.text import nearest
+from pi_memlint.similar import nearest
 
 Document = Literal["profile", "context-index"]
 # Start, end, kind, message, help. `{found}` in a message stands for the text of the span.
