@@ -28,7 +28,7 @@ def _needs_an_answer(event: bytes) -> bool:
     """Claude Code starts us for every call, and nearly all of them need nothing more loaded."""
     import json
 
-    from pi_memlint.guard.claude import needs_an_answer
+    from pi_memlint.guard.calls import needs_an_answer
 
     try:
         return needs_an_answer(json.loads(event))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pi_memlint.cache import Cache
 from pi_memlint.model import Span
+from pi_memlint.secrets.accepted import has_pragma
 from pi_memlint.secrets.secret import Secret
 from pi_memlint.similar import SubjectIndex
 from pi_memlint.text import Lines, digest
@@ -74,8 +75,6 @@ class Analyser:
         pair = lines.text(number), next(filter(str.strip, above), "")
         if not any("pragma" in line for line in pair):
             return False
-        from pi_memlint.secrets.accepted import has_pragma
-
         return self.cache.get(f"pragma {key} {number}", lambda: has_pragma(*pair))
 
     def hazards(

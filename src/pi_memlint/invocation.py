@@ -1,7 +1,9 @@
 """How this program is started: by a hook or an agent, and by a user who follows its advice."""
 
 import os
+import shlex
 import sys
+import sysconfig
 
 NAME = "pi-memlint"
 
@@ -11,8 +13,6 @@ def program() -> str:
     started = os.path.abspath(sys.argv[0])
     if os.path.basename(started).startswith(NAME):
         return started
-    import sysconfig
-
     return os.path.join(sysconfig.get_path("scripts"), NAME + ".exe" * (os.name == "nt"))
 
 
@@ -28,8 +28,6 @@ def command() -> str:
     names = (NAME, f"{NAME}.exe")
     if any(os.access(os.path.join(folder, name), os.X_OK) for folder in folders for name in names):
         return NAME
-    import shlex
-
     return shlex.quote(program().replace(os.sep, "/"))
 
 

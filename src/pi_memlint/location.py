@@ -24,6 +24,8 @@ class Location(NamedTuple):
     """Where the environment puts an agent's folder, by its usual place in the home folder."""
     only: Sequence[str] = ()
     """In the home, the folders whose stores are loaded. Empty for all."""
+    base: str = ""
+    """The folder from which paths outside git are shown."""
 
     @property
     def has_markers(self) -> bool:
@@ -47,8 +49,7 @@ class Location(NamedTuple):
 
     @property
     def trusted(self) -> list[str]:
-        """The folders that may be links out of the root, as in a home that a dotfiles tool
-        keeps."""
+        """The folders that may be links out of the root, as a dotfiles tool makes them."""
         if not self.is_home:
             return []
         folders = [Layout.of_home(self.moved).at(PI_GLOBAL.root), *self.agent_folders]
@@ -84,7 +85,16 @@ class Location(NamedTuple):
             return path if paths.is_absolute(path) else f"~/{path}"
         if self.repository:
             return path or "."
-        return _relative(os.path.join(self.root, paths.to_native(path)), os.getcwd(), outside=True)
+        return _relative(os.path.join(self.root, paths.to_native(path)), self.base, outside=True)
+
+    def path_of(self, shown: str) -> str | None:
+        """The path that `display` spells so, or that is absolute. None if it is outside."""
+        start = self.root if self.repository or self.is_home else self.base
+        written = os.path.abspath(os.path.join(start, os.path.expanduser(paths.to_native(shown))))
+        for path in (os.path.realpath(written), written):
+            if paths.is_native_within(path, self.root):
+                return _relative(path, self.root)
+        return paths.from_native(written) if self.is_home else None
 
 
 def locate(
@@ -93,14 +103,14 @@ def locate(
     """The location that the paths on a command line mean."""
     if is_global and not arguments:
         return _home()
-    here = _locate_folder(_working_directory())
+    here = locate_folder(_working_directory())
     home = _home()
     named = [_existing(argument, home if is_global else here, must_exist) for argument in arguments]
     is_personal = named and all(_is_global_memory(home, path) for path in named)
     if is_global or (is_personal and not find_repository(_folder_of(named[0]))):
         return home._replace(scope=[_relative(path, home.root) for path in named])
     if named and not (here.repository and _belongs_to(here, named[0])):
-        there = _locate_folder(_folder_of(named[0]))
+        there = _project_around(_folder_of(named[0]))._replace(base=here.base)
         is_inside = (
             not there.repository
             and not here.repository
@@ -115,6 +125,14 @@ def locate(
     return here._replace(scope=[_relative(path, here.root) for path in named])
 
 
+def locate_folder(folder: str) -> Location:
+    """The location that a command means when it is run in this folder."""
+    if not os.path.isdir(folder):
+        raise UserError(f"there is no folder {folder}.")
+    real = os.path.realpath(folder)
+    return _project_around(real)._replace(base=real)
+
+
 def _working_directory() -> str:
     try:
         return os.getcwd()
@@ -122,11 +140,11 @@ def _working_directory() -> str:
         raise UserError("the working directory no longer exists.") from None
 
 
-def _locate_folder(folder: str) -> Location:
+def _project_around(folder: str) -> Location:
     repository = find_repository(folder)
     if repository and paths.from_native(repository.root).endswith(f"/{STORE}"):
         # A store may keep a repository of its own; it is still part of the project around it.
-        return _locate_folder(os.path.dirname(repository.root))
+        return _project_around(os.path.dirname(repository.root))
     if repository:
         return Location(repository.root, repository)
     home, candidate = os.path.realpath(os.path.expanduser("~")), folder

@@ -3,6 +3,7 @@
 They are named tuples because importing `dataclasses` would cost the hook a sixth of its time.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple
 
@@ -37,8 +38,7 @@ class Reencode(NamedTuple):
 
 
 class Anonymise(NamedTuple):
-    """Replace a personal value with a mark such as `[REDACTED_IP]`, numbered to tell values
-    apart."""
+    """Replace a personal value with a numbered mark such as `[REDACTED_IP_2]`."""
 
     path: str
     span: Span
@@ -90,6 +90,8 @@ class Problem(NamedTuple):
     """Its number among those with the same identity, where their order does not give it."""
     is_staged: bool = False
     """Whether the staged changes to the code cause it, so that the commit has to be told."""
+    agent_help: str = ""
+    """What to tell an agent instead of `help`, where that names a way to silence the finding."""
 
 
 def as_one(problems: Sequence[Problem]) -> Problem:
@@ -129,38 +131,76 @@ class Excerpt(NamedTuple):
     after: str
 
 
+class TextEdit(NamedTuple):
+    """Replace the text between two places of a file. They count as those of a finding do."""
+
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    text: str
+
+    @property
+    def region(self) -> Region:
+        return Region(self.line, self.column, self.end_line, self.end_column)
+
+
 class Finding(NamedTuple):
     """A problem as it is reported, with every secret masked."""
 
     rule: str
     severity: Severity
     path: str
-    region: Region
+    line: int
+    column: int
+    end_line: int
+    end_column: int
     message: str
     help: str
     fingerprint: str
+    commit: str | None = None
+    edits: tuple[TextEdit, ...] = ()
     fix: Literal["safe", "unsafe"] | None = None
     excerpt: Excerpt | None = None
-    commit: str | None = None
     folded: bool = False
     """Not caused by the commit being made, so the text formats only count it."""
+
+    @property
+    def fixable(self) -> bool:
+        return self.fix is not None
+
+    @property
+    def region(self) -> Region:
+        return Region(self.line, self.column, self.end_line, self.end_column)
+
+
+class Summary(NamedTuple):
+    """How many files were checked, and how many findings each severity has."""
+
+    files: int
+    errors: int
+    warnings: int
+    infos: int
 
 
 class Report(NamedTuple):
     """The result of a check."""
 
-    findings: Sequence[Finding]
+    findings: tuple[Finding, ...]
     files: int
-    notes: Sequence[str] = ()
+    notes: tuple[str, ...] = ()
     """What a reader should know about the run itself, such as what was left unsearched."""
-
     fail_on: str = "error"
-    selected: Sequence[str] = ()
+    selected: tuple[str, ...] = ()
     """The rules that the user asked for by name."""
 
-    def count(self, severity: Severity) -> int:
-        return sum(finding.severity == severity for finding in self.findings)
+    @property
+    def summary(self) -> Summary:
+        counts = Counter(finding.severity for finding in self.findings)
+        return Summary(self.files, counts["error"], counts["warning"], counts["info"])
 
     @property
-    def fails(self) -> bool:
-        return any(RANK[finding.severity] >= RANK[self.fail_on] for finding in self.findings)
+    def passed(self) -> bool:
+        """Whether the command would exit with 0."""
+        return all(RANK[finding.severity] < RANK[self.fail_on] for finding in self.findings)

@@ -8,7 +8,7 @@ in pieces is no longer found; masking it again changes nothing.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pi_memlint.analysis import Analyser
 from pi_memlint.cache import Cache
@@ -25,24 +25,17 @@ from pi_memlint.text import (
     replace_spans,
 )
 
+if TYPE_CHECKING:
+    from pi_memlint.memory.file import MemoryFile
+
+T = TypeVar("T")
+
 _BEFORE, _MARKED, _AFTER = 48, 100, 48
 _SHORTEST_TOKEN = 12
 _LONGEST_REMEMBERED = 1000
 _QUOTES_AS_SPACES = str.maketrans('`"\n\t', "    ")
 # Spares the detector, which is slow to load, the words of our own messages.
 _UNLIKE_A_WORD = pattern(r"[A-Za-z]\d|\d[A-Za-z]|\d{8}|[A-Za-z]{16}|[a-z][A-Z]|@")
-
-
-class Scanned(Protocol):
-    """A text in which the detector has looked for secrets."""
-
-    text: str
-
-    @property
-    def secret_spans(self) -> list[Span]: ...
-
-    @property
-    def secret_values(self) -> frozenset[str]: ...
 
 
 class Knowledge:
@@ -68,7 +61,7 @@ class Redactor:
         self._patterns: set[str] = set()
         self._unread: list[Callable[[], Iterable[str]]] = [tuple]
 
-    def learn_project(self, analyser: Analyser, files: Iterable[Scanned]) -> None:
+    def learn_project(self, analyser: Analyser, files: Iterable[MemoryFile]) -> None:
         """Take in a configuration's patterns, and the secrets in these files."""
         self.knows_a_project = True
         self._analyser = analyser
@@ -103,23 +96,29 @@ class Redactor:
         """The same for text from outside memory, such as a commit's subject, once it is scanned."""
         text = searchable(text)
         found = self._analyser.secrets(text, digest(text), json_escapes=False)
-        return self.mask(replace_spans(text, (secret[:2] for secret in found), REDACTED))
+        return self.mask(replace_spans(text, (secret.span for secret in found), REDACTED))
 
     def has_secret(self, text: str) -> bool:
         """Whether text from outside memory, such as a value in the code, holds a secret."""
         return bool(text) and self.mask_foreign(text) != text
 
-    def mask_data(self, document: Any) -> Any:
-        """JSON data with all its strings masked. Keys are ours."""
-        return _map_strings(document, self.mask)
+    def mask_data(self, data: T) -> T:
+        """JSON data, or named tuples, with all their strings masked. Keys are ours."""
+        masked: T = _map_strings(data, self.mask)
+        return masked
 
-    def mask_part(self, file: Scanned, span: Span, mark: str = REDACTED) -> str:
+    def mask_failure(self, cause: str) -> str:
+        """A failure's message, which may quote arguments, names and settings."""
+        self.learn_text(cause)
+        return self.mask(cause)
+
+    def mask_part(self, file: MemoryFile, span: Span, mark: str = REDACTED) -> str:
         """A part of a file, masked even where its edges cut a secret in two."""
         if span[0] >= span[1]:
             return ""
         return replace_spans(file.text, self.secrets_within(file, span), mark, span)
 
-    def secrets_within(self, file: Scanned, span: Span) -> list[Span]:
+    def secrets_within(self, file: MemoryFile, span: Span) -> list[Span]:
         """The secrets that reach into a part of a file: its own, and repeats of known ones."""
         if not any(self.knowledge.key):
             return list(overlapping(file.secret_spans, *span))
@@ -128,7 +127,7 @@ class Redactor:
         shifted = [(start + shift, end + shift) for start, end in known]
         return merged([*overlapping(file.secret_spans, *span), *overlapping(shifted, *span)])
 
-    def excerpt(self, file: Scanned, span: Span) -> Excerpt:
+    def excerpt(self, file: MemoryFile, span: Span) -> Excerpt:
         """The masked line on which `span` starts, shortened around it."""
         text, mark_start = file.text, span[0]
         near = text[max(0, mark_start - _BEFORE - 1) : mark_start]
@@ -150,7 +149,7 @@ class Redactor:
     def _known_in(self, text: str) -> list[Span]:
         knowledge = self.knowledge
         configured = knowledge.patterns.find(searchable(text))
-        spans = merged([*knowledge.values.find(text), *(secret[:2] for secret in configured)])
+        spans = merged([*knowledge.values.find(text), *(secret.span for secret in configured)])
         if spans and REDACTED in text:
             marks = KnownValues([REDACTED]).find(text)
             return [s for s in spans if (containing(marks, s[0]) or (0, 0))[1] < s[1]]
@@ -177,5 +176,6 @@ def _map_strings(document: Any, change: Callable[[str], str]) -> Any:
     if isinstance(document, dict):
         return {key: _map_strings(value, change) for key, value in document.items()}
     if isinstance(document, list | tuple):
-        return [_map_strings(value, change) for value in document]
+        values = (_map_strings(value, change) for value in document)
+        return getattr(document, "_make", type(document))(values)
     return change(document) if isinstance(document, str) else document

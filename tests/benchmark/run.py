@@ -11,14 +11,11 @@ import statistics
 import sys
 import tempfile
 import time
-from datetime import date
 from itertools import count
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-from pi_memlint.engine.runner import Selection
-from pi_memlint.linter import Linter
-from pi_memlint.location import locate
+from pi_memlint import Linter
 from support import CONFIG, HANDBOOK, STORE, Project, entry, sentence
 
 HOOK = ("pi-memlint", "check", "--staged")
@@ -94,18 +91,17 @@ def typical(folder):
 
 
 def warm(folder):
-    """One process checks again and again. In so large a store, the guard leaves overlaps out."""
-    project, path = with_topics(folder, 500, 22), f"{STORE}/topic7--k7x.md"
-    with project.entered(), Linter(locate(), lambda: date(2026, 6, 15)) as linter:
-        for label, ignored in (("no overlaps", ["overlapping-entries"]), ("all rules", [])):
-            times = []
-            for number in range(45):
-                project.append(path, f"- {sentence((label, number))}\n")
-                peer, started = elapsed(project, PYTHON), time.perf_counter()
-                report = linter.check("working", Selection(ignore=ignored), changed=[path])
-                times.append((time.perf_counter() - started, peer))
-                assert report.files > 500
-            show(f"One changed note among 500, {label} / bare Python", times[4:])
+    """One process checks again and again."""
+    project, path, times = with_topics(folder, 500, 22), f"{STORE}/topic7--k7x.md", []
+    with project.entered():
+        linter = Linter(project.root)
+        for number in range(45):
+            project.append(path, f"- {sentence(('warm', number))}\n")
+            peer, started = elapsed(project, PYTHON), time.perf_counter()
+            report = linter.check()
+            times.append((time.perf_counter() - started, peer))
+            assert report.files > 500
+    show("One changed note among 500, all rules / bare Python", times[4:])
 
 
 def guard(folder):

@@ -8,10 +8,8 @@ from datetime import date, timedelta
 
 import pytest
 
-from pi_memlint import report, state
+from pi_memlint import Linter, report, state
 from pi_memlint.engine import runner
-from pi_memlint.linter import Commit, Linter
-from pi_memlint.location import locate
 from pi_memlint.report.terminal import Style
 from pi_memlint.rules import RULES
 from samples import change_profile, node, write_index, write_topic
@@ -114,43 +112,33 @@ def test_one_linter_answers_as_a_fresh_process_would(piagent, seed):
         piagent.write(path, sentence(path))
     piagent.commit("2026-05-01")
     piagent.commit("2026-05-02")
-    target, options = [("working", []), ("staged", ["--staged"])][seed % 2]
-    with piagent.entered(), Linter(locate(), lambda: today) as linter:
+    options = ["--staged"] * (seed % 2)
+    with piagent.entered():
+        linter = Linter(piagent.root)
         for step in range(25):
             change_something(piagent, rng)
             today += timedelta(rng.choice([0, 0, 0, 20]))
+            os.environ["PI_MEMLINT_TODAY"] = str(today)
             # The fresh process goes first, which also gives the time stamps time to settle.
             fresh = piagent.spawn(
                 "pi-memlint", "check", "--format=json", f"--today={today}", "--no-cache", *options
             )
             expected = json.loads(fresh.stdout)["findings"]
-            assert as_json(linter.check(target)) == expected, step
+            assert as_json(linter.check(staged=bool(options))) == expected, step
             if step % 8 == 0:
-                linter.check(Commit("HEAD"))
-                linter.check(proposed={rng.choice(NOTES): entry("Proposed", token(2)).encode()})
-            assert as_json(linter.check(target)) == expected, step
+                linter.check(ref="HEAD")
+                linter.check(proposed={rng.choice(NOTES): entry("Proposed", token(2))})
+            assert as_json(linter.check(staged=bool(options))) == expected, step
             rules |= {found["rule"] for found in expected}
     assert len(rules) > 4
 
 
-def test_naming_the_changed_path_gives_the_same_answer(piagent):
-    rng = random.Random(0)
-    with piagent.entered(), Linter(locate(), lambda: date(2026, 6, 15)) as linter:
-        linter.check()
-        for step in range(30):
-            path = rng.choice([*NOTES, f"{STORE}/db--pool.md", "web/.claude/memory/a.md"])
-            if rng.random() < 0.3:
-                (piagent.root / path).unlink(missing_ok=True)
-            else:
-                piagent.write(path, entry("Note", rng.choice(BODIES), **rng.choice(FIELDS)))
-            assert as_json(linter.check(changed=[path])) == piagent.findings("--no-cache"), step
-
-
 def test_a_rewrite_within_one_tick_of_the_clock_is_noticed(piagent):
-    with piagent.entered(), Linter(locate()) as linter:
+    with piagent.entered():
+        linter = Linter(piagent.root)
         for number in range(40):
             piagent.write(f"{LOCAL}/a.md", f"- {token() if number % 2 else 'x' * len(token())}\n")
-            rules = {found.rule for found in linter.check(changed=[f"{LOCAL}/a.md"]).findings}
+            rules = {found.rule for found in linter.check().findings}
             assert ("secret" in rules) == bool(number % 2)
 
 
@@ -161,13 +149,15 @@ def test_only_the_changed_file_is_judged_again(piagent, monkeypatch, coarse_cloc
     monkeypatch.setattr(runner, "RULES", [*RULES, spy])
     for name in "abc":
         piagent.write(f"{LOCAL}/{name}.md", entry(name))
-    with piagent.entered(), Linter(locate()) as linter:
+    with piagent.entered():
+        linter = Linter(piagent.root)
         for _ in range(4):
             linter.check()
         judged.clear()
         piagent.append(f"{LOCAL}/b.md", entry("More"))
         linter.check()
-        linter.check(proposed={f"{LOCAL}/new.md": entry("New").encode()})
+        linter.check(select=["stale-entry"])
+        linter.check(proposed={f"{LOCAL}/new.md": entry("New")})
     assert judged == [f"{LOCAL}/b.md", f"{LOCAL}/new.md"]
 
 
@@ -179,8 +169,9 @@ def test_a_check_leaves_no_process_behind(piagent):
 
     piagent.git("add", "--force", HANDBOOK)
     before = children()
-    with piagent.entered(), Linter(locate()) as linter:
-        assert linter.check("staged").findings and children() == before
+    with piagent.entered():
+        linter = Linter(piagent.root)
+        assert linter.check(staged=True).findings and children() == before
 
 
 def test_a_damaged_or_unwritable_cache_changes_nothing(piagent):

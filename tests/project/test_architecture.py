@@ -12,8 +12,8 @@ from support import HANDBOOK, ROOT, entry
 PACKAGE = ROOT / "src/pi_memlint"
 # From the bottom up. A part may import its own modules, and those of the rows before it.
 LAYERS = [
-    "__init__ errors invocation model patterns",
-    "paths similar text",
+    "errors invocation model patterns",
+    "__init__ paths similar text",
     "catalog decoding state dates",
     "cache markdown schemas secrets",
     "hazards",
@@ -25,13 +25,14 @@ LAYERS = [
     "stores",
     "memory",
     "edits history",
-    "claims",
-    "records",
+    "claims records",
     "rules location",
     "engine report",
-    "linter",
     "repair review",
-    "guard hooks",
+    "hooks",
+    "status",
+    "api",
+    "guard",
     "cli",
     "__main__",
 ]
@@ -59,7 +60,10 @@ def modules():
 
 
 def imports_of(path, known):
-    for node in ast.walk(ast.parse(path.read_bytes())):
+    """The modules that a file imports when it runs. Naming a type is no dependency."""
+    tree = ast.parse(path.read_bytes())
+    tree.body = [n for n in tree.body if not ast.unparse(n).startswith("if TYPE_CHECKING")]
+    for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom) and node.module.startswith("pi_memlint"):
             source = node.module.removeprefix("pi_memlint").lstrip(".")
             for alias in node.names:
@@ -82,7 +86,7 @@ ONLY_IN = {
     r"sys\.std(out|err)|(?<![\w.])print\(|\bConsole\(|\b(logging|warnings|traceback)\.": {
         "cli.console"
     },
-    r"(?<!class )\b(Finding|Excerpt)\(": {"engine.outcomes", "redaction"},
+    r"(?<!class )\b(Finding|Excerpt)\(": {"engine.findings", "redaction"},
     r"replace_spans\(.*(REDACTED|mark)": {"redaction", "records.format1", "text"},
     r"open\(.*\"[wxa]b?\"|write_(text|bytes)": {
         "state",
@@ -94,13 +98,14 @@ ONLY_IN = {
         "cache",  # spans and digests
         "records.copies",  # masked text
         "git.revisions",  # digests
-        "guard.sighted",  # digests
+        "guard.watching",  # digests
         "history.first_seen",  # digests of masked lines
         "repair.journal",  # the backup for `undo`, the one stored text that is not masked
         "cli.plumbing",  # the scratch file in which git wants a merge's result
         "cli.review_screen",  # an entry on its way to the user's editor, deleted on return
     },
-    r"(?<!class )\b(Runner|Loader|Run|CommitScan)\(": {"linter"},
+    r"(?<!class )\b(Runner|Loader|Run)\(": {"engine.core"},
+    r"\.log\(\s*\*_PLAIN|run\(\s*\"log\"": {"git.log"},
     r"(?<!class )\bWorkspace\(": {"memory.loader"},
     r"(?<!guard)\.claude\b": {"stores.writers"},
     r"\.handbook, \S*\.summary|\.summary, \S*\.handbook": {"stores.layout"},

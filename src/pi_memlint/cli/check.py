@@ -7,19 +7,21 @@ from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from pi_memlint import paths, report
+from pi_memlint.api import linter_on
 from pi_memlint.cli import console
 from pi_memlint.cli.options import (
     add_common,
     add_examples,
     add_scope,
     add_selection,
-    open_linter,
+    open_engine,
     selection,
 )
+from pi_memlint.engine.checks import check_commits
+from pi_memlint.engine.core import Engine
 from pi_memlint.errors import UserError
 from pi_memlint.git import revisions
 from pi_memlint.git.repository import Repository
-from pi_memlint.linter import Commit, Linter, Target
 from pi_memlint.model import Report
 from pi_memlint.views.layers import MAX_BYTES
 
@@ -78,44 +80,53 @@ def run_check(options: Namespace) -> int:
     # Git passes a pre-push hook the remote's name and address.
     named = () if options.pre_push else [proposed] if proposed else options.paths
     must_exist = options.staged or not (is_in_git or proposed)
-    with open_linter(options, named, must_exist=must_exist) as linter:
-        if is_history:
-            result = _check_commits(linter, options)
-        elif proposed:
-            result = _check_input(linter, options)
-        else:
-            target: Target = "staged" if options.staged else "working"
-            target = target if options.ref is None else Commit(options.ref)
-            result = linter.check(target, selection(options))
+    with open_engine(options, named, must_exist=must_exist) as engine:
+        result = _check_commits(engine, options) if is_history else _check_files(engine, options)
     is_hook = options.staged or options.pre_push
     console.show_report(result, options.format, options.output, is_hook=is_hook)
-    return int(result.fails)
+    return 0 if result.passed else 1
 
 
-def _check_input(linter: Linter, options: Namespace) -> Report:
-    path = linter.location.scope[0]
-    if not path or os.path.isdir(os.path.join(linter.location.root, paths.to_native(path))):
-        raise UserError(f"{options.stdin_filename} is a folder; --stdin-filename names a file.")
-    linter.make_read_only()
-    data = sys.stdin.buffer.read(MAX_BYTES + 1) if sys.stdin else b""
-    return linter.check("working", selection(options), proposed={path: data})
+def _check_files(engine: Engine, options: Namespace) -> Report:
+    chosen = selection(options)
+    return linter_on(engine).check(
+        options.staged,
+        ref=options.ref,
+        proposed=_standard_input(engine, options.stdin_filename)
+        if options.stdin_filename
+        else None,
+        select=chosen.select,
+        ignore=chosen.ignore,
+        baseline=chosen.use_baseline,
+        fail_on=options.fail_on,
+        edits=options.format in report.FORMATS_WITH_EDITS,
+    )
 
 
-def _check_commits(linter: Linter, options: Namespace) -> Report:
-    chosen, repository = selection(options), linter.git("checking history")
+def _standard_input(engine: Engine, name: str) -> dict[str, bytes]:
+    """Standard input, as the file that the user named."""
+    path = os.path.join(engine.location.root, paths.to_native(engine.location.scope[0]))
+    if os.path.isdir(path):
+        raise UserError(f"{name} is a folder; --stdin-filename names a file.")
+    engine.cache.make_read_only()
+    return {path: sys.stdin.buffer.read(MAX_BYTES + 1) if sys.stdin else b""}
+
+
+def _check_commits(engine: Engine, options: Namespace) -> Report:
+    chosen, repository = selection(options), engine.git("checking history")
     wanted = (
-        _pushed(linter, repository, options.paths)
+        _pushed(engine, repository, options.paths)
         if options.pre_push
         else _named(repository, options)
     )
-    result = linter.check_commits(wanted, chosen, _with_progress, is_push=options.pre_push)
+    result = check_commits(engine, wanted, chosen, _with_progress, is_push=options.pre_push)
     notes = list(result.notes)
     if repository.shallow and not options.pre_push:
         notes.append(_SHALLOW)
     if not (result.files or result.findings or options.pre_push):
-        there = " at the paths named" if linter.location.scope else ""
+        there = " at the paths named" if engine.location.scope else ""
         notes.append(f"no memory was added or changed{there} in these commits.")
-    return result._replace(notes=notes)
+    return result._replace(notes=tuple(notes))
 
 
 def _named(repository: Repository, options: Namespace) -> list[str]:
@@ -127,7 +138,7 @@ def _named(repository: Repository, options: Namespace) -> list[str]:
     )
 
 
-def _pushed(linter: Linter, repository: Repository, remote_and_address: list[str]) -> list[str]:
+def _pushed(engine: Engine, repository: Repository, remote_and_address: list[str]) -> list[str]:
 
     push = revisions.from_pre_commit(os.environ)
     if push is None:
@@ -137,7 +148,7 @@ def _pushed(linter: Linter, repository: Repository, remote_and_address: list[str
         # Git gives a hook no input when there is nothing to push, but it does name the remote.
         if not (push.updates or (has_input and push.remote)):
             return revisions.of_head(repository)
-    return revisions.unpushed(repository, push, linter.state_folder)
+    return revisions.unpushed(repository, push, engine.state_folder)
 
 
 def _with_progress(history: Sequence[T]) -> Iterable[T]:

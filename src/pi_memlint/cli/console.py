@@ -6,6 +6,7 @@ Every function here passes its text through the redactor; a report's findings ha
 from __future__ import annotations
 
 import io
+import json
 import os
 import sys
 from contextlib import suppress
@@ -70,8 +71,6 @@ def show_json(document: object) -> None:
 
 def show_line(document: object) -> None:
     """Write JSON on one line, for an agent. The guard has masked it, knowing each project."""
-    import json
-
     _write(sys.stdout, f"{json.dumps(document)}\n")
 
 

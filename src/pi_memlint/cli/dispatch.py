@@ -72,7 +72,6 @@ def parse(arguments: Sequence[str]) -> Callable[[], int]:
     parser = _Parser(
         prog=f"pi-memlint {name}",
         description=f"{COMMANDS[name].summary}.",
-        # With a width given, argparse does not import shutil to find one.
         formatter_class=partial(
             argparse.RawDescriptionHelpFormatter, width=80, max_help_position=26
         ),

@@ -12,10 +12,11 @@ from pi_memlint.cli.options import (
     add_global,
     add_scope,
     add_selection,
-    open_linter,
+    open_engine,
     selection,
 )
 from pi_memlint.cli.writing import staging_advice, write_draft
+from pi_memlint.engine.checks import report_on
 from pi_memlint.engine.outcomes import Outcome, members_of
 from pi_memlint.engine.runner import Selection
 from pi_memlint.memory.workspace import Workspace
@@ -55,15 +56,15 @@ def configure_fix(parser: ArgumentParser) -> None:
 
 def run_fix(options: Namespace) -> int:
     chosen = selection(options)
-    with open_linter(options, options.paths) as linter:
-        draft = Draft(linter, linter.open())
+    with open_engine(options, options.paths) as engine:
+        draft = Draft(engine, engine.open())
 
         def find(workspace: Workspace) -> list[Outcome]:
             # A file that a fix has renamed or created is still within what the user named.
             return [
                 _unless_only_noted(outcome, chosen.select)
-                for outcome in linter.find(workspace, chosen)
-                if linter.location.covers(outcome.problem.path)
+                for outcome in engine.find(workspace, chosen)
+                if engine.location.covers(outcome.problem.path)
                 or (outcome.file and outcome.problem.path not in draft.base.files)
             ]
 
@@ -71,17 +72,17 @@ def run_fix(options: Namespace) -> int:
         if options.diff:
             console.show(render_diff(fixed.draft, console.style()))
             console.tell(_fix_summary(fixed, "Would fix"))
-            result = linter.report(draft.base, find(draft.base), chosen)
+            result = report_on(engine, draft.base, find(draft.base), chosen)
         else:
             write_draft(
                 fixed.draft, options, _fix_summary(fixed, "Fixed"), *_if_tracked(fixed.draft)
             )
             remaining = [_as_it_stands(outcome, options) for outcome in fixed.remaining]
-            result = linter.report(fixed.draft.workspace, remaining, chosen)
+            result = report_on(engine, fixed.draft.workspace, remaining, chosen)
             if result.findings:
                 console.tell("")
             console.show_report(result)
-        return int(result.fails)
+        return 0 if result.passed else 1
 
 
 def _unless_only_noted(outcome: Outcome, selected: Sequence[str]) -> Outcome:
@@ -132,10 +133,10 @@ def configure_baseline(parser: ArgumentParser) -> None:
 
 
 def run_baseline(options: Namespace) -> int:
-    with open_linter(options) as linter:
-        draft = Draft(linter, linter.open())
-        baseline = Baseline(draft.base.view, linter.state_folder)
-        outcomes = linter.find(draft.base, Selection(ignore=NEVER_ACCEPTED, use_baseline=False))
+    with open_engine(options) as engine:
+        draft = Draft(engine, engine.open())
+        baseline = Baseline(draft.base.view, engine.state_folder)
+        outcomes = engine.find(draft.base, Selection(ignore=NEVER_ACCEPTED, use_baseline=False))
         private, public = set[Item](), set[Item]()
         counts = Counter[bool]()
         for outcome in outcomes:
@@ -144,7 +145,7 @@ def run_baseline(options: Namespace) -> int:
             counts[is_private] += 1
             # A teammate's older release knows a group only by its members.
             for found in (outcome, *members_of(outcome, draft.run)):
-                shown = linter.redactor.mask(found.problem.path)
+                shown = engine.redactor.mask(found.problem.path)
                 item = baseline_item(shown, found.rule, found.fingerprint)
                 (private if is_private else public).add(item)
         if public or draft.base.view.has(BASELINE):

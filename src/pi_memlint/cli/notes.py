@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from pi_memlint import paths
 from pi_memlint.cli import console
-from pi_memlint.cli.options import add_common, add_examples, add_global, open_linter
+from pi_memlint.cli.options import add_common, add_examples, add_global, open_engine
 from pi_memlint.cli.targets import entry_on_line, named_file, split_place
 from pi_memlint.cli.writing import staging_advice, write_draft
 from pi_memlint.memory.file import MemoryFile
@@ -37,16 +37,16 @@ def configure_renew(parser: ArgumentParser) -> None:
 
 def run_renew(options: Namespace) -> int:
     path, line = (options.place, 0) if os.path.isfile(options.place) else split_place(options.place)
-    with open_linter(options, [path]) as linter:
-        draft = Draft(linter, linter.open())
-        file = named_file(linter, draft.base)
+    with open_engine(options, [path]) as engine:
+        draft = Draft(engine, engine.open())
+        file = named_file(engine, draft.base)
         # A finding on a whole file stands on line 1.
         is_whole = line == 0 or (line == 1 and not file.entry_at(0))
         if is_whole and not options.ttl and (outcome := renew_file(draft, file)):
             write_draft(draft, options, outcome)
             return 0
         line = line or split_place(options.place)[1]
-        outcome = renew(draft, file, entry_on_line(linter, file, line), options.ttl)
+        outcome = renew(draft, file, entry_on_line(engine, file, line), options.ttl)
         write_draft(draft, options, outcome)
     return 0
 
@@ -65,10 +65,10 @@ def configure_archive(parser: ArgumentParser) -> None:
 
 def run_archive(options: Namespace) -> int:
     path, line = split_place(options.place)
-    with open_linter(options, [path]) as linter:
-        draft = Draft(linter, linter.open())
-        file = named_file(linter, draft.base)
-        said = archive(draft, file, entry_on_line(linter, file, line))
+    with open_engine(options, [path]) as engine:
+        draft = Draft(engine, engine.open())
+        file = named_file(engine, draft.base)
+        said = archive(draft, file, entry_on_line(engine, file, line))
         write_draft(draft, options, *said, *staging_advice(draft))
     return 0
 
@@ -90,9 +90,9 @@ def configure_split(parser: ArgumentParser) -> None:
 
 
 def run_split(options: Namespace) -> int:
-    with open_linter(options, [options.file]) as linter:
-        draft = Draft(linter, linter.open())
-        file = named_file(linter, draft.base)
+    with open_engine(options, [options.file]) as engine:
+        draft = Draft(engine, engine.open())
+        file = named_file(engine, draft.base)
         parts = split(draft, file)
         if not parts:
             console.tell(f"{draft.run.shown(file.path)} is within the limit; nothing to split.")
@@ -148,9 +148,9 @@ def configure_merge(parser: ArgumentParser) -> None:
 
 
 def run_merge(options: Namespace) -> int:
-    with open_linter(options, [options.into, *options.files]) as linter:
-        draft = Draft(linter, linter.open())
-        target, *sources = (named_file(linter, draft.base, path) for path in linter.location.scope)
+    with open_engine(options, [options.into, *options.files]) as engine:
+        draft = Draft(engine, engine.open())
+        target, *sources = (named_file(engine, draft.base, path) for path in engine.location.scope)
         said = merge(draft, sources, target)
         if options.diff:
             console.show(render_diff(draft, console.style()))

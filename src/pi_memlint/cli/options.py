@@ -6,8 +6,8 @@ from textwrap import dedent, indent
 
 from pi_memlint import catalog
 from pi_memlint.cli import console
+from pi_memlint.engine.core import Engine
 from pi_memlint.engine.runner import Selection
-from pi_memlint.linter import Linter
 from pi_memlint.location import locate
 from pi_memlint.state import current_day, read_day
 
@@ -42,16 +42,21 @@ def add_selection(parser: ArgumentParser) -> None:
     parser.add_argument("--no-baseline", action="store_true", help="include accepted findings")
 
 
-def open_linter(
+def open_engine(
     options: Namespace, named: Sequence[str] = (), *, must_exist: bool = True
-) -> Linter:
-    """The linter for a command line. From here on, the console masks whatever it finds."""
+) -> Engine:
+    """The engine for a command line. From here on, the console masks whatever it finds."""
     today = read_day(options.today, "--today") if options.today else current_day()
     location = locate(named, is_global=getattr(options, "is_global", False), must_exist=must_exist)
-    linter = Linter(location, lambda: today, config=options.config, use_cache=not options.no_cache)
-    linter.keeps_copies = not getattr(options, "diff", False)
-    console.use(linter.redactor)
-    return linter
+    engine = Engine(
+        location,
+        lambda: today,
+        config=options.config,
+        use_cache=not options.no_cache,
+        stores_copies=not getattr(options, "diff", False),
+    )
+    console.use(engine.redactor)
+    return engine
 
 
 def selection(options: Namespace) -> Selection:

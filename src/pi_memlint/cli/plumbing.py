@@ -10,7 +10,9 @@ from pi_memlint import paths
 from pi_memlint.cli import console
 from pi_memlint.cli.options import add_examples
 from pi_memlint.decoding import Source, decode
-from pi_memlint.errors import UserError
+from pi_memlint.errors import UserError, cause_of
+from pi_memlint.guard import claude
+from pi_memlint.guard.pi import PiSession, failure_of
 from pi_memlint.hooks.merge_driver import CONFLICTED
 from pi_memlint.repair.merge_driver import NoteMerge
 from pi_memlint.state import read_if_present, write_private
@@ -37,8 +39,6 @@ def run_guard(options: Namespace) -> int:
 
 def answer_claude(data: bytes) -> int:
     """Answer one event. The status is always 0: Claude Code takes 2 as a refusal of any call."""
-    from pi_memlint.guard import claude
-
     try:
         answer = claude.answer(json.loads(data))
     except Exception as error:
@@ -49,8 +49,6 @@ def answer_claude(data: bytes) -> int:
 
 
 def _serve_pi() -> int:
-    from pi_memlint.guard.pi import PiSession, failure_of
-
     session = PiSession()
     for line in sys.stdin.buffer:
         question: dict[str, Any] = json.loads(line)
@@ -65,13 +63,7 @@ def _serve_pi() -> int:
 
 
 def _cause(error: Exception) -> str:
-    """An exception's own text may quote a file, so only ours and the system's are given."""
-    if isinstance(error, OSError) and error.errno:
-        return os.strerror(error.errno)
-    if isinstance(error, UserError):
-        console.redactor.learn_text(str(error))
-        return console.redactor.mask(str(error)).rstrip(".")
-    return f"internal error: {type(error).__name__}"
+    return console.redactor.mask_failure(cause_of(error)).rstrip(".")
 
 
 def configure_join(parser: ArgumentParser) -> None:

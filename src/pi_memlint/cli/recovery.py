@@ -7,14 +7,14 @@ from contextlib import suppress
 
 from pi_memlint import paths
 from pi_memlint.cli import console
-from pi_memlint.cli.options import add_common, add_examples, add_scope, open_linter
+from pi_memlint.cli.options import add_common, add_examples, add_scope, open_engine
 from pi_memlint.cli.writing import staging_advice, write_draft
+from pi_memlint.engine.core import Engine
 from pi_memlint.errors import UserError
-from pi_memlint.linter import Linter
 from pi_memlint.location import locate
 from pi_memlint.model import REDACTED
-from pi_memlint.records.copies import Copy, Missing, Note, count_of
-from pi_memlint.records.fates import Fates
+from pi_memlint.records.copies import Copy, KeptNote, Missing, count_of
+from pi_memlint.records.fates import NoteSearch
 from pi_memlint.records.recovery import recoveries
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.visibility import require_hidden
@@ -45,8 +45,8 @@ def configure_restore(parser: ArgumentParser) -> None:
 
 
 def run_restore(options: Namespace) -> int:
-    with open_linter(options, options.paths, must_exist=False) as linter:
-        draft = Draft(linter, linter.open())
+    with open_engine(options, options.paths, must_exist=False) as engine:
+        draft = Draft(engine, engine.open())
         if not draft.base.settings.keep_days:
             raise UserError("no copies are kept, since the configuration says `keep-days = 0`.")
         missing = list(_missing(draft))
@@ -54,7 +54,7 @@ def run_restore(options: Namespace) -> int:
         if options.list:
             console.show("".join(f"{printable(line)}\n" for line in _listing(draft, missing)))
         elif options.dismiss:
-            linter.kept.dismiss(linter.location.covers)
+            engine.kept.dismiss(engine.location.covers)
             console.tell(
                 f"Deleted the copies of {count_of(missing)}." if missing else "Nothing is gone."
             )
@@ -66,12 +66,12 @@ def run_restore(options: Namespace) -> int:
     return 0
 
 
-def _missing(draft: Draft) -> Iterator[tuple[Copy, list[Note]]]:
+def _missing(draft: Draft) -> Iterator[tuple[Copy, list[KeptNote]]]:
     """The kept notes that are nowhere in memory now, each once, newest first."""
     run, seen = draft.run, set[str]()
-    anywhere = Fates([], draft.base.files.values()).anywhere
+    anywhere = NoteSearch(list(draft.base.files.values()))
     for copy in reversed(list(run.kept.gone(run.today, run.settings.keep_days))):
-        if draft.linter.location.covers(copy.path):
+        if draft.engine.location.covers(copy.path):
             notes = [
                 n for n in copy.notes if n.text.strip() not in seen and not anywhere.has_text(n)
             ]
@@ -125,11 +125,11 @@ def configure_undo(parser: ArgumentParser) -> None:
 
 def run_undo(options: Namespace) -> int:
     location = locate([options.paths] if options.paths else [], is_global=options.is_global)
-    with Linter(location) as linter:
-        console.use(linter.redactor)
-        writer, hidden = DiskWriter(linter, "undo"), _hidden_memory(linter)
-        changed = [path for path in writer.undo() if not path.startswith(linter.state_folder)]
-        still_hidden = _hidden_memory(linter, is_ours=True)
+    with Engine(location) as engine:
+        console.use(engine.redactor)
+        writer, hidden = DiskWriter(engine, "undo"), _hidden_memory(engine)
+        changed = [path for path in writer.undo() if not path.startswith(engine.state_folder)]
+        still_hidden = _hidden_memory(engine, is_ours=True)
         console.tell(f"Undid `{writer.journal.command}`.")
         for path in sorted(changed):
             name = paths.from_native(path.removeprefix(os.path.join(location.root, "")))
@@ -143,10 +143,11 @@ def run_undo(options: Namespace) -> int:
     return 0
 
 
-def _hidden_memory(linter: Linter, *, is_ours: bool = False) -> dict[str, bool]:
+def _hidden_memory(engine: Engine, *, is_ours: bool = False) -> dict[str, bool]:
     """Whether git ignores each memory file."""
     # A broken configuration must not stand in the way of undoing.
     with suppress(UserError):
-        workspace = linter.open(is_ours=is_ours)
+        workspace = engine.open(keeps=False)
+        engine.keep(workspace, is_ours=is_ours)
         return {path: workspace.view.is_hidden_from_git(path) for path in workspace.files}
     return {}

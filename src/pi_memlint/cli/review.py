@@ -3,10 +3,12 @@
 from argparse import ArgumentParser, Namespace
 
 from pi_memlint.cli import console
-from pi_memlint.cli.options import add_common, add_examples, add_scope, open_linter
+from pi_memlint.cli.options import add_common, add_examples, add_scope, open_engine
+from pi_memlint.cli.review_screen import Review
+from pi_memlint.engine.checks import report_on
 from pi_memlint.errors import UserError
 from pi_memlint.review.brief import brief, brief_rows, warnings_in
-from pi_memlint.review.listing import as_data, as_text
+from pi_memlint.review.listing import as_text, review_item
 from pi_memlint.review.queue import build_queue
 
 
@@ -31,21 +33,19 @@ def run_review(options: Namespace) -> int:
             "`review` needs a terminal. In a script, list the queue with `--format text` or "
             "`json`, and use `renew` and `archive`."
         )
-    with open_linter(options, options.paths) as linter:
-        workspace = linter.open()
-        items = build_queue(linter, workspace, use_baseline=not options.no_baseline)
-        run = linter.run_on(workspace)
-        console.tell(*(f"pi-memlint: {note}" for note in linter.report(workspace, []).notes))
+    with open_engine(options, options.paths) as engine:
+        workspace = engine.open()
+        queue = build_queue(engine, workspace, not options.no_baseline)
+        run = engine.run_on(workspace)
+        console.tell(*(f"pi-memlint: {note}" for note in report_on(engine, workspace, []).notes))
         if options.format == "json":
-            console.show_json({"version": 1, "items": [as_data(item, run) for item in items]})
-        elif not items:
+            console.show_json({"version": 1, "items": [review_item(item, run) for item in queue]})
+        elif not queue:
             console.tell("Nothing to review: no entry is in doubt.")
         elif options.format:
-            console.show(as_text(items, run))
+            console.show(as_text(queue, run))
         else:
-            from pi_memlint.cli.review_screen import Review
-
-            Review(linter, workspace).walk_through(items)
+            Review(engine, workspace).walk_through(queue)
     return 0
 
 
@@ -62,7 +62,7 @@ def configure_brief(parser: ArgumentParser) -> None:
 
 
 def run_brief(options: Namespace) -> int:
-    with open_linter(options, options.paths) as linter:
-        workspace = linter.open()
-        console.show(brief(brief_rows(warnings_in(linter, workspace), linter.run_on(workspace))))
+    with open_engine(options, options.paths) as engine:
+        workspace = engine.open()
+        console.show(brief(brief_rows(warnings_in(engine, workspace), engine.run_on(workspace))))
     return 0

@@ -10,8 +10,9 @@ from contextlib import suppress
 from pi_memlint.cli import console, screens
 from pi_memlint.cli.writing import mention_backup
 from pi_memlint.decoding import decode
+from pi_memlint.engine.core import Engine
+from pi_memlint.engine.findings import findings_of
 from pi_memlint.errors import UserError
-from pi_memlint.linter import Linter
 from pi_memlint.memory.ages import deadline
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Edit
@@ -23,7 +24,7 @@ from pi_memlint.repair.renewing import read_ttl, renew
 from pi_memlint.repair.writer import DiskWriter
 from pi_memlint.review.doubts import Note
 from pi_memlint.review.listing import changes_of
-from pi_memlint.review.queue import Item
+from pi_memlint.review.queue import QueueItem
 from pi_memlint.rules.overlaps import merge_order
 from pi_memlint.rules.truth import TRUTH_RULES
 from pi_memlint.state import scratch_name, write_private
@@ -45,13 +46,13 @@ _SUGGESTED_TTL = "90d"
 class Review:
     """Each answer is written at once, to the file as it is then: the agent may have appended."""
 
-    def __init__(self, linter: Linter, workspace: Workspace) -> None:
-        self._writer = DiskWriter(linter, "review")
+    def __init__(self, engine: Engine, workspace: Workspace) -> None:
+        self._writer = DiskWriter(engine, "review")
         self._tally = Counter[str]()
-        self._linter = linter
+        self._engine = engine
         self._first = workspace
 
-    def walk_through(self, items: Sequence[Item]) -> None:
+    def walk_through(self, items: Sequence[QueueItem]) -> None:
         waiting = list(items)
         try:
             while waiting:
@@ -68,7 +69,7 @@ class Review:
             console.tell("", f"{total} to review: {done or 'none changed'}.")
             mention_backup(self._writer)
 
-    def _ask(self, waiting: list[Item]) -> tuple[str, list[Item]]:
+    def _ask(self, waiting: list[QueueItem]) -> tuple[str, list[QueueItem]]:
         """An action, and the items that it is for: the first, or all of its kind."""
         item = waiting[0]
         alike = [other for other in waiting if other.kind == item.kind]
@@ -77,7 +78,7 @@ class Review:
         actions += ["edit", *(["merge"] if can_merge else []), "skip", "quit"]
         *first, last = (f"[{action[0]}]{action[1:]}" for action in actions)
         if len(alike) > 1:
-            kind = f"`{item.kind}`" if item.kind else "mere signals"
+            kind = f"`{item.kind}`" if item.kind else "hints only"
             console.tell(f"Add ! to answer for all {len(alike):,} with {kind}, as in s!")
         while True:
             answer = console.ask(f"{', '.join(first)} or {last}? ") or "s"
@@ -86,7 +87,7 @@ class Review:
                 return action, alike if answer.endswith("!") and action in _FOR_ALL else [item]
             console.tell("Type one of the letters in brackets, then Enter.")
 
-    def _carry_out(self, action: str, items: list[Item]) -> None:
+    def _carry_out(self, action: str, items: list[QueueItem]) -> None:
         needs_ttl = action == "lifetime" or (action == "renew" and any(map(self._is_over, items)))
         ttl = _ask_for_lifetime() if needs_ttl else None
         for item in items:
@@ -98,12 +99,12 @@ class Review:
                 is_done = False
             self._tally[_DONE[action if is_done else "skip"]] += 1
 
-    def _change(self, action: str, item: Item, ttl: str | None) -> bool:
+    def _change(self, action: str, item: QueueItem, ttl: str | None) -> bool:
         text = item.note.file.raw(item.note.span)
-        edited = edit_text(text, self._linter.state_folder) if action == "edit" else None
+        edited = edit_text(text, self._engine.state_folder) if action == "edit" else None
         if action == "edit" and edited in (None, text):
             return False
-        draft = Draft(self._linter, self._linter.open())
+        draft = Draft(self._engine, self._engine.open())
         file, span, entry = _find_again(draft.base, item.note)
         if edited is not None:
             draft.apply([Edit(file.path, span, edited)], keeps_review=False)
@@ -123,25 +124,27 @@ class Review:
         console.tell(*said)
         return True
 
-    def _is_over(self, item: Item) -> bool:
+    def _is_over(self, item: QueueItem) -> bool:
         """Whether its expiry date has passed. A TTL starts again by itself."""
-        (file, _, entry), today = item.note, self._linter.today()
+        (file, _, entry), today = item.note, self._engine.today()
         end = entry and deadline(file, entry, self._first.settings, today)
         return bool(end and end.field and end.field.kind == "expiry" and end.last_day < today)
 
-    def _show(self, item: Item, position: str) -> None:
+    def _show(self, item: QueueItem, position: str) -> None:
         screen, note = console.screen(), item.note
         screen.print()
-        run = self._linter.run_on(self._first)
+        run = self._engine.run_on(self._first)
         screens.heading(screen, f"{position}: {run.shown(note.file.path)}")
-        for finding in self._linter.findings(self._first, item.outcomes[:8]):
+        for finding in findings_of(
+            item.outcomes[:8], self._first, self._engine.run_on(self._first)
+        ):
             screen.print(screens.finding_line(finding))
         for line in (*(f"signal: {signal}" for signal in item.signals), *changes_of(item, run)):
             screen.print(screens.plain(line, "dim"))
         screen.print("\n", screens.listing(note.file, [_focus(item)], _LINES_SHOWN), "")
 
 
-def _focus(item: Item) -> tuple[int, int]:
+def _focus(item: QueueItem) -> tuple[int, int]:
     """The part of a note to show: of a long one, from just above its first finding."""
     file, (start, end), _ = item.note
     at = (item.outcomes[0].problem.span or (start, end))[0] if item.outcomes else start
@@ -152,7 +155,7 @@ def _focus(item: Item) -> tuple[int, int]:
 def _after_edit(draft: Draft, path: str, start: int) -> str:
     """Renew an edited entry, which its editor has verified, unless the code still refutes it."""
     file = draft.workspace.files[path]
-    entry, found = file.entry_at(start), draft.linter.find_by(draft.workspace, TRUTH_RULES)
+    entry, found = file.entry_at(start), draft.engine.find_by(draft.workspace, TRUTH_RULES)
     for problem in (outcome.problem for outcome in found if outcome.file is file):
         if entry and problem.span and file.entry_at(problem.span[0]) == entry:
             return f"Saved, and not renewed: {problem.message}."

@@ -46,4 +46,4 @@ def listing(file: MemoryFile, spans: Iterable[Span], max_lines: int | None = Non
 
 def finding_line(finding: Finding) -> Text:
     label = plain(f"{finding.severity}[{finding.rule}]", SEVERITY_STYLES[finding.severity])
-    return Text.assemble(label, plain(f" line {finding.region.line}: {finding.message}"))
+    return Text.assemble(label, plain(f" line {finding.line}: {finding.message}"))

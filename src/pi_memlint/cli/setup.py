@@ -4,26 +4,25 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 
 from pi_memlint.cli import console
-from pi_memlint.cli.options import add_common, add_examples, open_linter
+from pi_memlint.cli.options import add_common, add_examples, open_engine
 from pi_memlint.cli.writing import mention_backup, staging_advice
 from pi_memlint.config.settings import Settings
+from pi_memlint.engine.core import Engine
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.errors import UserError
 from pi_memlint.git.revisions import note_addresses
-from pi_memlint.guard import installing as guards
+from pi_memlint.hooks import agents as guards
 from pi_memlint.hooks import merge_driver
 from pi_memlint.hooks.installing import activate, draft_hooks, draft_removal
 from pi_memlint.hooks.managers import Manager, manager_of
 from pi_memlint.hooks.pre_commit import Pin
 from pi_memlint.hooks.stages import forget_path
-from pi_memlint.linter import Linter
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.fixing import Fixed, fix_all
 from pi_memlint.repair.publishing import ATTRIBUTES, name_merge_driver
 from pi_memlint.repair.writer import DiskWriter
 from pi_memlint.text import plural
-from pi_memlint.views.layers import Disk
 from pi_memlint.views.view import working_tree
 
 
@@ -54,31 +53,31 @@ def configure_init(parser: ArgumentParser) -> None:
 
 def run_init(options: Namespace) -> int:
     pin = _pin(options)
-    with open_linter(options) as linter:
-        writer = DiskWriter(linter, options.command_line)
-        said = _guards(linter, writer, options.agent, remove=options.remove)
-        if linter.repository or not options.agent:
+    with open_engine(options) as engine:
+        writer = DiskWriter(engine, options.command_line)
+        said = _guards(engine, writer, options.agent, remove=options.remove)
+        if engine.repository or not options.agent:
             if options.remove:
-                said += _remove(linter, writer)
+                said += _remove(engine, writer)
             else:
-                said += _install(linter, writer, options.hook, pin)
+                said += _install(engine, writer, options.hook, pin)
         console.tell(*said)
         mention_backup(writer)
     return 0
 
 
-def _guards(linter: Linter, writer: DiskWriter, agents: list[str], *, remove: bool) -> list[str]:
+def _guards(engine: Engine, writer: DiskWriter, agents: list[str], *, remove: bool) -> list[str]:
     """Install or remove the guards. They are the user's, so no project has to be readable."""
-    view = working_tree(linter.location.root, linter.repository, Disk(linter.location.root))
-    draft = Draft(linter, linter.load(view, Settings({}), ()))
+    view = working_tree(engine.location.root, engine.repository)
+    draft = Draft(engine, engine.load(view, Settings({}), ()))
     said = [(guards.remove if remove else guards.install)(draft, agent) for agent in agents]
     writer.write(draft, keeps_copies=False)
     return said
 
 
-def _install(linter: Linter, writer: DiskWriter, hook: str | None, pin: Pin | None) -> list[str]:
-    repository, workspace = linter.git("`init`"), linter.open()
-    fixed = fix_all(Draft(linter, workspace), partial(_missing_rules, linter), unsafe=False)
+def _install(engine: Engine, writer: DiskWriter, hook: str | None, pin: Pin | None) -> list[str]:
+    repository, workspace = engine.git("`init`"), engine.open()
+    fixed = fix_all(Draft(engine, workspace), partial(_missing_rules, engine), unsafe=False)
     draft, said = fixed.draft, [_ignore_rules(fixed)]
     manager: Manager = manager_of(repository, workspace.view)
     if pin or hook == "pre-commit":
@@ -92,12 +91,12 @@ def _install(linter: Linter, writer: DiskWriter, hook: str | None, pin: Pin | No
     merge_driver.register(repository)
     if hook != "none":
         said += activate(draft, repository, manager, writer)
-        note_addresses(repository, linter.state_folder)
+        note_addresses(repository, engine.state_folder)
     return [*said, *staging_advice(draft), *_offer_baseline(draft)]
 
 
-def _remove(linter: Linter, writer: DiskWriter) -> list[str]:
-    repository, draft = linter.git("`init`"), Draft(linter, linter.open())
+def _remove(engine: Engine, writer: DiskWriter) -> list[str]:
+    repository, draft = engine.git("`init`"), Draft(engine, engine.open())
     said = draft_removal(draft, repository) or ["No hook of pi-memlint's is installed."]
     writer.write(draft)
     said += merge_driver.unregister(repository)
@@ -124,12 +123,12 @@ def _pin(options: Namespace) -> Pin | None:
     return (options.repo, options.rev) if options.repo else None
 
 
-def _missing_rules(linter: Linter, workspace: Workspace) -> list[Outcome]:
+def _missing_rules(engine: Engine, workspace: Workspace) -> list[Outcome]:
     """The missing ignore rules, that of a handbook which an early `git add -A` staged included."""
-    staged = linter.git("`init`").staged
+    staged = engine.git("`init`").staged
     view = workspace.view.with_changes({})
     view.tracked = view.tracked.without(change.path for change in staged if change.status == "A")
-    return linter.find_by(linter.reopen(workspace, view), ["ignore-missing"])
+    return engine.find_by(engine.reopen(workspace, view), ["ignore-missing"])
 
 
 def _ignore_rules(fixed: Fixed) -> str:
@@ -141,7 +140,7 @@ def _ignore_rules(fixed: Fixed) -> str:
 
 
 def _offer_baseline(draft: Draft) -> list[str]:
-    errors = sum(outcome.severity == "error" for outcome in draft.linter.find(draft.workspace))
+    errors = sum(outcome.severity == "error" for outcome in draft.engine.find(draft.workspace))
     if not errors:
         return []
     return [

@@ -1,10 +1,12 @@
 """Draws what `share` would publish, and asks about each entry."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from rich.console import Console
 
 from pi_memlint.cli import console, screens
+from pi_memlint.engine.findings import findings_of
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
@@ -44,7 +46,7 @@ def draw(
             named = ", ".join(map(shown, private))
             screen.print(screens.plain(f"It links to notes that stay private: {named}."))
 
-        _list_findings(screen, draft.linter.findings(draft.workspace, by_path[file.path]))
+        _list_findings(screen, findings_of(by_path[file.path], draft.workspace, draft.run))
     return has_news
 
 
@@ -91,12 +93,12 @@ def _private_links(draft: Draft, file: MemoryFile) -> list[str]:
     return sorted({link.file.path for link in links if link.file and not link.file.tracked})
 
 
-def _list_findings(screen: Console, findings: list[Finding]) -> None:
+def _list_findings(screen: Console, findings: Sequence[Finding]) -> None:
     if not findings:
         screen.print("The rules found nothing in it.\n")
         return
     screen.print(f"Found in it: {plural(len(findings), 'finding')}.")
-    findings.sort(key=lambda finding: finding.rule not in _SHOWN_FIRST)
+    findings = sorted(findings, key=lambda finding: finding.rule not in _SHOWN_FIRST)
     for finding in findings[:_FINDINGS_SHOWN]:
         screen.print(" ", screens.finding_line(finding))
     if rest := findings[_FINDINGS_SHOWN:]:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 
 from pi_memlint.cli import console, share_screen
-from pi_memlint.cli.options import add_common, add_examples, open_linter
+from pi_memlint.cli.options import add_common, add_examples, open_engine
 from pi_memlint.cli.targets import (
     chosen_for_sharing,
     entry_on_line,
@@ -13,10 +13,11 @@ from pi_memlint.cli.targets import (
     split_place,
 )
 from pi_memlint.cli.writing import mention_backup, name_or_count, staging_advice, write_draft
+from pi_memlint.engine.core import Engine
+from pi_memlint.engine.findings import findings_of
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.errors import UserError
 from pi_memlint.hooks.merge_driver import is_registered
-from pi_memlint.linter import Linter
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
@@ -76,16 +77,16 @@ def configure_share(parser: ArgumentParser) -> None:
 def run_share(options: Namespace) -> int:
     places = list(map(split_place, options.hold))
     named = options.files or [path for path, _ in places]
-    with open_linter(options, [*named, *(path for path, _ in places)]) as linter:
-        linter.git("sharing")
-        workspace, scope = linter.open(), linter.location.scope
-        chosen = chosen_for_sharing(linter, workspace, scope[: len(named)])
-        if refusals := _refusals(linter.run_on(workspace), chosen):
+    with open_engine(options, [*named, *(path for path, _ in places)]) as engine:
+        engine.git("sharing")
+        workspace, scope = engine.open(), engine.location.scope
+        chosen = chosen_for_sharing(engine, workspace, scope[: len(named)])
+        if refusals := _refusals(engine.run_on(workspace), chosen):
             console.tell(*refusals)
             return 1
         lines = [(path, line) for path, (_, line) in zip(scope[len(named) :], places, strict=True)]
-        held, names = _held(linter, workspace, chosen, lines), [file.path for file in chosen]
-        draft = Draft(linter, workspace, tracked=names)
+        held, names = _held(engine, workspace, chosen, lines), [file.path for file in chosen]
+        draft = Draft(engine, workspace, tracked=names)
         said = _hold_back(draft, held)
         draft = redacted(draft, names) if options.redact else draft
         outcomes = findings_in(draft, names)
@@ -111,16 +112,16 @@ def _refusals(run: Run, files: list[MemoryFile]) -> list[str]:
 
 
 def _held(
-    linter: Linter, workspace: Workspace, chosen: list[MemoryFile], lines: list[tuple[str, int]]
+    engine: Engine, workspace: Workspace, chosen: list[MemoryFile], lines: list[tuple[str, int]]
 ) -> Held:
     held: Held = defaultdict(list)
     for path, line in lines:
-        file = named_file(linter, workspace, path)
+        file = named_file(engine, workspace, path)
         if file not in chosen:
             raise UserError(
-                f"--hold names {linter.location.display(path)}, which is not being shared."
+                f"--hold names {engine.location.display(path)}, which is not being shared."
             )
-        held[file.path].append(entry_on_line(linter, file, line))
+        held[file.path].append(entry_on_line(engine, file, line))
     return held
 
 
@@ -131,8 +132,8 @@ def _hold_back(draft: Draft, held: Held) -> list[str]:
 
 
 def _refuse(draft: Draft, blocking: list[Outcome], *, is_redacted: bool) -> int:
-    findings = draft.linter.findings(draft.workspace, blocking)
-    console.show_report(Report([finding._replace(fix=None) for finding in findings], 1))
+    findings = findings_of(blocking, draft.workspace, draft.run)
+    console.show_report(Report(tuple(finding._replace(fix=None) for finding in findings), 1))
     if not is_redacted and any(outcome.rule == "secret" for outcome in blocking):
         console.tell("Not shared. Mend these first, or pass --redact to replace the secrets.")
     else:
@@ -161,7 +162,7 @@ def _review(
         publish(draft, shared)
         subject = name_or_count(draft, shared)
         said.append(f"Shared {subject}." if draft.changed() else f"Nothing in {subject} is new.")
-    if not is_registered(draft.linter.git("sharing")):
+    if not is_registered(draft.engine.git("sharing")):
         said.append("Run `pi-memlint init` in each clone, so that notes merge without conflicts.")
     write_draft(draft, options, *said, *staging_advice(draft, [*names, RECORD]))
     return 0
@@ -203,15 +204,15 @@ def configure_unshare(parser: ArgumentParser) -> None:
 
 
 def run_unshare(options: Namespace) -> int:
-    with open_linter(options, options.files) as linter:
-        repository = linter.git("unsharing")
-        draft = Draft(linter, workspace := linter.open())
+    with open_engine(options, options.files) as engine:
+        repository = engine.git("unsharing")
+        draft = Draft(engine, workspace := engine.open())
         named = [
-            file for path in linter.location.scope for file in files_at(linter, workspace, path)
+            file for path in engine.location.scope for file in files_at(engine, workspace, path)
         ]
-        files = list(dict.fromkeys(named)) or chosen_for_sharing(linter, workspace)
+        files = list(dict.fromkeys(named)) or chosen_for_sharing(engine, workspace)
         withdraw(draft, files)
-        writer = DiskWriter(linter, options.command_line)
+        writer = DiskWriter(engine, options.command_line)
         writer.write(draft)
         writer.untrack(repository, [file.path for file in files])
         subject = name_or_count(draft, files)

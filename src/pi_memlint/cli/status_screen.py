@@ -2,7 +2,6 @@
 
 from collections import Counter
 from datetime import date
-from typing import Any
 
 from rich.console import Console
 from rich.table import Table
@@ -11,9 +10,8 @@ from rich.text import Text
 from pi_memlint.cli.console import screen
 from pi_memlint.cli.screens import plain
 from pi_memlint.invocation import followable
+from pi_memlint.status import Status, StoreStatus
 from pi_memlint.text import plural
-
-Document = dict[str, Any]
 
 _AGES = {
     "fresh": ("█", "#", "green"),
@@ -28,44 +26,35 @@ _ROWS = 4
 _ROWS_IN_A_MONOREPO = 2
 
 
-def draw(status: Document) -> None:
+def draw(status: Status) -> None:
     console = screen()
-    rows = _ROWS if len(status["stores"]) < 3 else _ROWS_IN_A_MONOREPO
-    for store in status["stores"]:
-        _Store(console, store, date.fromisoformat(status["today"]), rows).draw()
-    for hook in status["hooks"]:
-        how = "runs" if hook["manager"] == "git" else f"runs through {hook['manager']}"
+    rows = _ROWS if len(status.stores) < 3 else _ROWS_IN_A_MONOREPO
+    for store in status.stores:
+        _Store(console, store, status.today, rows).draw()
+    for hook in status.hooks:
+        how = "runs" if hook.manager == "git" else f"runs through {hook.manager}"
         state = (
-            plain(how, "green")
-            if hook["runs"]
-            else plain(f"not installed: {hook['problem']}", "yellow")
+            plain(how, "green") if hook.runs else plain(f"not installed: {hook.problem}", "yellow")
         )
-        console.print(plain(f"{hook['stage']} hook".ljust(16), "bold"), state)
-    for guard in status["guards"]:
-        problem = f"not installed: {guard['problem']}"
-        state = plain("runs", "green") if guard["runs"] else plain(problem, "yellow")
-        console.print(plain(f"{guard['agent']} guard".ljust(16), "bold"), state)
-    counts = status["findings"]
-    found = [
-        plural(counts[f"{level}s"], level)
-        for level in ("error", "warning", "info")
-        if counts[f"{level}s"]
-    ]
+        console.print(plain(f"{hook.stage} hook".ljust(16), "bold"), state)
+    for guard in status.guards:
+        problem = f"not installed: {guard.problem}"
+        state = plain("runs", "green") if guard.runs else plain(problem, "yellow")
+        console.print(plain(f"{guard.agent} guard".ljust(16), "bold"), state)
+    counts = zip(status.findings, ("error", "warning", "info"), strict=True)
+    found = [plural(count, level) for count, level in counts if count]
     console.print(
         plain(f"{', '.join(found)}: ", "bold").append(followable("run `pi-memlint` for details."))
         if found
         else plain("No findings.", "green")
     )
-    if any(
-        store["entries"][age]
-        for store in status["stores"]
-        for age in ("stale", "expired", "undated")
-    ):
+    ages = [store.entries for store in status.stores]
+    if any(entries.stale or entries.expired or entries.undated for entries in ages):
         console.print(followable("`pi-memlint review` walks through the entries in doubt."))
 
 
 class _Store:
-    def __init__(self, console: Console, store: Document, today: date, rows: int) -> None:
+    def __init__(self, console: Console, store: StoreStatus, today: date, rows: int) -> None:
         self._console = console
         self._store = store
         self._today = today
@@ -74,8 +63,8 @@ class _Store:
 
     def draw(self) -> None:
         store = self._store
-        visibility = Counter(file["visibility"] for file in store["files"])
-        title = plain(store["path"], "bold")
+        visibility = Counter(file.visibility for file in store.files)
+        title = plain(store.path, "bold")
         for kind, count in sorted(visibility.items()):
             title.append(f"  {count:,} {kind}", f"not bold {_VISIBILITY[kind]}")
         self._console.rule(
@@ -99,22 +88,20 @@ class _Store:
     def _files(self) -> Table:
         """The store's main files. Those that git can see come first."""
         files = sorted(
-            self._store["files"],
+            self._store.files,
             key=lambda f: (
-                f["visibility"] == "private",
-                f["role"] not in ("handbook", "index"),
-                -f["entries"],
+                f.visibility == "private",
+                f.role not in ("handbook", "index"),
+                -f.entries,
             ),
         )
         grid = _grid(3)
         for file in files[: self._rows + 1]:
-            facts = (
-                [plural(file["entries"], "entry", "entries")] if file["entries"] else [file["role"]]
-            )
-            facts += [f"{file['unreviewed']} not reviewed"] if file["unreviewed"] else []
+            facts = [plural(file.entries, "entry", "entries")] if file.entries else [file.role]
+            facts += [f"{file.unreviewed} not reviewed"] if file.unreviewed else []
             grid.add_row(
-                self._name(file["path"]),
-                plain(file["visibility"], _VISIBILITY[file["visibility"]]),
+                self._name(file.path),
+                plain(file.visibility, _VISIBILITY[file.visibility]),
                 plain(", ".join(facts), "dim"),
             )
         if rest := files[self._rows + 1 :]:
@@ -122,7 +109,7 @@ class _Store:
         return grid
 
     def _ages(self) -> Text | None:
-        counts = {age: count for age, count in self._store["entries"].items() if count}
+        counts = {age: count for age, count in self._store.entries._asdict().items() if count}
         if not counts:
             return None
         width = min(_AGE_BAR, self._console.width - 16)
@@ -136,15 +123,15 @@ class _Store:
 
     def _upcoming(self) -> Table | None:
         grid = _grid(3)
-        for item in self._store["upcoming"][: self._rows - 1]:
-            days = (date.fromisoformat(item["last_day"]) - self._today).days + 1
-            verb = "expires" if item["becomes"] == "expired" else "goes stale"
+        for item in self._store.upcoming[: self._rows - 1]:
+            days = (item.last_day - self._today).days + 1
+            verb = "expires" if item.becomes == "expired" else "goes stale"
             when = "tomorrow" if days == 1 else f"in {days:,} days"
-            place = self._name(item["path"], 20).append(f":{item['line']}")
+            place = self._name(item.path, 20).append(f":{item.line}")
             place.stylize("dim")
             grid.add_row(
                 plain(f"{verb} {when}", "yellow" if days <= 14 else ""),
-                self._shortened(plain(item["title"]), 24),
+                self._shortened(plain(item.title), 24),
                 place,
             )
         return grid if grid.row_count else None
@@ -152,18 +139,18 @@ class _Store:
     def _budgets(self) -> Table | None:
         grid = _grid(3)
         full, empty = "#." if self._is_ascii else "█░"
-        for budget in self._store["budgets"][: self._rows]:
-            share = budget["used"] / budget["limit"]
+        for budget in self._store.budgets[: self._rows]:
+            share = budget.used / budget.limit
             filled = min(_BUDGET_BAR, max(1, round(share * _BUDGET_BAR)))
             colour = "red" if share > 1 else "yellow" if share > 0.8 else "green"
             bar = Text.assemble((full * filled, colour), (empty * (_BUDGET_BAR - filled), "dim"))
-            amount = f"{budget['used']:,} of {plural(budget['limit'], budget['unit'])}"
+            amount = f"{budget.used:,} of {plural(budget.limit, budget.unit)}"
             amount = f"{amount}: over" if share > 1 else amount
-            grid.add_row(self._name(budget["path"], 20), bar, plain(amount))
+            grid.add_row(self._name(budget.path, 20), bar, plain(amount))
         return grid if grid.row_count else None
 
     def _name(self, path: str, width: int = 30) -> Text:
-        return self._shortened(plain(path.removeprefix(self._store["path"] + "/")), width)
+        return self._shortened(plain(path.removeprefix(self._store.path + "/")), width)
 
     def _shortened(self, text: Text, width_at_80: int) -> Text:
         width = max(8, width_at_80 + (self._console.width - 80) // 2)

@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 
 from pi_memlint import paths
+from pi_memlint.engine.core import Engine
 from pi_memlint.errors import UserError
-from pi_memlint.linter import Linter
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
@@ -22,7 +22,7 @@ def split_place(argument: str) -> tuple[str, int]:
     return path, int(line)
 
 
-def files_at(linter: Linter, workspace: Workspace, path: str) -> list[MemoryFile]:
+def files_at(engine: Engine, workspace: Workspace, path: str) -> list[MemoryFile]:
     """The memory file at a path from the root, or all those in a folder."""
     wanted = paths.nfc(path)
     found = [
@@ -33,27 +33,27 @@ def files_at(linter: Linter, workspace: Workspace, path: str) -> list[MemoryFile
     ]
     if not found:
         raise UserError(
-            f"{linter.location.display(path)} is not in a memory store that pi-memlint knows."
+            f"{engine.location.display(path)} is not in a memory store that pi-memlint knows."
         )
     return found
 
 
-def named_file(linter: Linter, workspace: Workspace, path: str | None = None) -> MemoryFile:
+def named_file(engine: Engine, workspace: Workspace, path: str | None = None) -> MemoryFile:
     """The memory file at a path that the user named; by default, the first."""
-    path = linter.location.scope[0] if path is None else path
+    path = engine.location.scope[0] if path is None else path
     if workspace.view.kind(path) == "folder":
-        raise UserError(f"{linter.location.display(path)} is a folder; name one file.")
-    file = files_at(linter, workspace, path)[0]
+        raise UserError(f"{engine.location.display(path)} is a folder; name one file.")
+    file = files_at(engine, workspace, path)[0]
     if file.error:
-        raise UserError(f"cannot read {linter.location.display(path)}: {file.error.reason}.")
+        raise UserError(f"cannot read {engine.location.display(path)}: {file.error.reason}.")
     return file
 
 
-def entry_on_line(linter: Linter, file: MemoryFile, line: int) -> Entry:
+def entry_on_line(engine: Engine, file: MemoryFile, line: int) -> Entry:
     last = file.lines.number(len(file.text.rstrip("\n")))
     if not 1 <= line <= last:
         raise UserError(
-            f"{linter.location.display(file.path)} has no line {line}; it ends at line {last}."
+            f"{engine.location.display(file.path)} has no line {line}; it ends at line {last}."
         )
     if entry := file.entry_at(file.lines.span(line)[0]):
         return entry
@@ -61,19 +61,19 @@ def entry_on_line(linter: Linter, file: MemoryFile, line: int) -> Entry:
     hint = (
         f" The nearest starts on line {min(starts, key=lambda n: abs(n - line))}." if starts else ""
     )
-    raise UserError(f"line {line} of {linter.location.display(file.path)} is in no entry.{hint}")
+    raise UserError(f"line {line} of {engine.location.display(file.path)} is in no entry.{hint}")
 
 
 def chosen_for_sharing(
-    linter: Linter, workspace: Workspace, named: Sequence[str] = ()
+    engine: Engine, workspace: Workspace, named: Sequence[str] = ()
 ) -> list[MemoryFile]:
     """The files named, or else the handbook. A folder stands for what may be shared in it."""
     if not named:
-        return [_handbook(linter, workspace)]
+        return [_handbook(engine, workspace)]
     chosen = [
         file
         for path in named
-        for file in files_at(linter, workspace, path)
+        for file in files_at(engine, workspace, path)
         if workspace.view.kind(path) != "folder" or not _is_private_in(file, path)
     ]
     return list(dict.fromkeys(chosen))
@@ -85,7 +85,7 @@ def _is_private_in(file: MemoryFile, folder: str) -> bool:
     )
 
 
-def _handbook(linter: Linter, workspace: Workspace) -> MemoryFile:
+def _handbook(engine: Engine, workspace: Workspace) -> MemoryFile:
     """The handbook of the project around the working directory, or the only one."""
     handbooks: Sequence[MemoryFile] = [
         f for f in workspace.files.values() if f.place == f.layout.handbook
@@ -95,6 +95,6 @@ def _handbook(linter: Linter, workspace: Workspace) -> MemoryFile:
     if around or len(handbooks) == 1:
         return max(around or handbooks, key=lambda file: len(file.layout.folder))
     if handbooks:
-        listed = ", ".join(linter.location.display(file.path) for file in handbooks[:5])
+        listed = ", ".join(engine.location.display(file.path) for file in handbooks[:5])
         raise UserError(f"there are several handbooks ({listed}); name one.")
     raise UserError("there is no handbook at .pi/memory/MEMORY.md; name a file.")

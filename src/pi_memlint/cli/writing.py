@@ -14,7 +14,7 @@ from pi_memlint.text import plural
 
 def write_draft(draft: Draft, options: Namespace, *said: str) -> DiskWriter:
     """Write a draft to disk, then say what was done and how to take it back."""
-    writer = DiskWriter(draft.linter, options.command_line)
+    writer = DiskWriter(draft.engine, options.command_line)
     writer.write(draft)
     console.tell(*said)
     mention_backup(writer)

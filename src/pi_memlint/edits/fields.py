@@ -4,8 +4,7 @@ from datetime import date
 from typing import Literal
 
 from pi_memlint import paths
-from pi_memlint.markdown.document import Entry
-from pi_memlint.markdown.fields import FILE_DATE_KEY
+from pi_memlint.markdown.document import FILE_DATE_KEY, Entry
 from pi_memlint.markdown.topic_name import TopicName
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Edit

@@ -45,7 +45,8 @@ def add_row(content: StoreContent, index: MemoryFile, place: str, title: str) ->
         gap = "" if index.text.endswith("\n\n") or not index.text else "\n"
         edits = [Edit(index.path, (len(index.text), len(index.text)), f"{gap}{row}\n")]
     if topic and table:
-        edits.append(Edit(index.path, (table.end(), table.end()), "\n" + _table_row(topic)))
+        number = len(_TABLE_ROW.findall(index.text)) + 1
+        edits.append(Edit(index.path, (table.end(),) * 2, f"\n{_table_row(number, topic)}"))
     return edits
 
 
@@ -72,7 +73,7 @@ def mend_links(content: StoreContent, file: MemoryFile, name: str) -> list[Edit]
             changes.append(Edit(other.path, link.span, _respelled(other, link, place)))
             if topic:
                 rows = _rows_for(content, other, link)
-                changes += [Edit(other.path, row, _table_row(topic)) for row in rows]
+                changes += [Edit(other.path, row, _table_row(0, topic)) for row in rows]
     return changes
 
 
@@ -134,8 +135,8 @@ def _respelled(source: MemoryFile, link: Link, place: str) -> str:
     return f"{target}#{fragment}" if fragment else target
 
 
-def _table_row(topic: TopicName) -> str:
-    return f"| 0 | {topic.topic} | {', '.join(topic.keywords)} |"
+def _table_row(number: int, topic: TopicName) -> str:
+    return f"| {number} | {topic.topic} | {', '.join(topic.keywords)} |"
 
 
 def _rows_for(content: StoreContent, index: MemoryFile, link: Link) -> Iterator[Span]:

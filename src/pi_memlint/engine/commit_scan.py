@@ -59,7 +59,11 @@ class CommitScan:
         self._run = run
         self._repository = repository
         wanted = {*HISTORY_RULES, "unreadable-file"}.intersection(rules)
-        self._rules = [rule._replace(ask_ahead=None) for rule in RULES if rule.id in wanted]
+        self._rules = [
+            rule._replace(ask_ahead=None)
+            for rule in RULES
+            if rule.id in wanted and rule.scope == "file"
+        ]
         self._former = FormerLayouts(workspace, repository)
         # Old blobs would only crowd today's files out of the stored cache.
         self._analyser = Analyser(Cache(), analyser.patterns, None)
@@ -131,12 +135,15 @@ class CommitScan:
         key = change.path, blob
         if key not in self._found:
             file = self._load(change.path, blob) if blob else None
-            outcomes = check_files([file], self._run, self._rules)[file] if file else []
+            outcomes = self._check(file) if file else []
             self._found[key] = {
                 (o.rule, o.file.raw(o.problem.span) if o.file and o.problem.span else ""): o
                 for o in reversed(outcomes)
             }
         return self._found[key]
+
+    def _check(self, file: MemoryFile) -> list[Outcome]:
+        return [o for rule in self._rules for o in check_files(rule, [file], self._run)[file]]
 
     def _load(self, path: str, blob: Blob) -> MemoryFile | None:
         position = self._position(path, blob)

@@ -1,11 +1,11 @@
-"""A problem with what the engine adds to it, and the finding that is reported for it."""
+"""A rule's problem with what the engine adds to it: its severity and its fingerprint."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Literal, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from pi_memlint import catalog
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.model import RANK, Finding, Problem, Region, Severity, Span, as_one
+from pi_memlint.model import RANK, Problem, Severity, Span, as_one
 from pi_memlint.records import format1
 from pi_memlint.rules.scopes import Run
 
@@ -49,19 +49,21 @@ def members_of(outcome: Outcome, run: Run) -> list[Outcome]:
     return outcomes_of(run, outcome.rule, outcome.problem.members(), files)
 
 
-def remainder(outcome: Outcome, run: Run, is_settled: Callable[[Outcome], bool]) -> Outcome | None:
-    """What is left of an outcome without its settled members.
+def without_accepted(
+    outcome: Outcome, run: Run, is_accepted: Callable[[Outcome], bool]
+) -> Outcome | None:
+    """Drop the suppressed or baselined findings from a group. None if that leaves nothing.
 
-    A finding on a whole file, which stands where none of its members does, can be settled itself.
+    A finding on a whole file, which stands where none of its members does, can be accepted itself.
     """
     problem = outcome.problem
     if problem.members is None:
-        return None if is_settled(outcome) else outcome
+        return None if is_accepted(outcome) else outcome
     is_whole = next(iter(problem.members())).span != problem.span
-    if is_whole and is_settled(outcome):
+    if is_whole and is_accepted(outcome):
         return None
     members = members_of(outcome, run)
-    left = [member for member in members if not is_settled(member)]
+    left = [member for member in members if not is_accepted(member)]
     if len(left) < 2 or len(left) == len(members):
         return outcome if len(left) == len(members) else next(iter(left), None)
     problems = [member.problem._replace(occurrence=member.occurrence) for member in left]
@@ -71,14 +73,14 @@ def remainder(outcome: Outcome, run: Run, is_settled: Callable[[Outcome], bool])
 
 
 def earlier_fingerprints(
-    outcome: Outcome, run: Run, former: Callable[[str], str] = str
+    outcome: Outcome, run: Run, former: Callable[[str], str] | None = None
 ) -> Iterator[str]:
     """Its own, then those it had at its `former` path, or when fewer secrets were known."""
     yield outcome.fingerprint
     problem, file = outcome.problem, outcome.file
-    path, identity = former(problem.path), _identity(problem)
+    path, identity = former(problem.path) if former else problem.path, _identity(problem)
     contents = []
-    if path != problem.path:
+    if former and path != problem.path:
         # An ignore rule's finding is known by a path.
         contents.append(former(identity) if isinstance(identity, str) else _content(problem, file))
     if file and isinstance(identity, tuple):
@@ -98,31 +100,6 @@ def _content(problem: Problem, file: MemoryFile | None) -> str:
     if file and isinstance(identity, tuple):
         return format1.comparable(file, identity)
     return str(identity or "")
-
-
-def finding_of(outcome: Outcome, run: Run) -> Finding:
-    """The outcome as it is reported, with all its text masked."""
-    problem, file, mask = outcome.problem, outcome.file, run.redactor.mask
-    region, excerpt = Region(), None
-    if file and problem.span:
-        region = file.lines.region(problem.span)
-        excerpt = None if outcome.folded else run.redactor.excerpt(file, problem.span)
-    fix: Literal["safe", "unsafe"] | None = None
-    if problem.fix:
-        fix = "safe" if problem.fix.safe else "unsafe"
-    return Finding(
-        outcome.rule,
-        outcome.severity,
-        mask(run.shown(problem.path)),
-        region,
-        mask(problem.message),
-        mask(problem.help),
-        outcome.fingerprint,
-        fix,
-        excerpt,
-        outcome.commit,
-        outcome.folded,
-    )
 
 
 def _severity(run: Run, rule: str, problem: Problem) -> Severity:

@@ -1,6 +1,7 @@
 """Runs each rule on its scope, and runs it again only where something has changed."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence, Set
+from itertools import chain, filterfalse
 from typing import NamedTuple
 
 from pi_memlint import catalog
@@ -20,6 +21,10 @@ class Selection(NamedTuple):
     ignore: Sequence[str] = ()
     use_baseline: bool = True
     fail_on: str | None = None
+    files: Collection[str] | None = None
+    """If given, the rules on single files skip all others."""
+    honours_comments: bool = True
+    """Whether pragmas and `ignore` comments in those files count. An agent's own do not."""
 
     def rules(self, settings: Settings) -> list[str]:
         """The rules to run. `select` can name one that is off, but cannot hide an unread file."""
@@ -30,25 +35,41 @@ class Selection(NamedTuple):
 
 
 class Runner:
-    """Keeps the outcomes of each file and store from one run to the next.
+    """Keeps each rule's outcomes on each file and store from one run to the next.
 
     They hold while the subject is the same object and all else that a rule can know is unchanged:
     the settings, the day, git's state, the known secrets, and every answer of the view.
     """
 
     def __init__(self) -> None:
-        self._last: tuple[Run, object] | None = None
-        self._by_file: dict[MemoryFile, list[Outcome]] = {}
-        self._by_store: dict[tuple[MemoryFile, ...], list[Outcome]] = {}
+        self._last: Run | None = None
+        self._conditions: object = None
+        self._subjects: Set[Hashable] = set()
+        self._kept: dict[Rule, dict[Hashable, list[Outcome]]] = {}
 
-    def run(self, workspace: Workspace, run: Run, wanted: Collection[str]) -> list[Outcome]:
-        """The outcomes of these rules that no comment silences, sorted by rule."""
-        suppressions = Suppressions(workspace.files.values())
+    def run(
+        self,
+        workspace: Workspace,
+        run: Run,
+        wanted: Collection[str],
+        only: Collection[str] | None = None,
+    ) -> list[Outcome]:
+        """The outcomes of these rules that no comment silences, sorted by rule.
+
+        With `only`, the rules on single files look at no other.
+        """
+        files = [*workspace.files.values(), *workspace.unread]
+        chosen = files if only is None else [file for file in files if file.path in only]
+        suppressions = Suppressions(f for f in chosen if f.path not in run.ignores_comments_in)
         ids = set(wanted)
         if UNUSED_SUPPRESSION in ids:
             # To know that a comment is unused, its rule has to run, selected or not.
             ids |= {r for r in suppressions.named_rules() if run.settings.rules.get(r) != "off"}
-        found = self._run_rules(workspace, run, [rule for rule in RULES if rule.id in ids])
+        self._forget_what_has_changed(run, {*files, *(tuple(c.files) for c in workspace.stores)})
+        found: list[Outcome] = []
+        for rule in RULES:
+            if rule.id in ids:
+                found += self._outcomes(rule, workspace, chosen, run)
         outcomes = [o for o in suppressions.unsilenced(found, run) if o.rule in wanted]
         if UNUSED_SUPPRESSION in ids:
             problems = suppressions.problems(run, ids)
@@ -56,47 +77,42 @@ class Runner:
             outcomes += suppressions.unsilenced(unused, run)
         return sorted(outcomes, key=lambda outcome: outcome.rule)
 
-    def _run_rules(self, workspace: Workspace, run: Run, rules: list[Rule]) -> list[Outcome]:
-        conditions = rules, run.settings, run.today, run.history, run.redactor.knowledge
-        last, self._last = self._last, None
-        if not (last and last[1] == conditions and run.view.agrees_with(last[0].view)):
-            self._by_file, self._by_store = {}, {}
-        files = [*workspace.files.values(), *workspace.unread]
-        known = self._by_file | check_files(
-            [f for f in files if f not in self._by_file], run, rules
-        )
-        self._by_file = {file: known[file] for file in files}
+    def _forget_what_has_changed(self, run: Run, subjects: Set[Hashable]) -> None:
+        conditions = run.settings, run.today, run.history, run.redactor.knowledge
+        if self._last and self._conditions == conditions and run.view.agrees_with(self._last.view):
+            for gone in self._subjects - subjects:
+                for kept in self._kept.values():
+                    kept.pop(gone, None)
+        else:
+            self._kept = {}
+        self._last, self._conditions, self._subjects = run, conditions, subjects
+
+    def _outcomes(
+        self, rule: Rule, workspace: Workspace, files: Sequence[MemoryFile], run: Run
+    ) -> Iterable[Outcome]:
+        if rule.scope == "repository":
+            return outcomes_of(run, rule.id, rule.check(workspace, run), workspace.files)
+        kept = self._kept.setdefault(rule, {})
+        if rule.scope == "file":
+            kept.update(check_files(rule, list(filterfalse(kept.__contains__, files)), run).items())
+            return chain.from_iterable(map(kept.__getitem__, files))
         stores = {tuple(content.files): content for content in workspace.stores}
-        self._by_store = {
-            key: self._by_store[key]
-            if key in self._by_store
-            else list(_check("store", content, workspace, run, rules))
-            for key, content in stores.items()
-        }
-        self._last = run, conditions
-        groups = *self._by_file.values(), *self._by_store.values()
-        overall = _check("repository", workspace, workspace, run, rules)
-        return [*overall, *(outcome for group in groups for outcome in group)]
+        for subject, content in stores.items():
+            if subject not in kept:
+                problems = rule.check(content, run) if rule.takes(content) else ()
+                kept[subject] = outcomes_of(run, rule.id, problems, workspace.files)
+        return chain.from_iterable(map(kept.__getitem__, stores))
 
 
 def check_files(
-    files: Sequence[MemoryFile], run: Run, rules: Sequence[Rule]
+    rule: Rule, files: Sequence[MemoryFile], run: Run
 ) -> dict[MemoryFile, list[Outcome]]:
-    """Run those of the rules that take one file."""
+    """Run a rule on each of the files that it takes."""
     found: dict[MemoryFile, list[Outcome]] = {file: [] for file in files}
-    for rule in rules:
-        if rule.scope == "file" and (taken := list(filter(rule.takes, files))):
-            if rule.ask_ahead:
-                rule.ask_ahead(taken, run)
-            for file in taken:
-                if problems := list(rule.check(file, run)):
-                    found[file] += outcomes_of(run, rule.id, problems, {file.path: file})
+    taken = list(filter(rule.takes, files))
+    if taken and rule.ask_ahead:
+        rule.ask_ahead(taken, run)
+    for file in taken:
+        if problems := list(rule.check(file, run)):
+            found[file] = outcomes_of(run, rule.id, problems, {file.path: file})
     return found
-
-
-def _check(
-    scope: str, subject: object, workspace: Workspace, run: Run, rules: Sequence[Rule]
-) -> Iterator[Outcome]:
-    for rule in rules:
-        if rule.scope == scope and rule.takes(subject):
-            yield from outcomes_of(run, rule.id, rule.check(subject, run), workspace.files)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from pi_memlint import paths
 from pi_memlint.config.files import CONFIG_FILES
 from pi_memlint.config.settings import Settings
-from pi_memlint.engine.outcomes import Outcome, earlier_fingerprints, members_of, remainder
+from pi_memlint.engine.core import Engine
+from pi_memlint.engine.outcomes import Outcome, earlier_fingerprints, members_of, without_accepted
 from pi_memlint.engine.runner import Selection
 from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.git.repository import Repository
@@ -25,9 +25,6 @@ from pi_memlint.stores.writers import INSTRUCTION_FILES, MARKERS
 from pi_memlint.text import plural
 from pi_memlint.views.view import View, before_staging
 
-if TYPE_CHECKING:
-    from pi_memlint.engine.steps import Steps
-
 _ALWAYS_SHOWN = ("overwritten-memory", "lost-notes")
 _RELEVANT_NAMES = (*MARKERS, ".gitignore", ".gitmodules", *INSTRUCTION_FILES, *CONFIG_FILES)
 _SILENCERS = (*CONFIG_FILES, BASELINE, SECRETS_BASELINE)
@@ -36,26 +33,26 @@ _SILENCERS = (*CONFIG_FILES, BASELINE, SECRETS_BASELINE)
 class StagedCommit:
     """The commit being made, beside its parents and the files on disk."""
 
-    def __init__(self, linter: Steps, workspace: Workspace, repository: Repository) -> None:
-        self._linter = linter
+    def __init__(self, engine: Engine, workspace: Workspace, repository: Repository) -> None:
+        self._engine = engine
         self._workspace = workspace
         self._repository = repository
-        self._run = linter.run_on(workspace)
+        self._run = engine.run_on(workspace)
         self._unstaged = _unstaged_changes(workspace)
         self.on_disk = workspace
         """The same memory with the changes that are not staged."""
         if self._unstaged:
-            self.on_disk = linter.reopen(workspace, workspace.view.with_changes(self._unstaged))
+            self.on_disk = engine.reopen(workspace, workspace.view.with_changes(self._unstaged))
 
     def outcomes(self, selection: Selection) -> list[Outcome]:
         """The findings, with those lowered and folded that are private or that a parent has."""
         workspace, rules = self._workspace, selection.rules(self._workspace.settings)
-        found = self._linter.find_by(workspace, rules)
+        found = self._engine.find_by(workspace, rules)
         found += self._unstaged_secrets(found) if "secret" in rules else []
         grown = [outcome for outcome in found if self._adds_private_text(outcome)]
         found = [outcome for outcome in found if not self._adds_private_text(outcome)]
         if selection.use_baseline:
-            found = self._linter.unaccepted(workspace, found, self._former)
+            found = self._engine.unaccepted(workspace, found, self._former)
         is_private = workspace.view.is_private
         caused = self._caused([o for o in found if not is_private(o.problem.path)])
         least_shown = min(RANK[selection.fail_on or workspace.settings.fail_on], RANK["error"])
@@ -71,7 +68,7 @@ class StagedCommit:
         before = self._parents[0] if self._parents else None
         exclude = before.settings.exclude if before else []
         wider = Settings(self._workspace.settings.given | {"exclude": exclude})
-        everything = self._linter.load(self._workspace.view, wider, self._folders)
+        everything = self._engine.load(self._workspace.view, wider, self._folders)
         silenced = self._silenced(everything, self._workspace)
         silenced -= self._silenced(before, before) if before else set()
         if not silenced:
@@ -83,9 +80,9 @@ class StagedCommit:
     def _silenced(self, scanned: Workspace, judged: Workspace) -> set[tuple[str, str]]:
         """The secrets, by path and value, that the detector finds and no rule reports."""
         rules = {"secret"}.intersection(Selection().rules(judged.settings))
-        reported = self._linter.unaccepted(judged, self._linter.find_by(judged, rules))
+        reported = self._engine.unaccepted(judged, self._engine.find_by(judged, rules))
         files = scanned.files.values()
-        found = {(file.path, file.raw(secret[:2])) for file in files for secret in file.secrets}
+        found = {(file.path, file.raw(secret.span)) for file in files for secret in file.secrets}
         return found - set(map(_place_and_value, reported))
 
     def _unstaged_secrets(self, staged: list[Outcome]) -> list[Outcome]:
@@ -95,7 +92,7 @@ class StagedCommit:
         known = {_place_and_value(outcome) for outcome in staged if outcome.rule == "secret"}
         return [
             _with_hint(outcome, "This is in the file on disk, and not staged.")
-            for outcome in self._linter.find_by(self.on_disk, ["secret"])
+            for outcome in self._engine.find_by(self.on_disk, ["secret"])
             if outcome.problem.path in self._unstaged and _place_and_value(outcome) not in known
         ]
 
@@ -112,8 +109,7 @@ class StagedCommit:
         )
 
     def _with_staging_hint(self, outcome: Outcome) -> Outcome:
-        """Say so if the file on disk differs: whoever just mended it would see the finding
-        again."""
+        """Say so if the file on disk differs, for whoever has just mended it there."""
         is_staged = outcome.file is self._workspace.files.get(outcome.problem.path)
         if is_staged and outcome.severity == "error" and self._unstaged.get(outcome.problem.path):
             return _with_hint(
@@ -131,7 +127,7 @@ class StagedCommit:
         for parent in self._parents:
             # A damaged record in a parent must not block the commit that mends it.
             with suppress(UserError):
-                for group in self._linter.find_by(parent, self._rules_on_in(parent, outcomes)):
+                for group in self._engine.find_by(parent, self._rules_on_in(parent, outcomes)):
                     for found in (group, *members_of(group, self._run)):
                         rank = max(RANK[found.severity], earlier.get(found.fingerprint, -1))
                         earlier[found.fingerprint] = rank
@@ -140,7 +136,9 @@ class StagedCommit:
             known = earlier_fingerprints(outcome, self._run, self._former)
             return any(earlier.get(name, -1) >= RANK[outcome.severity] for name in known)
 
-        return {id(outcome): remainder(outcome, self._run, is_inherited) for outcome in outcomes}
+        return {
+            id(outcome): without_accepted(outcome, self._run, is_inherited) for outcome in outcomes
+        }
 
     def _rules_on_in(self, parent: Workspace, outcomes: list[Outcome]) -> Collection[str]:
         """The outcomes' rules, but for those that this commit switches on."""
@@ -159,13 +157,13 @@ class StagedCommit:
     @cached_property
     def _parents(self) -> list[Workspace]:
         views = (before_staging(self._repository, p) for p in self._repository.parents_to_be())
-        return [self._linter.load(view, self._settings_of(view), self._folders) for view in views]
+        return [self._engine.load(view, self._settings_of(view), self._folders) for view in views]
 
     def _settings_of(self, parent: View) -> Settings:
         """A parent's own settings: a commit that tightens a limit causes the errors it brings."""
         if any(change.path in CONFIG_FILES for change in self._repository.staged):
             with suppress(UserError):
-                return self._linter.settings_of(parent)
+                return self._engine.settings_of(parent)
         return self._workspace.settings
 
     def _former(self, path: str) -> str:
@@ -182,8 +180,7 @@ class StagedCommit:
 
     @cached_property
     def _moves(self) -> dict[str, str]:
-        """The old place of each moved file, and of each folder that a project or store took
-        along."""
+        """The old place of each moved file, and of each folder that went with a store."""
         files = (*self._workspace.files.values(), *self._workspace.unread)
         added = self._run.history.additions(file.path for file in files if file.tracked)
         moves = (

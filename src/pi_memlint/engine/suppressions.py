@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
 
 from pi_memlint import catalog
-from pi_memlint.engine.outcomes import Outcome, remainder
+from pi_memlint.engine.outcomes import Outcome, without_accepted
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Edit, Fix, Problem, Span, safe_fix
 from pi_memlint.patterns import pattern
@@ -81,7 +81,7 @@ class Suppressions:
             subject = outcome.problem.path, outcome.rule
             if subject not in self._reaches or outcome.rule in UNSUPPRESSIBLE:
                 yield outcome
-            elif left := remainder(outcome, run, self._silences):
+            elif left := without_accepted(outcome, run, self._silences):
                 yield left
 
     def _silences(self, outcome: Outcome) -> bool:
@@ -112,7 +112,15 @@ class Suppressions:
                 rule for rule in comment.rules if rule in judged and _runs_on(rule, comment.file)
             }
             if fault := _fault(comment, ran - {"expired-entry"} if is_undecided else ran):
-                yield Problem(comment.file.path, fault[0], fault[1], comment.span, fix=fault[2])
+                message, advice, fix = fault
+                yield Problem(
+                    comment.file.path,
+                    message,
+                    advice,
+                    comment.span,
+                    fix=fix,
+                    agent_help="Delete the comment.",
+                )
 
 
 def _comments(file: MemoryFile) -> list[Span]:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import subprocess
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from threading import Thread
+from contextlib import suppress
 
 from pi_memlint.errors import UserError
 
@@ -44,37 +43,7 @@ DIFF_INDEX = ("diff-index", "--cached", "-z", "--no-renames", "--ignore-submodul
 LIST_STAGED = (*DIFF_INDEX, "--raw", "--no-abbrev", "--ita-invisible-in-index", "HEAD", "--")
 READ_OBJECTS = ("cat-file", "--batch")
 CHECK_IGNORE = ("check-ignore", "--no-index", "--stdin", "-z", "-v", "-n")
-_QUESTIONS = (VERSION, DESCRIBE, LIST_INDEX, LIST_UNTRACKED, LIST_STAGED)
 _COPROCESSES = (READ_OBJECTS, CHECK_IGNORE)
-
-
-_started_ahead: dict[tuple[tuple[str, ...], str], Process] = {}
-
-
-@contextmanager
-def head_start() -> Iterator[Thread]:
-    """Start the commit hook's git commands in a thread, for `start` to hand out once it is joined.
-
-    They then run while Python imports.
-    """
-
-    def start_all() -> None:
-        # Any failure shows again when the command is started for real.
-        with suppress(OSError, UserError):
-            folder, environment = os.getcwd(), git_environment()
-            if os.path.lexists(".git"):  # Hooks run at the root, and only there do they apply.
-                for arguments in (*_QUESTIONS, *_COPROCESSES):
-                    _started_ahead[arguments, folder] = start(arguments, folder, environment)
-
-    thread = Thread(target=start_all)
-    thread.start()
-    try:
-        yield thread
-    finally:
-        thread.join()
-        while _started_ahead:
-            with _started_ahead.popitem()[1] as unused:
-                unused.kill()
 
 
 class Coprocess:
@@ -137,8 +106,6 @@ def git_version(folder: str = ".") -> str | None:
 
 
 def start(arguments: Sequence[str], folder: str, environment: dict[str, str]) -> Process:
-    if ahead := _started_ahead.pop((tuple(arguments), folder), None):
-        return ahead
     # Nobody reads a coprocess's warnings, and a full pipe would stall it.
     is_coprocess = any(tuple(arguments[-len(known) :]) == known for known in _COPROCESSES)
     try:

@@ -1,18 +1,16 @@
 """What a tool call does to memory, in either agent's words."""
 
 import json
+import os
 import re
 from collections.abc import Iterator, Sequence
 from os.path import expanduser, join, normpath
 from typing import Any
 
 from pi_memlint.guard.places import has_a_stores_name, may_be_memory
+from pi_memlint.guard.shell import needs_a_person, pipelines
+from pi_memlint.stores.writers import MEMORY_TOOL
 
-MEMORY_TOOL = (
-    "[Mm]emor(y|ies|i[sz]e)|[Rr]emember|scratchpad|skill_manage|piagent_.*_record"
-    "|(save|add|store)_(note|lesson|fact|learning)"
-)
-"""In the name of a tool that keeps memory. Claude Code's settings take the same pattern."""
 _ONLY_READS = (
     r"(?:^|_)(?:read|search|get|list|show|view|query|recall|status|stats|lessons|usage"
     r"|forget|remove|delete)(?:_|$)"
@@ -108,8 +106,6 @@ class Call:
             self.reads.append(path)
 
     def _shell(self, command: str) -> None:
-        from pi_memlint.guard.shell import needs_a_person, pipelines
-
         for pipeline in pipelines(command, self._folder):
             self.forbidden = self.forbidden or needs_a_person(pipeline)
             for path in filter(may_be_memory, dict.fromkeys(pipeline.named_paths())):
@@ -122,6 +118,25 @@ class Call:
                     self.writes.append(Write(path, [("", pipeline.text)]))
                     self.writes[-1].is_guess = True
                 self.reads += [path] if pipeline.shows_text else []
+
+
+def call_in(event: dict[str, Any]) -> Call:
+    """The call that one of Claude Code's events is about."""
+    folder = event.get("cwd") or os.getcwd()
+    call = Call(str(event.get("tool_name")), event.get("tool_input"), folder)
+    if "tool_response" in event:
+        call.notice_hits("\n".join(strings_in(event["tool_response"])))
+    return call
+
+
+def needs_an_answer(event: dict[str, Any]) -> bool:
+    """Whether an event of Claude Code's concerns memory. Nearly none does."""
+    if event.get("hook_event_name") == "SessionStart":
+        return True
+    call = call_in(event)
+    if event.get("hook_event_name") == "PreToolUse":
+        return bool(call.writes or call.forbidden or call.may_change_anything)
+    return call.concerns_memory
 
 
 def strings_in(value: Any) -> Iterator[str]:

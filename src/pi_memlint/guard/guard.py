@@ -1,22 +1,24 @@
 """The guard's answers, which are the same for every agent."""
 
 import os
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Self
 
 from pi_memlint import paths
-from pi_memlint.guard import telling
+from pi_memlint.api import linter_on
+from pi_memlint.engine.core import Engine
+from pi_memlint.guard import messages
 from pi_memlint.guard.calls import Call
 from pi_memlint.guard.masking import MemoryLines
 from pi_memlint.guard.refusals import Refusal, refusal_of
 from pi_memlint.guard.watching import Watched, under
 from pi_memlint.invocation import command
-from pi_memlint.linter import Linter
 from pi_memlint.location import Location, locate
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
 from pi_memlint.review.brief import BRIEFED, brief, brief_rows, warnings_in
+from pi_memlint.review.listing import ReviewItem, review_item
+from pi_memlint.review.queue import build_queue
 from pi_memlint.text import merged, plural
 
 _FOR_A_PERSON = (
@@ -51,17 +53,16 @@ class Guard:
     def rest(self, *, saves: bool = True) -> None:
         """Stop git's children, and save the caches."""
         for watched in self._by_root.values():
-            watched.linter.close(saves=saves)
+            watched.engine.close(saves=saves)
 
     def start(self) -> str:
         """What to tell the agent as a session starts."""
         rows = []
         for watched in self._usual:
-            watched.search_again()
-            workspace = watched.look()
-            doubts = warnings_in(watched.linter, workspace, [*BRIEFED, "secret"])
-            rows += brief_rows(doubts, watched.linter.run_on(workspace))
-            watched.news(workspace)
+            workspace = watched.look(around=None)
+            doubts = warnings_in(watched.engine, workspace, [*BRIEFED, "secret"])
+            rows += brief_rows(doubts, watched.engine.run_on(workspace))
+            watched.new_findings(workspace)
         return brief(rows)
 
     def before(self, call: Call) -> Refusal | None:
@@ -70,14 +71,14 @@ class Guard:
             return Refusal(_FOR_A_PERSON)
         if call.may_change_anything:
             for watched in self._touched(call):
-                watched.news(watched.look())
+                watched.new_findings(watched.look())
         for write in call.writes:
             watched = self._for(write.path) if write.path else self._usual[0]
             path = watched.relative(write.path) if write.path else None
             now = watched.look([path] if path else ())
-            watched.news(now)
-            if refusal := refusal_of(write, path, watched.linter, now):
-                return refusal._replace(reason=watched.linter.redactor.mask(refusal.reason))
+            watched.new_findings(now)
+            if refusal := refusal_of(write, path, watched.engine, now):
+                return refusal._replace(reason=watched.engine.redactor.mask(refusal.reason))
         return None
 
     def after(self, call: Call, output: Sequence[str]) -> tuple[list[list[Span]], str]:
@@ -90,24 +91,24 @@ class Guard:
                 if p and self._for(p) is watched
             ]
             places = list(map(watched.relative, named))
-            workspace = watched.look(() if call.may_change_anything else places)
-            run = watched.linter.run_on(workspace)
+            workspace = watched.look(places)
+            run = watched.engine.run_on(workspace)
             if call.writes or call.may_change_anything:
-                caused += telling.on_findings(watched.news(workspace), run)
+                caused += messages.finding_lines(watched.new_findings(workspace), run)
             files += workspace.files.values() if call.is_memory_tool else under(workspace, places)
             others += [] if call.is_file_tool else under(workspace, [""])
             read = [watched.relative(path) for path in call.reads if path in named]
             if shown := _shown(under(workspace, read), read, output):
-                doubts = warnings_in(watched.linter, workspace).items()
+                doubts = warnings_in(watched.engine, workspace).items()
                 rows += brief_rows({note: of for note, of in doubts if note.file in shown}, run)
         lines, any_lines = MemoryLines(files), MemoryLines(others)
         masks = [merged([*lines.find(t, is_memory=True), *any_lines.find(t)]) for t in output]
         if call.is_memory_tool:  # Its store may be a database, which nothing else reads.
-            scan = self._usual[0].linter.secrets_in
+            scan = self._usual[0].engine.secrets_in
             masks = [
                 merged([*spans, *scan(text)]) for spans, text in zip(masks, output, strict=True)
             ]
-        return masks, "\n".join(filter(None, [telling.on_what_it_caused(caused), brief(rows)]))
+        return masks, "\n".join(filter(None, [messages.format_new_findings(caused), brief(rows)]))
 
     def after_other_work(self) -> str:
         """What to append to a call that names no memory, but may have run a script that writes it.
@@ -117,9 +118,13 @@ class Guard:
         caused = []
         for watched in self._usual:
             workspace = watched.look()
-            errors = [outcome for outcome in watched.news(workspace) if outcome.severity == "error"]
-            caused += telling.on_findings(errors, watched.linter.run_on(workspace))
-        return telling.on_what_it_caused(caused)
+            errors = [
+                outcome
+                for outcome in watched.new_findings(workspace)
+                if outcome.severity == "error"
+            ]
+            caused += messages.finding_lines(errors, watched.engine.run_on(workspace))
+        return messages.format_new_findings(caused)
 
     def memory_lines(self) -> MemoryLines:
         """The secrets in memory as it is now, whoever has written them."""
@@ -130,41 +135,35 @@ class Guard:
     def status(self) -> str:
         lines = []
         for watched in self._usual:
-            linter, workspace = watched.linter, watched.look()
-            found = Counter(outcome.severity for outcome in linter.find(workspace))
-            shown = linter.run_on(workspace).shown
-            for content in workspace.stores:
-                entries = plural(sum(len(f.entries) for f in content.files), "entry", "entries")
-                files = plural(len(content.files), "file")
-                lines.append(f"{shown(content.store.roots[0])}: {entries} in {files}")
-            if workspace.stores:
-                lines.append(
-                    f"  {plural(found['error'], 'error')}, {plural(found['warning'], 'warning')}"
-                )
+            status = linter_on(watched.engine).status()
+            for store in status.stores:
+                entries = plural(sum(file.entries for file in store.files), "entry", "entries")
+                lines.append(f"{store.path}: {entries} in {plural(len(store.files), 'file')}")
+            if status.stores:
+                errors, warnings, _ = status.findings
+                lines.append(f"  {plural(errors, 'error')}, {plural(warnings, 'warning')}")
         if waiting := len(self._queue()):
             lines.append(f"{plural(waiting, 'entry', 'entries')} in doubt: /memlint review")
         return "\n".join(["pi-memlint is guarding memory.", *(lines or ["There is none yet."])])
 
     def review_prompt(self) -> str | None:
         """Instructions for the agent to review the notes most in doubt. None if none is."""
-        items, today = self._queue(), self._usual[0].linter.today()
-        return telling.review_prompt(items, command(), today) if items else None
+        items, today = self._queue(), self._usual[0].engine.today()
+        return messages.review_prompt(items, command(), today) if items else None
 
-    def _queue(self) -> list[dict[str, object]]:
-        from pi_memlint.review.listing import as_data
-        from pi_memlint.review.queue import build_queue
-
+    def _queue(self) -> list[ReviewItem]:
+        """The project's and the home's entries in doubt, as one queue."""
         ranked = []
         for watched in self._usual:
-            linter, workspace = watched.linter, watched.look()
-            run = linter.run_on(workspace)
-            for item in build_queue(linter, workspace):
-                data = linter.redactor.mask_data(as_data(item, run))
-                if not linter.location.is_home:  # The agent may be working in a subfolder.
-                    native = workspace.view.disk.native(item.note.file.path)
-                    data["path"] = linter.redactor.mask(paths.from_native(os.path.relpath(native)))
-                ranked.append((item.points, data))
-        return [data for _, data in sorted(ranked, key=lambda pair: -pair[0])]
+            engine, workspace = watched.engine, watched.look()
+            run = engine.run_on(workspace)
+            for item in build_queue(engine, workspace):
+                shown = review_item(item, run)
+                if not engine.location.is_home:  # The agent may be working in a subfolder.
+                    path = os.path.relpath(workspace.view.disk.native(item.note.file.path))
+                    shown = shown._replace(path=engine.redactor.mask(paths.from_native(path)))
+                ranked.append((item.points, shown))
+        return [shown for _, shown in sorted(ranked, key=lambda pair: -pair[0])]
 
     def _touched(self, call: Call) -> Iterable[Watched]:
         named = [*call.reads, *(write.path for write in call.writes if write.path)]
@@ -187,9 +186,9 @@ class Guard:
     def _watch(self, location: Location) -> Watched:
         key = location.root, location.is_home
         if key not in self._by_root:
-            self._by_root[key] = Watched(Linter(location), is_resident=self._is_resident)
+            self._by_root[key] = Watched(Engine(location), is_resident=self._is_resident)
         elif location.is_home and location.only != self._home.only:
-            self._home = self._by_root[key].linter.location = location
+            self._home = self._by_root[key].engine.location = location
         return self._by_root[key]
 
 

@@ -3,10 +3,11 @@
 from collections import Counter
 from typing import NamedTuple
 
-from pi_memlint import paths
+from pi_memlint import catalog, paths
+from pi_memlint.engine.core import Engine
 from pi_memlint.engine.outcomes import Outcome
+from pi_memlint.engine.runner import Selection
 from pi_memlint.guard.calls import Write
-from pi_memlint.linter import Linter
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import REDACTED
@@ -33,7 +34,7 @@ class Refusal(NamedTuple):
     """The values in the call that must not stay in the conversation."""
 
 
-def refusal_of(write: Write, path: str | None, linter: Linter, now: Workspace) -> Refusal | None:
+def refusal_of(write: Write, path: str | None, engine: Engine, now: Workspace) -> Refusal | None:
     """Why a write to `path` must not happen. With no path, it is judged as a note of its own."""
     if path is None or now.view.kind(path) == "folder":
         path = paths.join(path or _some_store(now), _INCOMING)
@@ -43,17 +44,17 @@ def refusal_of(write: Write, path: str | None, linter: Linter, now: Workspace) -
     after, unmatched = write.applied_to(before)
     if file and _loses_a_secret(file, after, unmatched):
         return Refusal(_refused(_MASKED))
-    new_file, found = _unsafe(linter, path, after)
+    new_file, found = _unsafe(engine, path, after)
     if not (new_file and found):
         return None
     # What was there before refuses nothing.
-    _, old = _unsafe(linter, path, before) if before else (None, [])
+    _, old = _unsafe(engine, path, before) if before else (None, [])
     there = Counter(_flagged(outcome) for outcome in old)
     added = []
     for outcome in found:
-        key = _flagged(outcome)
-        is_quoted = key[0] == "secret" and any(key[1] in text for text in unmatched)
-        is_quoted |= write.is_guess and (key[1] in before or key[0] == "damaged-note")
+        key = rule, flagged = _flagged(outcome)
+        is_quoted = rule == "secret" and any(flagged in text for text in unmatched)
+        is_quoted |= write.is_guess and (flagged in before or rule == "damaged-note")
         if there[key] > 0 or is_quoted:
             there[key] -= 1
         else:
@@ -75,17 +76,17 @@ def _loses_a_secret(file: MemoryFile, after: str, unmatched: list[str]) -> bool:
     return has_fewer and after.count(REDACTED) > file.text.count(REDACTED)
 
 
-def _unsafe(linter: Linter, path: str, text: str) -> tuple[MemoryFile | None, list[Outcome]]:
+def _unsafe(engine: Engine, path: str, text: str) -> tuple[MemoryFile | None, list[Outcome]]:
     """The file with this text, and what is refused in it. No comment in it silences anything."""
-    plain = text.replace("pragma", "pragna").replace("pi-memlint", "pi-memlinx")
-    workspace = linter.open(changed=[path], proposed={path: plain.encode(errors="replace")})
+    workspace = engine.open(proposed={path: text.encode(errors="replace")}, around=())
     file = workspace.files.get(path)
     if file is None or file.role == "instructions":
         return None, []
-    rules = [rule for rule in INSTEAD if workspace.settings.rules.get(rule) != "off"]
-    found = linter.find_in(workspace, file, rules)
-    is_sure = ("secret", "hidden-characters")
-    return file, [o for o in found if o.severity == "error" or o.rule not in is_sure]
+    others = [rule for rule in catalog.rule_ids() if rule not in INSTEAD]
+    found = engine.find(workspace, Selection(ignore=others, files=[path], honours_comments=False))
+    may_be_doubtful = ("secret", "hidden-characters")
+    sure = (o for o in found if o.severity == "error" or o.rule not in may_be_doubtful)
+    return file, [outcome for outcome in sure if outcome.file is file]
 
 
 def _flagged(outcome: Outcome) -> tuple[str, str]:

@@ -24,7 +24,7 @@ from pi_memlint.history.timeline import Dating, commits_at
 from pi_memlint.memory.ages import entry_date, verified_on
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.stores.writers import folder_of
-from pi_memlint.views.layers import MAX_BYTES, Disk
+from pi_memlint.views.layers import MAX_BYTES
 from pi_memlint.views.view import View, working_tree
 
 T = TypeVar("T")
@@ -77,7 +77,7 @@ class History:
         if slug not in self._projects:
             self._projects[slug] = self
             if (folder := folder_of(slug)) and (repository := find_repository(folder)):
-                view = working_tree(repository.root, repository, Disk(repository.root))
+                view = working_tree(repository.root, repository)
                 project = History(view, (), Cache(), self.today, self._first_seen, self.has_secret)
                 self._projects[slug], project.unknown = project, self.unknown
         return self._projects[slug]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pi_memlint import paths
 from pi_memlint.git.repository import Repository
 from pi_memlint.hooks import lefthook, pre_commit
-from pi_memlint.hooks.managers import Manager, generator_of, hook_states, husky_folder
+from pi_memlint.hooks.managers import Manager, generator_of, hook_statuses, husky_folder
 from pi_memlint.hooks.scripts import add_to_script, by_hand, read_script, remove_from_script
 from pi_memlint.hooks.stages import STAGES, hooks_folder, remember_path
 from pi_memlint.repair.draft import Draft
@@ -46,7 +46,7 @@ def activate(
     scripts = (read_script(os.path.join(hooks_folder(repository), stage.name)) for stage in STAGES)
     if manager == "lefthook" and "lefthook" in map(generator_of, scripts):
         lefthook.regenerate(repository, writer)
-    idle = [state for state in hook_states(repository, draft.workspace.view) if not state.runs]
+    idle = [state for state in hook_statuses(repository, draft.workspace.view) if not state.runs]
     if not idle:
         return ["Every commit and push is now checked."]
     names = " and ".join(state.stage for state in idle)

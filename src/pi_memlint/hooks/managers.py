@@ -20,7 +20,7 @@ _HUSKY_COMMAND = pattern(r"(?:cd (\S+) && )?(?:npx )?husky(?: install)?(?: ([\w.
 _RUN_INIT = "run `pi-memlint init`"
 
 
-class HookState(NamedTuple):
+class HookStatus(NamedTuple):
     stage: str
     runs: bool
     manager: Manager
@@ -63,8 +63,8 @@ def husky_folder(repository: Repository, view: View) -> str | None:
     return view.disk.native(named or ".husky") if is_used else None
 
 
-def hook_states(repository: Repository, view: View) -> list[HookState]:
-    return [HookState(stage.name, *_state(repository, view, stage)) for stage in STAGES]
+def hook_statuses(repository: Repository, view: View) -> list[HookStatus]:
+    return [HookStatus(stage.name, *_state(repository, view, stage)) for stage in STAGES]
 
 
 def _state(repository: Repository, view: View, stage: Stage) -> tuple[bool, Manager, str | None]:

@@ -8,6 +8,8 @@ FieldKind = Literal["written", "expiry", "lifetime", "branch", "version", "categ
 Style = Literal["list", "line", "comment", "front-matter"]
 """How a new field is written in an entry."""
 PointerKind = Literal["link", "item", "name", "wiki"]
+FILE_DATE_KEY = "as of"
+"""The key with which `fix` dates a whole file."""
 MARKED_DIALECTS = ("piagent", "stamped", "section-signs")
 """Their writers append entries, each of which opens with a marker."""
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pi_memlint.dates import WrittenDate
-from pi_memlint.markdown.document import Entry, Field
-from pi_memlint.markdown.fields import FILE_DATE_KEY, Candidate
+from pi_memlint.markdown.document import FILE_DATE_KEY, Entry, Field
+from pi_memlint.markdown.fields import Candidate
 from pi_memlint.markdown.page import Extent, Page
 from pi_memlint.markdown.values import read_value
 from pi_memlint.model import Span

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from pi_memlint.markdown.document import Field, FieldKind
+from pi_memlint.markdown.document import FILE_DATE_KEY, Field, FieldKind
 from pi_memlint.markdown.outline import Outline
 from pi_memlint.patterns import pattern
 from pi_memlint.text import containing, trimmed
@@ -25,8 +25,6 @@ _KEYS: dict[FieldKind, str] = {
     "branch": "applies to",
     "category": "category|type|分类|类别|loại",
 }
-FILE_DATE_KEY = "as of"
-"""The key with which `fix` dates a whole file."""
 # The dialects do not see these, since that would move the cuts which stored records digest.
 _LATER_KEYS: dict[FieldKind, str] = {
     "written": f"{FILE_DATE_KEY}|last modified|last reviewed|最近更新|最后更新时间|最后更新日期",

@@ -260,7 +260,7 @@ class MemoryFile:
     def secret_spans(self) -> list[Span]:
         """Where its secrets were found, and wherever else in it their values stand."""
         repeats = KnownValues(self._values_in_text()).find(self.text)
-        return merged([*(secret[:2] for secret in self.secrets), *repeats])
+        return merged([*(secret.span for secret in self.secrets), *repeats])
 
     @cached_property
     def secret_values(self) -> frozenset[str]:
@@ -271,10 +271,10 @@ class MemoryFile:
     def _values_in_text(self) -> set[str]:
         # A default such as `postgres` is also an ordinary word.
         telling = [s for s in self.secrets if not (s.doubtful and s.is_a_word)]
-        return {value for s in telling for value in (self.raw(s[:2]), self.secret_value(s))}
+        return {value for s in telling for value in (self.raw(s.span), self.secret_value(s))}
 
     def secret_value(self, secret: Secret) -> str:
-        written = self.raw(secret[:2])
+        written = self.raw(secret.span)
         if "\\" not in written:
             return written
         from pi_memlint.secrets.encodings import MARKDOWN_ESCAPE, unescape

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from pi_memlint import paths
 from pi_memlint.markdown.document import MARKED_DIALECTS, Entry, PointerKind
@@ -136,8 +137,6 @@ def has_anchor(file: MemoryFile, target: str) -> bool:
     _, _, anchor = target.partition("#")
     if not (anchor and file.is_markdown and file.source) or _NO_HEADING.fullmatch(anchor):
         return True
-    from urllib.parse import unquote
-
     anchor, known = unquote(anchor).removeprefix("user-content-"), file.derived(_anchors)
     unnumbered = anchor.rstrip("0123456789") if anchor.rpartition("-")[2].isdecimal() else anchor
     return _letters(anchor) in known or _letters(unnumbered) in known
@@ -179,8 +178,6 @@ def _readings(written: str) -> list[str]:
     """A link's target as it is written, then as a Markdown renderer would read it."""
     plain = _PLACE_IN_FILE.sub("", _ESCAPED.sub(r"\1", written))
     if "%" in plain:
-        from urllib.parse import unquote
-
         plain = unquote(plain)
     return list(dict.fromkeys((written, plain)))
 

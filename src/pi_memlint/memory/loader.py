@@ -14,6 +14,7 @@ from pi_memlint.memory.workspace import StoreContent, Workspace
 from pi_memlint.redaction import Redactor
 from pi_memlint.stores.discovery import Found, files_under
 from pi_memlint.stores.layout import Layout, Role, Store
+from pi_memlint.views.filters import unfiltered
 from pi_memlint.views.layers import FILTERED
 from pi_memlint.views.view import View
 
@@ -95,8 +96,6 @@ class Loader:
         try:
             content = found.error or view.read(found.path)
             if isinstance(content, bytes) and content.startswith(FILTERED):
-                from pi_memlint.views.filters import unfiltered
-
                 self._filtered.add(found.path)
                 content = unfiltered(view, found.path, content, blob and blob.object_id)
         except UnreadableError as error:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import Self, TypeVar
+from typing import TypeVar
 
 from pi_memlint.analysis import Analyser
 from pi_memlint.config.settings import Settings
@@ -95,10 +95,6 @@ class Workspace:
             for file in self.files.values()
             if file.role in roles and file.source and file.is_switched_on
         ]
-
-    def narrowed(self, files: dict[str, MemoryFile]) -> Self:
-        """Only these files, for rules that need no store."""
-        return type(self)(self.view, self.settings, self.all_layouts, [], files, [])
 
     def store_with(self, file: MemoryFile) -> StoreContent:
         return self._by_store[file.store]

@@ -6,20 +6,23 @@ been written elsewhere. So two runs at once, or a crash, can leave a stray copy 
 
 import json
 import os
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import date
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from pi_memlint.state import read_if_present, write_private
 from pi_memlint.text import digest, plural
 
 FORMAT = 2
+_WAS_TRACKED = "is_gits"
+"""How the stored format spells that field."""
 Fate = Literal["kept", "reworded", "lost"]
 Alarm = Literal["", "lost-notes", "overwritten-memory"]
 
 
-class Note(NamedTuple):
+class KeptNote(NamedTuple):
     """An entry, or a line between entries, with the blank lines after it. Secrets are masked."""
 
     title: str
@@ -38,20 +41,62 @@ class Copy(NamedTuple):
     role: str
     is_watched: bool
     """Whether losing its notes is worth a warning."""
-    is_gits: bool
+    was_tracked: bool
     """Whether git tracked the file, or was about to."""
-    notes: list[Note]
+    notes: list[KeptNote]
     left_on: str = ""
     """The day on which a check found the notes gone. Empty for a file's current copy."""
     alarm: Alarm = ""
     alarm_at: str = ""
 
-    def with_fate(self, *fates: Fate) -> list[Note]:
+    def with_fate(self, *fates: Fate) -> list[KeptNote]:
         return [note for note in self.notes if note.fate in fates]
 
 
-Missing = list[tuple[Copy, list[Note]]]
+Missing = list[tuple[Copy, list[KeptNote]]]
 """Copies, each with those of its notes that are not in memory."""
+
+
+class KeptFile(NamedTuple):
+    """What the index knows of a file of memory."""
+
+    state: str
+    """A value that changes when its private text may have."""
+    copy: str
+    """The name of its current copy. Empty if it has no private text."""
+    size: int
+    """That copy's size; -1 if there was no room for one."""
+    store: str
+    watched_entries: int
+
+
+class GoneNotes(NamedTuple):
+    """What the index knows of a copy of notes that have left their file."""
+
+    left_on: str
+    size: int
+    alarm: Alarm
+
+
+class Index(NamedTuple):
+    """What the last run knew of the copies. Without it they are all read again."""
+
+    files: Mapping[str, KeptFile] = {}
+    """By the file's masked path."""
+    gone: Mapping[str, GoneNotes] = {}
+    """By the copy's name."""
+    secrets: str = ""
+    """A value that changes with what is known to be secret."""
+
+    @property
+    def names(self) -> set[str]:
+        """The copies that it knows."""
+        return {*self.gone, *(file.copy for file in self.files.values())} - {""}
+
+    @property
+    def left_out(self) -> int:
+        """How many files had no room."""
+        return sum(file.size < 0 for file in self.files.values())
 
 
 def count_of(missing: Missing) -> str:
@@ -65,53 +110,73 @@ def has_expired(left_on: str, today: date, keep_days: int) -> bool:
     return (today - date.fromisoformat(left_on)).days > keep_days
 
 
-class Shelf:
+class CopyStore:
     """The folder of copies. Only its owner can read it."""
 
-    def __init__(self, state_folder: str) -> None:
+    def __init__(self, state_folder: str, *, is_dry_run: bool = False) -> None:
+        """A dry run reads the folder, and holds what it would write or delete in memory."""
         self.folder = os.path.join(state_folder, "kept")
+        self.is_dry_run = is_dry_run
         self._former = os.path.join(state_folder, "copies")
-        self._index: tuple[bytes | None, dict[str, Any]] = None, {}
+        self._unwritten: dict[str, bytes | None] = {}
+        self._index_on_disk: bytes | None = None
+        self._index = Index()
 
     def names(self) -> set[str]:
+        names = set(self._unwritten)
+        deleted = {name for name, data in self._unwritten.items() if data is None}
         with suppress(FileNotFoundError, NotADirectoryError):
-            return {name for name in os.listdir(self.folder) if name.endswith(".copy")}
-        return set()
+            names.update(os.listdir(self.folder))
+        return {name for name in names - deleted if name.endswith(".copy")}
 
     def read(self, name: str) -> Copy | None:
         """The copy of that name, or None if it is gone, damaged or from a newer release."""
         with suppress(ValueError, TypeError, KeyError):
-            facts = json.loads(read_if_present(self._at(name)) or b"")
+            data = self._unwritten.get(name) or read_if_present(self._at(name))
+            facts = json.loads(data or b"")
             if facts.pop("format") == FORMAT:
-                return Copy(**facts | {"notes": [Note(*note) for note in facts["notes"]]})
+                notes = [KeptNote(*note) for note in facts.pop("notes")]
+                return Copy(was_tracked=facts.pop(_WAS_TRACKED), notes=notes, **facts)
         return None
 
     def write(self, copy: Copy) -> tuple[str, int]:
         """Store a copy, and return its name and size."""
-        document = json.dumps({"format": FORMAT, **copy._asdict()}, ensure_ascii=False)
+        facts = {_WAS_TRACKED if k == "was_tracked" else k: v for k, v in copy._asdict().items()}
+        document = json.dumps({"format": FORMAT, **facts}, ensure_ascii=False)
         data = document.encode(errors="backslashreplace")
         name = f"{digest(data)}.copy"
-        write_private(self._at(name), data, durable=bool(copy.left_on))
+        if self.is_dry_run:
+            self._unwritten[name] = data
+        else:
+            write_private(self._at(name), data, durable=bool(copy.left_on))
         return name, len(data)
 
     def delete(self, name: str) -> None:
-        with suppress(FileNotFoundError):
-            os.unlink(self._at(name))
+        if self.is_dry_run:
+            self._unwritten[name] = None
+        else:
+            with suppress(FileNotFoundError):
+                os.unlink(self._at(name))
 
-    def read_index(self) -> dict[str, Any]:
-        """What the last run knew of the copies. Without it they are all read again."""
+    def read_index(self) -> Index:
         data = read_if_present(self._at("index"))
-        if data != self._index[0]:
-            self._index = data, {}
-            with suppress(ValueError, TypeError, KeyError):
-                index = json.loads(data or b"")
-                self._index = data, index if index["format"] == FORMAT else {}
-        return self._index[1]
+        if data != self._index_on_disk:
+            self._index_on_disk, self._index, self._unwritten = data, Index(), {}
+            with suppress(ValueError, TypeError, KeyError, AttributeError):
+                facts = json.loads(data or b"")
+                if facts["format"] == FORMAT:
+                    files = {path: KeptFile(*row) for path, row in facts["files"].items()}
+                    gone = {name: GoneNotes(*row) for name, row in facts["gone"].items()}
+                    self._index = Index(files, gone, facts["secrets"])
+        return self._index
 
-    def write_index(self, index: dict[str, Any]) -> None:
-        data = json.dumps({"format": FORMAT, **index}).encode()
-        write_private(self._at("index"), data, durable=False)
-        self._index = data, index
+    def write_index(self, index: Index) -> None:
+        if not self.is_dry_run:
+            facts = {"format": FORMAT, **index._asdict(), "left out": index.left_out}
+            data = json.dumps(facts).encode()
+            write_private(self._at("index"), data, durable=False)
+            self._index_on_disk = data
+        self._index = index
 
     @property
     def has_format_1(self) -> bool:
@@ -127,6 +192,8 @@ class Shelf:
             yield copy.decode(errors="replace"), False
 
     def delete_format_1(self, path: str) -> None:
+        if self.is_dry_run:
+            return
         for suffix in (".lost.json", ".md"):
             with suppress(FileNotFoundError):
                 os.unlink(os.path.join(self._former, digest(path) + suffix))
@@ -134,10 +201,9 @@ class Shelf:
             os.rmdir(self._former)
 
     def delete_all(self) -> None:
-        for folder in filter(os.path.isdir, (self.folder, self._former)):
-            import shutil
-
-            shutil.rmtree(folder)
+        for folder in (self.folder, self._former):
+            if os.path.isdir(folder) and not self.is_dry_run:
+                shutil.rmtree(folder)
 
     def _at(self, name: str) -> str:
         return os.path.join(self.folder, name)

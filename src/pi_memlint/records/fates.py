@@ -1,12 +1,12 @@
 """Cuts a file into the notes that are kept, and tells what has become of those that left it."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from pi_memlint import paths
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.patterns import pattern
-from pi_memlint.records.copies import Copy, Note
+from pi_memlint.records.copies import Copy, KeptNote
 from pi_memlint.records.format1 import part_spans
 from pi_memlint.similar import WordIndex, words_of
 
@@ -26,7 +26,7 @@ def copy_of(file: MemoryFile, *, is_shared: bool, committed: str = "") -> Copy:
     ends = [*(start for start, _ in spans[1:]), len(file.text)]
     held = lines_of(committed)
     notes = [
-        Note(
+        KeptNote(
             (file.title(titles[start]) or "-") if start in titles else "", file.masked((start, end))
         )
         for (start, _), end in zip(spans, ends, strict=False)
@@ -40,7 +40,7 @@ def copy_of(file: MemoryFile, *, is_shared: bool, committed: str = "") -> Copy:
         file.store.local,
         file.role,
         is_watched=is_advice and not file.tracked,
-        is_gits=file.tracked or is_shared,
+        was_tracked=file.tracked or is_shared,
         notes=notes,
     )
 
@@ -49,17 +49,17 @@ def lines_of(text: str) -> set[str]:
     return {line.strip() for line in paths.nfc(text).split("\n")} - {"", "§", "---"}
 
 
-class Whereabouts:
+class NoteSearch:
     """Looks for notes in some files."""
 
-    def __init__(self, files: Sequence[MemoryFile], share_of_words: float) -> None:
+    def __init__(self, files: Sequence[MemoryFile], *, is_just_written: bool = False) -> None:
         self._files = files
-        self._share = share_of_words
+        self._share = _REWORDED if is_just_written else _SAID_ELSEWHERE
 
-    def has_text(self, note: Note) -> bool:
+    def has_text(self, note: KeptNote) -> bool:
         return self._lines.issuperset(lines_of(note.text))
 
-    def has_rewording(self, note: Note) -> bool:
+    def has_rewording(self, note: KeptNote) -> bool:
         """Whether an entry has the note's title, or enough of its words."""
         if note.title.casefold() in self._titles:
             return True
@@ -78,28 +78,23 @@ class Whereabouts:
         return WordIndex([_telling_words(f.raw(e.span)) for f in self._files for e in f.entries])
 
 
-class Fates:
-    """Judges notes against memory as it is now."""
+def classify_missing(
+    notes: Iterable[KeptNote], just_written: NoteSearch, anywhere: NoteSearch, *, is_file_gone: bool
+) -> list[KeptNote]:
+    """The notes whose text is no longer in memory, each marked as reworded or lost.
 
-    def __init__(self, changed: Sequence[MemoryFile], files: Collection[MemoryFile]) -> None:
-        self._changed = Whereabouts(changed, _REWORDED)
-        self.anywhere = Whereabouts(list(files), _SAID_ELSEWHERE)
-
-    def of(self, notes: Iterable[Note], *, is_file_gone: bool) -> list[Note]:
-        """The notes whose text is no longer there, each with its fate.
-
-        The changed files are searched first, which settles an ordinary edit without the others.
-        """
-        left = []
-        for note in notes:
-            if self._changed.has_text(note):
-                continue
-            if self._changed.has_rewording(note) if note.title else not is_file_gone:
-                left.append(note._replace(fate="reworded"))
-            elif not self.anywhere.has_text(note):
-                is_reworded = note.title and self.anywhere.has_rewording(note)
-                left.append(note._replace(fate="reworded" if is_reworded else "lost"))
-        return left
+    The changed files are searched first, which settles an ordinary edit without the others.
+    """
+    missing = []
+    for note in notes:
+        if just_written.has_text(note):
+            continue
+        if just_written.has_rewording(note) if note.title else not is_file_gone:
+            missing.append(note._replace(fate="reworded"))
+        elif not anywhere.has_text(note):
+            is_reworded = note.title and anywhere.has_rewording(note)
+            missing.append(note._replace(fate="reworded" if is_reworded else "lost"))
+    return missing
 
 
 def _telling_words(text: str) -> set[str]:

@@ -2,15 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 from pi_memlint import paths
 from pi_memlint.analysis import Analyser
 from pi_memlint.history.history import History
 from pi_memlint.memory.file import MemoryFile, Position
 from pi_memlint.memory.workspace import Workspace
-from pi_memlint.records.copies import Copy, Note, Shelf, has_expired
-from pi_memlint.records.fates import Fates, copy_of, lines_of
+from pi_memlint.records.copies import (
+    Copy,
+    CopyStore,
+    GoneNotes,
+    Index,
+    KeptFile,
+    KeptNote,
+    has_expired,
+)
+from pi_memlint.records.fates import NoteSearch, classify_missing, copy_of, lines_of
 from pi_memlint.records.review import Record
 from pi_memlint.redaction import Redactor
 from pi_memlint.state import current_day
@@ -20,64 +27,67 @@ MOST_BYTES = 50_000_000
 _FEWEST_LOST = 3
 
 
-class Update:
+class CopyUpdate:
+    """One pass over the copies, for a workspace in which something has changed."""
+
     def __init__(
         self,
-        shelf: Shelf,
+        store: CopyStore,
         redactor: Redactor,
         workspace: Workspace,
         history: History,
         analyser: Analyser,
     ) -> None:
-        self._shelf = shelf
+        self._store = store
         self._redactor = redactor
         self._workspace = workspace
         self._history = history
         self._analyser = analyser
         self._today = current_day()
-        self._index = self._shelf.read_index()
-        self._files: dict[str, list[Any]] = dict(self._index.get("files", {}))
-        self._gone: dict[str, list[Any]] = dict(self._index.get("gone", {}))
+        self._index = self._store.read_index()
+        self._files = dict(self._index.files)
+        self._gone = dict(self._index.gone)
+        self._anywhere = NoteSearch(list(workspace.files.values()))
         self._spent: set[str] = set()
+        """The copies that can go, once the index no longer names them."""
 
     def run(
         self, files: dict[str, MemoryFile], states: dict[str, str], secrets: str, *, is_ours: bool
     ) -> None:
-        names = self._shelf.names()
+        names = self._store.names()
         self._gone = {name: facts for name, facts in self._gone.items() if name in names}
         watched = Counter[str]()
-        for _, _, _, store, entries in self._files.values():
-            watched[store] += entries
+        for known in self._files.values():
+            watched[known.store] += known.watched_entries
 
         self._files = {
             path: known
             for path, known in self._files.items()
-            if (known[0] == states[path] if path in states else self._is_unread(path))
-            and (not known[1] or known[1] in names)
+            if (known.state == states[path] if path in states else self._is_unread(path))
+            and (not known.copy or known.copy in names)
         }
         changed = {label: file for label, file in files.items() if label not in self._files}
-        fates = Fates(list(changed.values()), self._workspace.files.values())
-        strays = names - self._gone.keys() - {known[1] for known in self._files.values()}
+        just_written = NoteSearch(list(changed.values()), is_just_written=True)
+        strays = names - Index(self._files, self._gone).names
         former = list(self._take(strays))
-        departures = [d for copy in former if (d := self._departure(copy, fates))]
-        if secrets != self._index.get("secrets"):
+        departures = [d for copy in former if (d := self._departure(copy, just_written))]
+        if secrets != self._index.secrets:
             self._mask_again()
         # What a command has just put back is settled only later, so that `undo` brings the alarm
         # back.
         if not is_ours:
-            self._settle_alarms(fates, [copy for copy in former if copy.path in files])
-        if not is_ours:
+            self._settle_alarms([copy for copy in former if copy.path in files])
             departures = _with_alarms(departures, watched, self._workspace)
         for copy in departures:
             self._set_aside(copy)
-        left_out = self._copy(changed, states)
+        self._copy(changed, states)
         self._make_room()
-        index = {"secrets": secrets, "files": self._files, "gone": self._gone, "left out": left_out}
-        self._shelf.write_index(index)
-        for name in self._spent - self._gone.keys() - {known[1] for known in self._files.values()}:
-            self._shelf.delete(name)
+        index = Index(self._files, self._gone, secrets)
+        self._store.write_index(index)
+        for name in self._spent - index.names:
+            self._store.delete(name)
         for path, _ in self._personal_files():
-            self._shelf.delete_format_1(paths.nfc(path))
+            self._store.delete_format_1(paths.nfc(path))
 
     def _is_unread(self, path: str) -> bool:
         """Whether a file is still there, though excluded or unreadable, and so has lost nothing."""
@@ -86,17 +96,17 @@ class Update:
     def _take(self, names: set[str]) -> Iterator[Copy]:
         """The copies that no file answers to any more, those of format 1 included."""
         for name in sorted(names):
-            if copy := self._shelf.read(name):
+            if copy := self._store.read(name):
                 self._spent.add(name)
                 yield self._masked(copy)
         for path, position in self._personal_files():
-            for text, is_lost in self._shelf.format_1_texts(paths.nfc(path)):
+            for text, is_lost in self._store.format_1_texts(paths.nfc(path)):
                 file = MemoryFile(position, text.encode(), self._analyser, self._redactor)
                 copy = copy_of(file, is_shared=False)
                 yield copy._replace(alarm="overwritten-memory") if is_lost else copy
 
     def _personal_files(self) -> Iterator[tuple[str, Position]]:
-        if not self._shelf.has_format_1:
+        if not self._store.has_format_1:
             return
         for layout in self._workspace.layouts:
             roles: dict[str, Role] = {layout.handbook: "handbook", layout.summary: "summary"}
@@ -104,7 +114,7 @@ class Update:
                 if path := self._workspace.view.real_path(place):
                     yield path, Position(path, place, role, layout, layout.main_store, None)
 
-    def _departure(self, copy: Copy, fates: Fates) -> Copy | None:
+    def _departure(self, copy: Copy, just_written: NoteSearch) -> Copy | None:
         """A former copy with the fates of its notes, if any is neither on disk nor committed."""
         if copy.left_on:
             return copy
@@ -113,16 +123,18 @@ class Update:
             self._redactor.mask(self._history.texts_at_head([copy.path])[copy.path])
         )
         notes = [note for note in copy.notes if not committed.issuperset(lines_of(note.text))]
-        left = fates.of(notes, is_file_gone=file is None)
+        left = classify_missing(notes, just_written, self._anywhere, is_file_gone=file is None)
         if left and (copy.alarm or self._was_replaced_by_git(copy, file, left)):
-            missing = [n._replace(fate="lost") for n in left if not fates.anywhere.has_text(n)]
+            missing = [n._replace(fate="lost") for n in left if not self._anywhere.has_text(n)]
             copy, left = copy._replace(alarm="overwritten-memory", alarm_at=copy.path), missing
         gone = {note.text for note in left}
         stayed = [note for note in copy.notes if note.text not in gone]
         return copy._replace(notes=left + stayed) if left else None
 
-    def _was_replaced_by_git(self, copy: Copy, file: MemoryFile | None, left: list[Note]) -> bool:
-        if copy.is_gits:
+    def _was_replaced_by_git(
+        self, copy: Copy, file: MemoryFile | None, left: list[KeptNote]
+    ) -> bool:
+        if copy.was_tracked:
             return False
         if file and file.tracked:
             return not self._history.is_first_staging(copy.path)
@@ -132,27 +144,29 @@ class Update:
         is_personal = copy.role in ("handbook", "summary")
         return is_wiped and is_personal and self._history.was_ever_committed(copy.path)
 
-    def _settle_alarms(self, fates: Fates, edited: list[Copy]) -> None:
+    def _settle_alarms(self, edited: list[Copy]) -> None:
         """Let go of the notes that are back, or were until their file was `edited`."""
         for name, (_, _, alarm) in list(self._gone.items()):
-            if alarm and (copy := self._shelf.read(name)):
+            if alarm and (copy := self._store.read(name)):
                 were_back = {note.text.strip() for former in edited for note in former.notes}
                 notes = [
                     note
                     for note in copy.notes
-                    if not (fates.anywhere.has_text(note) or note.text.strip() in were_back)
+                    if not (self._anywhere.has_text(note) or note.text.strip() in were_back)
                 ]
                 self._replace_gone(name, copy, copy._replace(notes=notes))
 
     def _mask_again(self) -> None:
         """Take out of every copy what has since turned out to be secret."""
         for name in list(self._gone):
-            if copy := self._shelf.read(name):
+            if copy := self._store.read(name):
                 self._replace_gone(name, copy, self._masked(copy))
-        for path, (state, name, _, *rest) in list(self._files.items()):
-            if name and (copy := self._shelf.read(name)) and (new := self._masked(copy)) != copy:
-                self._spent.add(name)
-                self._files[path] = [state, *self._shelf.write(new), *rest]
+        for path, known in list(self._files.items()):
+            copy = self._store.read(known.copy) if known.copy else None
+            if copy and (masked := self._masked(copy)) != copy:
+                self._spent.add(known.copy)
+                name, size = self._store.write(masked)
+                self._files[path] = known._replace(copy=name, size=size)
 
     def _replace_gone(self, name: str, copy: Copy, revised: Copy) -> None:
         if revised != copy:
@@ -162,12 +176,12 @@ class Update:
 
     def _masked(self, copy: Copy) -> Copy:
         mask = self._redactor.mask
-        notes = [Note(mask(note.title), mask(note.text), note.fate) for note in copy.notes]
+        notes = [KeptNote(mask(note.title), mask(note.text), note.fate) for note in copy.notes]
         return self._with_masked_paths(copy._replace(notes=notes))
 
     def _with_masked_paths(self, copy: Copy) -> Copy:
         mask = self._redactor.mask
-        path, project, store, local = map(mask, copy[:4])
+        path, project, store, local = map(mask, (copy.path, copy.project, copy.store, copy.local))
         return copy._replace(
             path=path, project=project, store=store, local=local, alarm_at=mask(copy.alarm_at)
         )
@@ -176,13 +190,13 @@ class Update:
         if notes := copy.with_fate("lost", "reworded"):
             alarm = copy.alarm if copy.with_fate("lost") else ""
             copy = copy._replace(notes=notes, left_on=copy.left_on or str(self._today), alarm=alarm)
-            name, size = self._shelf.write(copy)
-            self._gone[name] = [copy.left_on, size, alarm]
+            name, size = self._store.write(copy)
+            self._gone[name] = GoneNotes(copy.left_on, size, alarm)
 
-    def _copy(self, changed: dict[str, MemoryFile], states: dict[str, str]) -> int:
-        """Copy the private notes of these files, and return how many files had no room."""
+    def _copy(self, changed: dict[str, MemoryFile], states: dict[str, str]) -> None:
+        """Copy the private notes of these files, as far as there is room."""
         record, room = Record(self._workspace.view), MOST_BYTES
-        room -= sum(known[2] for known in self._files.values())
+        room -= sum(known.size for known in self._files.values())
         committed = self._history.texts_at_head(
             [file.path for file in changed.values() if file.tracked]
         )
@@ -194,16 +208,15 @@ class Update:
                 copy = copy_of(file, is_shared=file.path in record, committed=text)
                 entries = len(file.entries) if copy.is_watched else 0
                 name, size = (
-                    self._shelf.write(self._with_masked_paths(copy)) if copy.notes else ("", 0)
+                    self._store.write(self._with_masked_paths(copy)) if copy.notes else ("", 0)
                 )
                 room -= size
             store = self._redactor.mask(file.store.roots[0]) if file.store else ""
-            self._files[label] = [states[label], name, size, store, entries]
-        return sum(known[2] < 0 for known in self._files.values())
+            self._files[label] = KeptFile(states[label], name, size, store, entries)
 
     def _make_room(self) -> None:
-        total = sum(f[2] for f in self._files.values()) + sum(g[1] for g in self._gone.values())
-        for name, (day, size, _) in sorted(self._gone.items(), key=lambda item: item[1][0]):
+        total = sum(f.size for f in self._files.values()) + sum(g.size for g in self._gone.values())
+        for name, (day, size, _) in sorted(self._gone.items(), key=lambda item: item[1].left_on):
             if total > MOST_BYTES or has_expired(
                 day, self._today, self._workspace.settings.keep_days
             ):

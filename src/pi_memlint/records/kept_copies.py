@@ -8,27 +8,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
 from datetime import date
-from typing import Any
 
 from pi_memlint.analysis import Analyser
 from pi_memlint.history.history import History
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
-from pi_memlint.records.copies import Copy, Shelf, has_expired
+from pi_memlint.records.copies import Copy, CopyStore, Index, has_expired
+from pi_memlint.records.keeping import CopyUpdate
 from pi_memlint.redaction import Redactor
 from pi_memlint.state import current_day
 from pi_memlint.text import digest
 
 
 class KeptCopies:
-    """The copies of one location's private notes.
+    """The copies of one location's private notes."""
 
-    Their index has `files` (path: state, name, size, store, watched entries), `gone` (name: day,
-    size, alarm) and `secrets`, which changes when what is known to be secret does.
-    """
-
-    def __init__(self, state_folder: str, redactor: Redactor) -> None:
-        self.shelf = Shelf(state_folder)
+    def __init__(self, store: CopyStore, redactor: Redactor) -> None:
+        self.store = store
         self._redactor = redactor
 
     def keep(
@@ -40,24 +36,24 @@ class KeptCopies:
         """
         try:
             if not workspace.settings.keep_days:
-                self.shelf.delete_all()
+                self.store.delete_all()
                 return []
             files, staged = _by_label(workspace, self._redactor.mask), history.staged_paths
             states = {
-                label: file.derived(_state) + " staged" * (file.path in staged)
+                label: f"{file.derived(_state)} staged"
+                if file.path in staged
+                else file.derived(_state)
                 for label, file in files.items()
             }
-            index, secrets = self.shelf.read_index(), _mark_of_secrets(workspace)
+            index, secrets = self.store.read_index(), _mark_of_secrets(workspace)
             if not self._is_current(index, states, secrets, workspace):
-                from pi_memlint.records.keeping import Update
-
-                update = Update(self.shelf, self._redactor, workspace, history, analyser)
+                update = CopyUpdate(self.store, self._redactor, workspace, history, analyser)
                 update.run(files, states, secrets, is_ours=is_ours)
         except OSError as error:
             has_any = any(file.store and not file.tracked for file in workspace.files.values())
-            cause = f"{self.shelf.folder}: {error.strerror}"
+            cause = f"{self.store.folder}: {error.strerror}"
             return [f"no copy of private notes can be kept in {cause}."] if has_any else []
-        left_out = self.shelf.read_index().get("left out")
+        left_out = self.store.read_index().left_out
         return (
             [f"{left_out:,} private files are past the limit for kept copies."] if left_out else []
         )
@@ -65,41 +61,41 @@ class KeptCopies:
     def gone(self, today: date, keep_days: int, *, alarms: Collection[str] = ()) -> Iterator[Copy]:
         """The copies of notes that have left their files, oldest first; or those with `alarms`."""
         try:
-            listed = self.shelf.read_index().get("gone", {})
+            listed = self.store.read_index().gone
         except OSError:
             return
-        for name, (day, _, alarm) in sorted(listed.items(), key=lambda item: item[1][0]):
+        for name, (day, _, alarm) in sorted(listed.items(), key=lambda item: item[1].left_on):
             is_wanted = (not alarms or alarm in alarms) and not has_expired(day, today, keep_days)
-            if is_wanted and (copy := self.shelf.read(name)):
+            if is_wanted and (copy := self.store.read(name)):
                 yield copy
 
     def file_count(self) -> int:
         """How many files have a current copy."""
-        return sum(bool(known[1]) for known in self.shelf.read_index().get("files", {}).values())
+        return sum(bool(file.copy) for file in self.store.read_index().files.values())
 
     def dismiss(self, covers: Callable[[str], bool]) -> None:
         """Delete the copies of all that is gone from the paths that `covers` accepts."""
-        index = self.shelf.read_index()
-        gone = dict(index.get("gone", {}))
+        index = self.store.read_index()
+        gone = dict(index.gone)
         for name in list(gone):
-            if (copy := self.shelf.read(name)) is None or covers(copy.path):
-                self.shelf.delete(name)
+            if (copy := self.store.read(name)) is None or covers(copy.path):
+                self.store.delete(name)
                 del gone[name]
-        if index:
-            self.shelf.write_index(index | {"gone": gone})
+        if gone != index.gone:
+            self.store.write_index(index._replace(gone=gone))
 
     def _is_current(
-        self, index: dict[str, Any], states: dict[str, str], secrets: str, workspace: Workspace
+        self, index: Index, states: dict[str, str], secrets: str, workspace: Workspace
     ) -> bool:
-        files, gone = index.get("files", {}), index.get("gone", {})
+        files, gone = index.files, index.gone
         today, keep_days = current_day(), workspace.settings.keep_days
         return (
-            all(path in files and files[path][0] == state for path, state in states.items())
+            all(path in files and files[path].state == state for path, state in states.items())
             and all(map(workspace.view.kind, files.keys() - states.keys()))
-            and (secrets == index.get("secrets") or not (files or gone))
-            and self.shelf.names() == {*gone, *(known[1] for known in files.values())} - {""}
-            and not any(has_expired(day, today, keep_days) for day, _, _ in gone.values())
-            and not self.shelf.has_format_1
+            and (secrets == index.secrets or not (files or gone))
+            and self.store.names() == index.names
+            and not any(has_expired(notes.left_on, today, keep_days) for notes in gone.values())
+            and not self.store.has_format_1
         )
 
 

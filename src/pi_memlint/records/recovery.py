@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pi_memlint import paths
 from pi_memlint.edits.ignore_files import keep_ignored
 from pi_memlint.model import REDACTED, Edit
-from pi_memlint.records.copies import Copy, Note
+from pi_memlint.records.copies import Copy, KeptNote
 from pi_memlint.stores.layout import RESERVED_NAMES, Layout
 from pi_memlint.views.view import View
 
@@ -17,7 +17,7 @@ class Recovered(NamedTuple):
     edits: list[Edit]
 
 
-def recoveries(view: View, wanted: Iterable[tuple[Copy, list[Note]]]) -> Iterator[Recovered]:
+def recoveries(view: View, wanted: Iterable[tuple[Copy, list[KeptNote]]]) -> Iterator[Recovered]:
     """One new file for each copy's notes. A link that leaves the project gets none."""
     taken: set[str] = set()
     for copy, notes in wanted:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
+from urllib.parse import unquote
 
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.links import TOPIC_INDEX_HEADING
@@ -74,8 +75,6 @@ class Record:
     @cached_property
     def _orphans(self) -> dict[str, list[str]]:
         """The labels of the files that are gone, by their parts."""
-        from urllib.parse import unquote
-
         orphans: dict[str, list[str]] = {}
         for label, parts in self._digests.items():
             if not self._view.is_taken(unquote(label, errors="surrogateescape")):

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from pi_memlint import paths
 from pi_memlint.decoding import Source, decode
+from pi_memlint.edits.planning import has_conflict, in_order
+from pi_memlint.engine.core import Engine
 from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.hazards import conflict
-from pi_memlint.linter import Linter
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Change, Edit, Reencode, Rename, Span
@@ -25,12 +26,12 @@ Piece = str | Span
 class Draft:
     """Files as a command would leave them, laid over the `base` workspace."""
 
-    def __init__(self, linter: Linter, workspace: Workspace, tracked: Iterable[str] = ()) -> None:
+    def __init__(self, engine: Engine, workspace: Workspace, tracked: Iterable[str] = ()) -> None:
         """The `tracked` paths are treated as if git had them already."""
         self.base = workspace
         self.files: dict[str, bytes | None] = {}
         self.moved_from: dict[str, str] = {}
-        self.linter = linter
+        self.engine = engine
         self._view = workspace.view.with_changes({}, tracked)
         self._run: Run | None = None
         self._originals: dict[str, bytes | None] = {}
@@ -44,12 +45,12 @@ class Draft:
     @property
     def run(self) -> Run:
         if self._run is None or self._run.view is not self.workspace.view:
-            self._run = self.linter.run_on(self.workspace)
+            self._run = self.engine.run_on(self.workspace)
         return self._run
 
     def fork(self) -> "Draft":
         """A copy to try something on."""
-        other = Draft(self.linter, self.base)
+        other = Draft(self.engine, self.base)
         other.files, other.moved_from = dict(self.files), dict(self.moved_from)
         other._originals, other._modes = dict(self._originals), dict(self._modes)
         other._view, other.workspace = self._view, self.workspace
@@ -141,7 +142,7 @@ class Draft:
         for path in self.changed():
             text = (self._originals[path] or b"").decode(errors="replace")
             file = self.base.files.get(path)
-            if file.masked() != file.text if file else self.linter.redactor.mask(text) != text:
+            if file.masked() != file.text if file else self.engine.redactor.mask(text) != text:
                 return True
         return False
 
@@ -151,7 +152,7 @@ class Draft:
         source = file.source if file and file.source else decode(data or b"")
         if source is None or not source.restores(data or b""):
             raise UserError(f"{path} is damaged or not text, so it cannot be changed safely.")
-        if file.derived(_has_conflict) if file and file.source else conflict.find(source.text, ()):
+        if file.derived(has_conflict) if file and file.source else conflict.find(source.text, ()):
             raise UserError(f"{path} has conflict markers; resolve the merge first.")
         return source
 
@@ -171,7 +172,7 @@ class Draft:
 
     def changed_in_project(self) -> list[str]:
         """The changed paths, sorted, without pi-memlint's own state."""
-        state = paths.from_native(self.linter.state_folder)
+        state = paths.from_native(self.engine.state_folder)
         return sorted(path for path in self.changed() if not paths.is_within(path, state))
 
     def writes(self) -> list[Write]:
@@ -192,7 +193,7 @@ class Draft:
         return 1 if before is None else 3 if after is None else 2
 
     def _reopened(self) -> Workspace:
-        return self.linter.reopen(self.base, self._view.with_changes(self.files))
+        return self.engine.reopen(self.base, self._view.with_changes(self.files))
 
     def _real(self, path: str) -> str:
         """The path with its links resolved. An absolute one is ours or a hook, and stays."""
@@ -212,29 +213,11 @@ class Draft:
         return data
 
 
-def can_edit(file: MemoryFile) -> bool:
-    source = file.source
-    return source is not None and source.restores(file.data) and not file.derived(_has_conflict)
-
-
-def _has_conflict(file: MemoryFile) -> bool:
-    """Whether it has conflict markers. Those in a code block count only while git is merging."""
-    is_merging = file.blob is not None and file.blob.is_unmerged
-    return bool(conflict.find(file.text, () if is_merging else file.document.code_blocks))
-
-
 def _pieces(text: str, edits: list[Edit]) -> list[Piece]:
     pieces: list[Piece] = []
-    position, lacks_line_end = 0, bool(text) and not text.endswith("\n")
-    # At the very end, what continues the last line comes before what starts a new one.
-    for _, (start, end), new in sorted(
-        edits, key=lambda e: (e.span, e.span[0] == len(text) and e.text.endswith("\n"))
-    ):
-        pieces.append((position, max(position, start)))
-        if lacks_line_end and start == len(text) and new.endswith("\n"):
-            pieces.append("\n")
-            lacks_line_end = False
-        pieces.append(new)
+    position = 0
+    for _, (start, end), new in in_order(text, edits):
+        pieces += [(position, max(position, start)), new]
         position = max(position, end)
     return [*pieces, (position, len(text))]
 

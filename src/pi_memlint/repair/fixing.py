@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.edits.indexes import mend_links, renumber
+from pi_memlint.edits.planning import Marks, can_change
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.engine.suppressions import UNUSED_SUPPRESSION
 from pi_memlint.memory.workspace import Workspace
-from pi_memlint.model import Anonymise, Change, Edit, Rename, Span
-from pi_memlint.patterns import pattern
-from pi_memlint.repair.draft import Draft, can_edit
+from pi_memlint.model import Change, Edit, Rename, Span
+from pi_memlint.repair.draft import Draft
 
 _MAX_PASSES = 20
-_MARK = pattern(r"\[REDACTED_([A-Z]+)(?:_(\d{1,9}))?\]")
 
 Subject = tuple[str, str]
 """A rule and a path."""
@@ -32,7 +31,7 @@ def fix_all(draft: Draft, find: Callable[[Workspace], list[Outcome]], *, unsafe:
     """Apply every fix that `find` offers. One that leaves its finding in place is taken back."""
     outcomes, counts = find(draft.workspace), Counter[str]()
     futile: set[Subject] = set()
-    marks = _Marks(draft.workspace)
+    marks = Marks(draft.workspace)
     for _ in range(_MAX_PASSES):
         fixes = ((_subject(outcome), outcome.problem.fix) for outcome in outcomes)
         plans = [
@@ -102,30 +101,6 @@ def _subject(outcome: Outcome) -> Subject:
     return outcome.rule, outcome.problem.path
 
 
-class _Marks:
-    """Gives each personal value a mark of its own, after those that memory has already."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        self._given: dict[tuple[str, str], str] = {}
-        self._highest = Counter[str]()
-        for file in workspace.files.values():
-            if "[REDACTED_" in file.text:
-                for label, number in _MARK.findall(file.text):
-                    self._highest[label] = max(self._highest[label], int(number or 1))
-
-    def fill_in(self, workspace: Workspace, changes: Sequence[Change]) -> list[Change]:
-        return [self._edit(workspace, c) if isinstance(c, Anonymise) else c for c in changes]
-
-    def _edit(self, workspace: Workspace, change: Anonymise) -> Edit:
-        path, span, label = change
-        key = label, workspace.files[path].raw(span).casefold()
-        if key not in self._given:
-            self._highest[label] += 1
-            number = self._highest[label]
-            self._given[key] = f"[REDACTED_{label}{f'_{number}' if number > 1 else ''}]"
-        return Edit(path, span, self._given[key])
-
-
 class _Batch:
     """The fixes of one pass. One that collides with an earlier one waits for the next pass."""
 
@@ -153,16 +128,13 @@ class _Batch:
                 self._renamed |= {change.path, change.to.casefold()}
 
     def _is_possible(self, change: Change) -> bool:
-        file = self._workspace.files.get(change.path)
-        if file and not can_edit(file):
+        if not can_change(self._workspace, change):
             return False
         if isinstance(change, Rename):
             is_taken = not self._renamed.isdisjoint((change.path, change.to.casefold()))
             return not is_taken and can_rename(self._workspace, change)
         if not isinstance(change, Edit):
             return True
-        if file and file.source and file.source.is_a_guess and not change.text.isascii():
-            return False
         (start, end), edited = change.span, self._edited[change.path]
         at = bisect_left(edited, change.span)
         return not any(start < e and s < end for s, e in edited[max(0, at - 1) : at + 1])

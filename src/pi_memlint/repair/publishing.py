@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 
 from pi_memlint import paths
 from pi_memlint.edits.ignore_files import append_rules, ignore_text, rule_for
+from pi_memlint.engine.core import Engine
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.engine.runner import Selection
-from pi_memlint.linter import Linter
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
@@ -29,7 +29,7 @@ def findings_in(draft: Draft, files: Collection[str]) -> list[Outcome]:
     """What a reviewer should see. The blocking rules run whatever the configuration says."""
     workspace = draft.workspace
     rules = {*Selection(ignore=_SETTLED_BY_SHARING).rules(workspace.settings), *_BLOCKING}
-    return draft.linter.unaccepted(workspace, _found_in(draft.linter, workspace, files, rules))
+    return draft.engine.unaccepted(workspace, _found_in(draft.engine, workspace, files, rules))
 
 
 def is_blocking(outcome: Outcome) -> bool:
@@ -40,17 +40,17 @@ def is_blocking(outcome: Outcome) -> bool:
 
 def redacted(draft: Draft, files: Collection[str]) -> Draft:
     def find(workspace: Workspace) -> list[Outcome]:
-        found = _found_in(draft.linter, workspace, files, ("secret", "personal-data"))
+        found = _found_in(draft.engine, workspace, files, ("secret", "personal-data"))
         return [outcome for outcome in found if outcome.problem.span]
 
     return fix_all(draft, find, unsafe=True).draft
 
 
 def _found_in(
-    linter: Linter, workspace: Workspace, files: Collection[str], rules: Collection[str]
+    engine: Engine, workspace: Workspace, files: Collection[str], rules: Collection[str]
 ) -> list[Outcome]:
     wanted = set(files)
-    return [found for found in linter.find_by(workspace, rules) if found.problem.path in wanted]
+    return [found for found in engine.find_by(workspace, rules) if found.problem.path in wanted]
 
 
 def publish(draft: Draft, files: Sequence[MemoryFile]) -> None:

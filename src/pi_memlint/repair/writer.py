@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 from filelock import FileLock, Timeout
 
 from pi_memlint import paths
+from pi_memlint.engine.core import Engine
 from pi_memlint.errors import UserError
 from pi_memlint.git.repository import Repository
-from pi_memlint.linter import Linter
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.journal import Journal, Step, digest_of
 from pi_memlint.repair.replacing import Write, missing_folders, mode_of, replace_files
@@ -21,11 +21,11 @@ _LOCK_SECONDS = 10
 class DiskWriter:
     """Writes one command's changes, and keeps the backup that takes them back."""
 
-    def __init__(self, linter: Linter, command: str) -> None:
-        self._linter = linter
-        self._folder = linter.state_folder
-        self.journal = Journal(self._folder, linter.location.root, linter.redactor.mask(command))
-        self.is_global = linter.location.is_home
+    def __init__(self, engine: Engine, command: str) -> None:
+        self._engine = engine
+        self._folder = engine.state_folder
+        self.journal = Journal(self._folder, engine.location.root, engine.redactor.mask(command))
+        self.is_global = engine.location.is_home
         self.has_secret = False
         """Whether the backup holds one."""
 
@@ -57,8 +57,8 @@ class DiskWriter:
                     journal.save()
             raise _failure(error, is_partial=bool(done)) from None
         if keeps_copies:
-            written = self._linter.reopen(draft.base, draft.base.view.with_changes(draft.files))
-            self._linter.keep(written, is_ours=True)
+            written = self._engine.reopen(draft.base, draft.base.view.with_changes(draft.files))
+            self._engine.keep(written, is_ours=True)
 
     @contextmanager
     def watching(self, files: Sequence[str]) -> Iterator[None]:
@@ -102,7 +102,7 @@ class DiskWriter:
                 f"cannot undo: {error.strerror}. The backup is kept; try again."
             ) from None
         if journal.index_entries:
-            repository = self._linter.git("undoing `unshare`")
+            repository = self._engine.git("undoing `unshare`")
             repository.run(
                 "update-index", "-z", "--index-info", stdin=_listed(journal.index_entries)
             )

@@ -5,6 +5,7 @@ from pi_memlint.report.terminal import Style
 from pi_memlint.report.text import as_concise, as_text
 
 FORMATS = ("text", "concise", "json", "sarif", "github", "gitlab", "junit")
+FORMATS_WITH_EDITS = ("json", "sarif")
 
 
 def render(name: str, report: Report, style: Style) -> str:

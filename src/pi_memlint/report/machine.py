@@ -1,16 +1,23 @@
 """The formats that programs read: JSON, SARIF, GitHub's annotations, GitLab's report and JUnit."""
 
 import json
+from datetime import date
+from itertools import groupby
+from typing import Any
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from pi_memlint import __version__, catalog, paths
-from pi_memlint.model import Finding, Report
+from pi_memlint.model import Finding, Region, Report
 from pi_memlint.report.terminal import Style, escape_for_json, printable
 from pi_memlint.report.text import line_for, message_of, place_of
 from pi_memlint.text import digest
 
 VERSION = 1
+_JSON_KEYS = (
+    *("rule", "severity", "path", "line", "column", "end_line", "end_column"),
+    *("message", "help", "fingerprint", "fixable", "commit", "edits"),
+)
 
 _SARIF_LEVELS = {"error": "error", "warning": "warning", "info": "note"}
 _LONGEST_DESCRIPTION = 1024
@@ -26,32 +33,23 @@ _GITLAB_LEVELS = {"error": "major", "warning": "minor", "info": "info"}
 
 
 def as_json(report: Report) -> str:
-    summary = {
-        "files": report.files,
-        "errors": report.count("error"),
-        "warnings": report.count("warning"),
-        "infos": report.count("info"),
-    }
-    findings = [_json_finding(finding) for finding in report.findings]
-    return dump({"version": VERSION, "findings": findings, "summary": summary})
+    findings = [{key: getattr(f, key) for key in _JSON_KEYS} for f in report.findings]
+    return dump({"version": VERSION, "findings": findings, "summary": report.summary})
 
 
 def dump(document: object) -> str:
-    return escape_for_json(json.dumps(document, indent=2, ensure_ascii=False)) + "\n"
+    return escape_for_json(json.dumps(as_data(document), indent=2, ensure_ascii=False)) + "\n"
 
 
-def _json_finding(finding: Finding) -> dict[str, object]:
-    return {
-        "rule": finding.rule,
-        "severity": finding.severity,
-        "path": finding.path,
-        **finding.region._asdict(),
-        "message": finding.message,
-        "help": finding.help,
-        "fingerprint": finding.fingerprint,
-        "fixable": finding.fix is not None,
-        "commit": finding.commit,
-    }
+def as_data(value: Any) -> Any:
+    """The value as JSON has it: a named tuple is an object, and a date is text."""
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, dict):
+        return {key: as_data(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(as_data, value))
+    return str(value) if isinstance(value, date) else value
 
 
 def as_sarif(report: Report) -> str:
@@ -82,13 +80,9 @@ def _sarif_rule(rule: str) -> dict[str, object]:
 
 
 def _sarif_result(finding: Finding) -> dict[str, object]:
-    bounds = ("startLine", "startColumn", "endLine", "endColumn")
-    place = {
-        "artifactLocation": {"uri": quote(paths.to_bytes(finding.path))},
-        "region": dict(zip(bounds, finding.region, strict=True)),
-    }
+    place = {"artifactLocation": _sarif_file(finding.path), "region": _sarif_region(finding.region)}
     text = printable(f"{message_of(finding)}. {finding.help}")
-    return {
+    result: dict[str, object] = {
         "ruleId": finding.rule,
         "ruleIndex": catalog.rule_ids().index(finding.rule),
         "level": _SARIF_LEVELS[finding.severity],
@@ -96,6 +90,30 @@ def _sarif_result(finding: Finding) -> dict[str, object]:
         "locations": [{"physicalLocation": place}],
         "partialFingerprints": {"piMemlint/v1": finding.fingerprint},
     }
+    return result | {"fixes": [_sarif_fix(finding)]} if finding.edits else result
+
+
+def _sarif_fix(finding: Finding) -> dict[str, object]:
+    changes = [
+        {
+            "artifactLocation": _sarif_file(path),
+            "replacements": [
+                {"deletedRegion": _sarif_region(e.region), "insertedContent": {"text": e.text}}
+                for e in edits
+            ],
+        }
+        for path, edits in groupby(finding.edits, lambda edit: edit.path)
+    ]
+    description = {"text": f"The {finding.fix} fix of {finding.rule}"}
+    return {"description": description, "artifactChanges": changes}
+
+
+def _sarif_file(path: str) -> dict[str, str]:
+    return {"uri": quote(paths.to_bytes(path))}
+
+
+def _sarif_region(region: Region) -> dict[str, int]:
+    return dict(zip(("startLine", "startColumn", "endLine", "endColumn"), region, strict=True))
 
 
 def as_github(report: Report) -> str:
@@ -136,7 +154,7 @@ def _gitlab_issue(finding: Finding) -> dict[str, object]:
         if finding.commit
         else finding.fingerprint,
         "severity": "critical" if is_leak else _GITLAB_LEVELS[finding.severity],
-        "location": {"path": finding.path, "lines": {"begin": finding.region.line}},
+        "location": {"path": finding.path, "lines": {"begin": finding.line}},
     }
 
 
@@ -154,7 +172,7 @@ def as_junit(report: Report) -> str:
         path = printable(finding.path)
         name = f"{finding.rule} at {place_of(finding)} (#{number})"
         case = SubElement(
-            suite, "testcase", name=name, classname=path, file=path, line=str(finding.region.line)
+            suite, "testcase", name=name, classname=path, file=path, line=str(finding.line)
         )
         failure = SubElement(
             case, "failure", message=printable(message_of(finding)), type=finding.severity

@@ -38,7 +38,7 @@ def as_text(report: Report, style: Style) -> str:
 
 def _block(findings: list[Finding], style: Style, *, with_reason: bool) -> Iterator[str]:
     finding, *repeats = findings
-    number = str(finding.region.line)
+    number = str(finding.line)
     margin = " " * len(number)
     label = style.paint(f"{finding.severity}[{finding.rule}]", finding.severity)
     yield f"{label}: {style.paint(printable(message_of(finding)), 'bold')}"
@@ -77,7 +77,7 @@ def _repeats(first: Finding, repeats: list[Finding], style: Style) -> Iterator[s
     limit = _REPEATS_ON_COMMIT if is_told_once else _REPEATS_LISTED[first.severity]
     listed = repeats if len(repeats) <= limit + 1 else repeats[:limit]
     for finding in listed:
-        place = f"line {finding.region.line}" if finding.path == first.path else place_of(finding)
+        place = f"line {finding.line}" if finding.path == first.path else place_of(finding)
         is_whole_file = finding.path == first.path and finding.excerpt is None
         yield message_of(finding) if is_whole_file else f"{place}: {message_of(finding)}"
     if rest := repeats[len(listed) :]:
@@ -97,7 +97,7 @@ def line_for(finding: Finding, style: Style) -> str:
 
 
 def place_of(finding: Finding) -> str:
-    return f"{inert(printable(finding.path))}:{finding.region.line}:{finding.region.column}"
+    return f"{inert(printable(finding.path))}:{finding.line}:{finding.region.column}"
 
 
 def message_of(finding: Finding) -> str:

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
+from pi_memlint.engine.core import Engine
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.invocation import followable
-from pi_memlint.linter import Linter
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.review.doubts import POINTS, Note, doubts_in, points_of
 from pi_memlint.review.relaying import message_of, quoted, relayed
@@ -25,9 +25,9 @@ _OPENING = (
 Doubts = Mapping[Note, list[Outcome]]
 
 
-def warnings_in(linter: Linter, workspace: Workspace, rules: Sequence[str] = BRIEFED) -> Doubts:
+def warnings_in(engine: Engine, workspace: Workspace, rules: Sequence[str] = BRIEFED) -> Doubts:
     """The notes that a warning or an error casts doubt on, the most doubtful first."""
-    found = doubts_in(linter, workspace, rules)
+    found = doubts_in(engine, workspace, rules)
     loud = {note: [o for o in of if o.severity != "info"] for note, of in found.items()}
     return {note: outcomes for note, outcomes in loud.items() if outcomes}
 

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from pi_memlint.engine.core import Engine
 from pi_memlint.engine.outcomes import Outcome, members_of
 from pi_memlint.engine.runner import Selection
-from pi_memlint.linter import Linter
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
@@ -48,7 +48,7 @@ def points_of(outcome: Outcome) -> int:
 
 
 def doubts_in(
-    linter: Linter,
+    engine: Engine,
     workspace: Workspace,
     rules: Collection[str] = POINTS,
     *,
@@ -56,11 +56,11 @@ def doubts_in(
 ) -> dict[Note, list[Outcome]]:
     """The notes that these rules report, each with its outcomes, the weightiest first."""
     others = [rule for rule in Selection().rules(workspace.settings) if rule not in rules]
-    found = linter.find(workspace, Selection(ignore=others, use_baseline=use_baseline))
-    run, doubts = linter.run_on(workspace), dict[Note, list[Outcome]]()
+    found = engine.find(workspace, Selection(ignore=others, use_baseline=use_baseline))
+    run, doubts = engine.run_on(workspace), dict[Note, list[Outcome]]()
     for group in sorted(found, key=lambda outcome: -points_of(outcome)):
         for outcome in members_of(group, run):
             file, span = outcome.file, outcome.problem.span
-            if file and span and linter.location.covers(file.path):
+            if file and span and engine.location.covers(file.path):
                 doubts.setdefault(Note.at(file, span[0]), []).append(outcome)
     return doubts

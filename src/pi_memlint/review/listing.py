@@ -1,10 +1,11 @@
-"""The queue as data, and as text."""
+"""The queue as it is handed out: as data, and as text."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from datetime import date
+from typing import NamedTuple
 
 from pi_memlint.report.terminal import printable
-from pi_memlint.review.queue import Item
+from pi_memlint.review.queue import QueueItem
 from pi_memlint.review.relaying import is_unsafe, message_of, relayed, title_of
 from pi_memlint.rules.scopes import Run
 from pi_memlint.text import plural
@@ -13,38 +14,59 @@ _CHANGES_IN_DATA = 10
 _CHANGES_IN_TEXT = 3
 
 
-def as_data(item: Item, run: Run) -> dict[str, Any]:
-    """An item as `--format json` gives it. It is meant for an agent, so its text is relayed."""
-    note, (line, end_line) = item.note, item.note.lines
-    reasons = [(outcome.rule, message_of(note, outcome)) for outcome in item.outcomes]
-    hints = [] if is_unsafe(note.file, note.span) and reasons else item.signals
-    return {
-        "path": run.shown(note.file.path),
-        "line": line,
-        "end_line": end_line,
-        "title": title_of(note),
-        "reasons": [
-            {"rule": rule, "message": message}
-            for rule, message in dict.fromkeys([*reasons, *((None, hint) for hint in hints)])
-        ],
-        "changes": [
-            {"commit": commit, "date": str(day), "subject": _subject(subject, run), "paths": paths}
-            for commit, day, subject, paths in item.changes[:_CHANGES_IN_DATA]
-        ],
-    }
+class Reason(NamedTuple):
+    """Why an entry is in doubt."""
+
+    rule: str | None
+    """None for a hint, which is too weak to be a finding."""
+    message: str
 
 
-def as_text(items: Sequence[Item], run: Run) -> str:
+class LaterCommit(NamedTuple):
+    """A commit, after an entry was written, to files that the entry names."""
+
+    commit: str
+    date: date
+    subject: str
+    paths: tuple[str, ...]
+
+
+class ReviewItem(NamedTuple):
+    """An entry in doubt. Its text is masked, and fit to hand to an agent."""
+
+    path: str
+    line: int
+    end_line: int
+    title: str
+    reasons: tuple[Reason, ...]
+    changes: tuple[LaterCommit, ...]
+
+
+def review_item(item: QueueItem, run: Run) -> ReviewItem:
+    note = item.note
+    reasons = [Reason(outcome.rule, message_of(note, outcome)) for outcome in item.outcomes]
+    if not (reasons and is_unsafe(note.file, note.span)):
+        reasons += (Reason(None, hint) for hint in item.signals)
+    changes = tuple(
+        LaterCommit(commit, day, _subject(subject, run), tuple(paths))
+        for commit, day, subject, paths in item.changes[:_CHANGES_IN_DATA]
+    )
+    place = run.shown(note.file.path), *note.lines
+    found = ReviewItem(*place, title_of(note), tuple(dict.fromkeys(reasons)), changes)
+    return run.redactor.mask_data(found)
+
+
+def as_text(items: Sequence[QueueItem], run: Run) -> str:
     lines = []
     for item in items:
-        data = as_data(item, run)
-        lines += [f"{data['path']}:{data['line']}: {data['title']}"]
-        lines += [f"  {r['rule'] or 'signal'}: {r['message']}" for r in data["reasons"]]
+        shown = review_item(item, run)
+        lines += [f"{shown.path}:{shown.line}: {shown.title}"]
+        lines += [f"  {reason.rule or 'signal'}: {reason.message}" for reason in shown.reasons]
         lines += [*(f"  {change}" for change in changes_of(item, run)), ""]
     return "".join(f"{printable(run.redactor.mask(line))}\n" for line in lines)
 
 
-def changes_of(item: Item, run: Run) -> Iterator[str]:
+def changes_of(item: QueueItem, run: Run) -> Iterator[str]:
     for commit, day, subject, paths in item.changes[:_CHANGES_IN_TEXT]:
         more = f" and {len(paths) - 1} more" if paths[1:] else ""
         yield f"since: {commit[:7]} {day} {_subject(subject, run)} ({paths[0]}{more})"

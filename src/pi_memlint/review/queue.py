@@ -3,9 +3,9 @@
 from datetime import date
 from typing import NamedTuple
 
+from pi_memlint.engine.core import Engine
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.history.activity import CodeChange
-from pi_memlint.linter import Linter
 from pi_memlint.memory.ages import entry_date, lifetime_fields, verified_on
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.review import signals
@@ -19,7 +19,7 @@ _DAYS_OF_TRUST = 30
 """For so long after it was verified, no mere signal brings an entry back."""
 
 
-class Item(NamedTuple):
+class QueueItem(NamedTuple):
     note: Note
     outcomes: list[Outcome]
     signals: list[str]
@@ -41,9 +41,9 @@ class Item(NamedTuple):
         return sum(rules.values()) + len(self.signals)
 
 
-def build_queue(linter: Linter, workspace: Workspace, *, use_baseline: bool = True) -> list[Item]:
-    doubts, run = doubts_in(linter, workspace, use_baseline=use_baseline), linter.run_on(workspace)
-    files = [f for f in workspace.with_role(*AGEING) if linter.location.covers(f.path)]
+def build_queue(engine: Engine, workspace: Workspace, use_baseline: bool = True) -> list[QueueItem]:
+    doubts, run = doubts_in(engine, workspace, use_baseline=use_baseline), engine.run_on(workspace)
+    files = [f for f in workspace.with_role(*AGEING) if engine.location.covers(f.path)]
     entries = [Note(file, entry.span, entry) for file in files for entry in file.entries]
     notes = list(dict.fromkeys([*doubts, *entries]))
     written = {note: day for note in notes if (day := _written(note, run))}
@@ -58,7 +58,7 @@ def build_queue(linter: Linter, workspace: Workspace, *, use_baseline: bool = Tr
             hints.append(f"it treats the same subject as {place}")
         hints = [] if _is_vouched_for(note, run) else hints
         if outcomes or hints:
-            items.append(Item(note, outcomes, hints, since, written.get(note), other))
+            items.append(QueueItem(note, outcomes, hints, since, written.get(note), other))
     return sorted(items, key=lambda item: (-item.points, item.written or date.max))
 
 

@@ -3,6 +3,7 @@
 import json
 
 from pi_memlint.engine.outcomes import Outcome
+from pi_memlint.hazards import hidden, injection
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
 from pi_memlint.report.terminal import printable
@@ -35,7 +36,5 @@ def quoted(text: str) -> str:
 
 def relayed(text: str) -> str:
     """Text from outside memory's files, such as a path or a commit's subject."""
-    from pi_memlint.hazards import hidden, injection
-
     is_flagged = any(any(True for _ in hazard.find(text, ())) for hazard in (hidden, injection))
     return WITHHELD if is_flagged else text

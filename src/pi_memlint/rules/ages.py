@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import partial
 
+from pi_memlint.edits.fields import add_field, date_file, lacks_room
 from pi_memlint.markdown.document import Entry, Field, Until
 from pi_memlint.memory.ages import (
     GRACE_DAYS,
@@ -81,8 +82,6 @@ def _dating(
     run: Run, file: MemoryFile, entries: list[Entry], undated: int, unsafe: bool
 ) -> list[Change]:
     """The edits that date one entry, or a whole file and those of its sections that are newer."""
-    from pi_memlint.edits.fields import add_field, date_file, lacks_room
-
     days = {}
     for entry in entries:
         origin = run.history.origins.of_entry(file, entry) if file.tracked else None
@@ -194,7 +193,10 @@ def invalid_date(file: MemoryFile, run: Run) -> Iterator[Problem]:
             level = (
                 run.as_a_guest(file, "invalid-date", "info") if field.kind == "written" else None
             )
-            yield Problem(file.path, message, advice, field.value, field.span, level)
+            for_agent = _ISO if field.fault == "ambiguous" else ""
+            yield Problem(
+                file.path, message, advice, field.value, field.span, level, agent_help=for_agent
+            )
 
 
 def _describe_fault(field: Field) -> tuple[str, str]:

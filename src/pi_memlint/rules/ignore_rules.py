@@ -88,7 +88,7 @@ def _doubtful(run: Run, path: str, message: str) -> Problem:
     advice = (
         f"Run `pi-memlint unshare {argument}`, or `pi-memlint share {argument}` if it is meant."
     )
-    return Problem(path, message, advice, severity="warning")
+    return Problem(path, message, advice, severity="warning", agent_help="Tell the user.")
 
 
 def _is_submodule(run: Run, path: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from pi_memlint import paths
+from pi_memlint.edits.indexes import add_row, drop_row, link_target
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.links import Link, has_anchor
 from pi_memlint.memory.workspace import StoreContent
@@ -129,8 +130,6 @@ def _namesake(run: Run, content: StoreContent, file: MemoryFile, link: Link) -> 
         found = run.view.tracked.named(name)
     if len(found) != 1 or link.kind != "link" or run.redactor.mask(found[0]) != found[0]:
         return None
-    from pi_memlint.edits.indexes import link_target
-
     _, mark, heading = file.raw(link.span).partition("#")
     return link_target(file.place, found[0]) + mark + heading
 
@@ -159,16 +158,12 @@ def _indexes_by_folder(content: StoreContent, indexes: list[MemoryFile]) -> dict
 def _dropping(
     content: StoreContent, index: MemoryFile, link: Link, _unsafe: bool
 ) -> Sequence[Change]:
-    from pi_memlint.edits.indexes import drop_row
-
     return drop_row(content, index, link)
 
 
 def _listing(
     content: StoreContent, index: MemoryFile, file: MemoryFile, _unsafe: bool
 ) -> Sequence[Change]:
-    from pi_memlint.edits.indexes import add_row
-
     title = file.document.name or file.document.title
     return add_row(
         content, index, file.place, file.quote(title) if title else paths.stem_of(file.name)

@@ -8,6 +8,8 @@ from functools import partial
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Change, Fix, Problem
 from pi_memlint.records.copies import Missing, count_of
+from pi_memlint.records.fates import NoteSearch
+from pi_memlint.records.recovery import recoveries
 from pi_memlint.rules.scopes import Run, repository_rule
 
 
@@ -34,6 +36,7 @@ def lost_notes(workspace: Workspace, run: Run) -> Iterator[Problem]:
             f"this private {subject} {fate} {count_of(losses)}: {named}",
             "Run `pi-memlint restore` to get them back, or `pi-memlint restore --dismiss` if "
             "they were meant to go.",
+            agent_help="Run `pi-memlint restore` to get them back, unless they were meant to go.",
         )
 
 
@@ -42,9 +45,7 @@ def _losses(workspace: Workspace, run: Run, alarm: str) -> dict[str, Missing]:
     found: dict[str, Missing] = {}
     copies = list(run.kept.gone(run.today, run.settings.keep_days, alarms=[alarm]))
     if copies and run.view.moment != "committed":
-        from pi_memlint.records.fates import Fates
-
-        anywhere = Fates([], workspace.files.values()).anywhere
+        anywhere = NoteSearch(list(workspace.files.values()))
         for copy in copies:
             notes = [note for note in copy.with_fate("lost") if not anywhere.has_text(note)]
             if any(note.title or alarm == "overwritten-memory" for note in notes):
@@ -53,6 +54,4 @@ def _losses(workspace: Workspace, run: Run, alarm: str) -> dict[str, Missing]:
 
 
 def _recovery(run: Run, losses: Missing, _unsafe: bool) -> list[Change]:
-    from pi_memlint.records.recovery import recoveries
-
     return [edit for recovered in recoveries(run.view, losses) for edit in recovered.edits]

@@ -20,7 +20,15 @@ def unreadable_file(file: MemoryFile, _run: Run) -> Iterator[Problem]:
         # Each new version is a new finding: nobody knows what was added.
         version = "" if file.is_past else f" {file.blob.object_id if file.blob else ''}"
         severity: Severity | None = "warning" if file.error.doubtful else None
-        yield Problem(file.path, message, file.error.advice, None, message + version, severity)
+        yield Problem(
+            file.path,
+            message,
+            file.error.advice,
+            None,
+            message + version,
+            severity,
+            agent_help="Undo that, or tell the user.",
+        )
 
 
 @file_rule()

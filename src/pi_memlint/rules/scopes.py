@@ -5,7 +5,7 @@ changed, or something that it asked of the run. Several functions may share an i
 of its own.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import date
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -43,6 +43,8 @@ class Run:
         self.kept = kept
         self.redactor = redactor
         self._display = display
+        self.ignores_comments_in: Collection[str] = ()
+        """The files in which no pragma and no `ignore` comment counts."""
         self.refuted: dict[MemoryFile, dict[Claim, Refutation]] = {}
         """The refuted claims of each file that `truth.judge_claims` has been given."""
 
@@ -60,6 +62,9 @@ class Run:
         is_plain = all(character.isalnum() or character in "_./:,@+=~-" for character in shown)
         quoted = shown if is_plain else "'" + shown.replace("'", "'\\''") + "'"
         return f"./{quoted}" if shown.startswith("-") else quoted
+
+    def honours_pragmas(self, file: MemoryFile) -> bool:
+        return self.settings.pragmas and file.path not in self.ignores_comments_in
 
     def as_a_guest(self, file: MemoryFile, rule: str, severity: Severity) -> Severity | None:
         """`severity` in a guest's store, unless the configuration sets the rule's."""

@@ -13,6 +13,7 @@ from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import REDACTED, Change, Edit, Fix, Problem, Rename, Span, unsafe_fix
 from pi_memlint.records.format1 import GUESSABLE_LENGTH, comparable
 from pi_memlint.rules.scopes import Run, file_rule, repository_rule
+from pi_memlint.secrets.accepted import baseline_hash, read_baseline
 from pi_memlint.secrets.known import KnownValues, searchable
 from pi_memlint.secrets.secret import Secret
 from pi_memlint.text import overlapping
@@ -44,12 +45,12 @@ def repeated_secret(workspace: Workspace, run: Run) -> Iterator[Problem]:
         return
     known = KnownValues(stated)
     for file in workspace.files.values():
-        taken = [found[:2] for found in file.secrets]
+        taken = [found.span for found in file.secrets]
         for span in known.find(file.text):
             originals = stated.get(value := file.raw(span))
             if not originals or overlapping(taken, *span) or _is_part_of_a_word(file.text, span):
                 continue
-            is_marked = run.settings.pragmas and file.has_pragma(file.lines.number(span[0]))
+            is_marked = run.honours_pragmas(file) and file.has_pragma(file.lines.number(span[0]))
             if not (is_marked or _is_listed(run, file, [value])):
                 yield _repeat(run, workspace, file, span, originals)
 
@@ -97,8 +98,8 @@ def _in_name(file: MemoryFile, run: Run) -> Iterator[Problem]:
 def _in_text(file: MemoryFile, run: Run) -> Iterator[tuple[Secret, Problem]]:
     has_pragma = cache(file.has_pragma) if file.secrets else file.has_pragma
     for found in file.secrets:
-        span, value = found[:2], file.secret_value(found)
-        is_marked = run.settings.pragmas and has_pragma(file.lines.number(found.start))
+        span, value = found.span, file.secret_value(found)
+        is_marked = run.honours_pragmas(file) and has_pragma(file.lines.number(found.start))
         if is_marked or _is_accepted(run, file, value):
             continue
         where = "memory" if file.store else "a context file"
@@ -135,8 +136,6 @@ def _is_listed(run: Run, file: MemoryFile, values: Iterable[str]) -> bool:
         raise UserError(f"cannot read {SECRETS_BASELINE}: {error.reason}.") from None
     if not baseline:
         return False
-    from pi_memlint.secrets.accepted import baseline_hash
-
     listed = _listed_in(baseline)
     return any((paths.nfc(file.path), baseline_hash(value)) in listed for value in values)
 
@@ -154,8 +153,6 @@ def _is_accepted(run: Run, file: MemoryFile, value: str) -> bool:
 
 @lru_cache(maxsize=2)
 def _listed_in(baseline: bytes) -> set[tuple[str, str]]:
-    from pi_memlint.secrets.accepted import read_baseline
-
     source = decode(baseline)
     return {
         (paths.nfc(name), hashed) for name, hashed in read_baseline(source.text if source else "")
@@ -171,11 +168,11 @@ def _surroundings(file: MemoryFile, span: Span) -> str:
 
 
 def _redaction(file: MemoryFile, found: Secret, _unsafe: bool) -> list[Change]:
-    mark, value = REDACTED, file.raw(found[:2])
+    mark, value = REDACTED, file.raw(found.span)
     if file.is_json and value.isdigit():
         before = file.raw((file.lines.around(found.start)[0], found.start))
         is_bare_number = before.replace("\\\\", "").replace('\\"', "").count('"') % 2 == 0
         mark = f'"{mark}"' if is_bare_number else mark
-    stated = {secret[:2] for secret in file.secrets}
+    stated = {secret.span for secret in file.secrets}
     repeats = (span for span in file.secret_spans if span not in stated and file.raw(span) == value)
-    return [Edit(file.path, span, mark) for span in (found[:2], *repeats)]
+    return [Edit(file.path, span, mark) for span in (found.span, *repeats)]

@@ -9,6 +9,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from pi_memlint import paths
+from pi_memlint.edits.fields import keywords_line
 from pi_memlint.markdown.topic_name import (
     MAX_KEYWORDS,
     TopicName,
@@ -169,8 +170,6 @@ def _better_name(file: MemoryFile) -> str:
 
 
 def _header(file: MemoryFile, name: TopicName, _unsafe: bool) -> list[Change]:
-    from pi_memlint.edits.fields import keywords_line
-
     document = file.document
     keywords = "" if document.keywords else keywords_line(name, file.text)
     if document.title:

@@ -9,7 +9,9 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from pi_memlint.schemas.constraints import MAX_FAULTS, JsonObject, Tally
+from pi_memlint.schemas.index_model import ContextIndex
 from pi_memlint.schemas.json_text import JsonError, JsonPath, Positions, parse
+from pi_memlint.schemas.profile_model import Profile
 from pi_memlint.similar import nearest
 
 Document = Literal["profile", "context-index"]
@@ -47,11 +49,7 @@ def violations(text: str, document: Document) -> list[Violation]:
 
 def _model(document: Document) -> type[JsonObject]:
     if document == "profile":
-        from pi_memlint.schemas.profile_model import Profile
-
         return Profile
-    from pi_memlint.schemas.index_model import ContextIndex
-
     return ContextIndex
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 from functools import cache
 from typing import Any
 
@@ -34,8 +36,6 @@ def read_baseline(text: str) -> frozenset[tuple[str, str]]:
 
     It is read as plain JSON: detect-secrets' own loader can switch on network checks.
     """
-    import json
-
     try:
         document = json.loads(text.removeprefix("\ufeff"))
     except json.JSONDecodeError as error:
@@ -66,6 +66,4 @@ def _damaged(cause: str) -> UserError:
 
 def baseline_hash(value: str) -> str:
     """The digest under which a baseline lists `value`."""
-    import hashlib
-
     return hashlib.sha1(value.encode(errors="replace"), usedforsecurity=False).hexdigest()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import tomllib
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
@@ -37,8 +38,6 @@ def load_rulebook() -> Rulebook:
 
 
 def _read(name: str) -> dict[str, Any]:
-    import tomllib
-
     with open(os.path.join(_FOLDER, name), "rb") as file:
         return tomllib.load(file)
 

@@ -4,6 +4,8 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from pi_memlint.model import Span
+
 
 class Secret(NamedTuple):
     start: int
@@ -12,6 +14,10 @@ class Secret(NamedTuple):
     doubtful: bool
     is_a_word: bool = False
     """Whether its value is a common word, whose repeats mean nothing."""
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
 
 
 def merged(secrets: Iterable[Secret]) -> list[Secret]:

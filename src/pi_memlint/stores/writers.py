@@ -7,6 +7,11 @@ from typing import Literal, NamedTuple
 
 Unit = Literal["line", "character", "byte"]
 Effect = Literal["cuts-end", "cuts-middle", "caps", "advice", "field-guide", "configured"]
+MEMORY_TOOL = (
+    "[Mm]emor(y|ies|i[sz]e)|[Rr]emember|scratchpad|skill_manage|piagent_.*_record"
+    "|(save|add|store)_(note|lesson|fact|learning)"
+)
+"""In the name of a tool that keeps memory. Claude Code's settings take the same pattern."""
 
 
 class Limit(NamedTuple):

@@ -44,18 +44,6 @@ class Disk:
     def __init__(self, root: str, hidden: Container[str] = ()) -> None:
         self._root = root
         self._hidden = hidden
-        self._listings: dict[str, dict[str, Listed]] = {}
-
-    def trusting(self, changed: Iterable[str]) -> Disk:
-        """A later look at the disk that keeps these listings, but for the `changed` paths."""
-        later = Disk(self._root, self._hidden)
-        for folder, listing in self._listings.items():
-            unsure = [path for path, _, version in listing.values() if version is None]
-            inside = [path for path in changed if paths.is_within(path, folder)]
-            seen = {path: self._look_at(path) for path in (*inside, *unsure)}
-            if all(found and found[1] != "folder" for found in seen.values()):
-                later._listings[folder] = listing | {p: found for p, found in seen.items() if found}
-        return later
 
     def native(self, path: str) -> str:
         return os.path.join(self._root, paths.to_native(path))
@@ -92,26 +80,6 @@ class Disk:
             raise UnreadableError(reason, "Give your user permission to read it.") from None
 
     def below(self, folder: str) -> Iterator[Listed]:
-        if folder in self._listings:
-            return iter(self._listings[folder].values())
-        return self._list(folder)
-
-    def _list(self, folder: str) -> Iterator[Listed]:
-        listing = {}
-        for found in self._walk(folder):
-            listing[found[0]] = found
-            yield found
-        self._listings[folder] = listing
-
-    def _look_at(self, path: str) -> Listed | None:
-        try:
-            status = os.lstat(self.native(path))
-        except (OSError, ValueError):
-            return None
-        is_listed = _NEVER_LISTED.isdisjoint(path.split("/"))
-        return (path, _kind_of(status.st_mode), disk_version(status)) if is_listed else None
-
-    def _walk(self, folder: str) -> Iterator[Listed]:
         pending = [folder]
         while pending:
             current = pending.pop()

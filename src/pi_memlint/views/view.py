@@ -277,8 +277,9 @@ class View:
         return False
 
 
-def working_tree(root: str, repository: Repository | None, disk: Disk) -> View:
+def working_tree(root: str, repository: Repository | None) -> View:
     """The files on disk. Those outside a sparse checkout come from the index."""
+    disk = Disk(root)
     if repository is None:
         return View(root, None, [disk], _NOTHING, "working", None)
     layers: list[Layer] = [disk, Objects(repository, repository.outside_checkout)]

@@ -6,12 +6,12 @@ import shlex
 from typing import Any, NamedTuple
 
 from pi_memlint import paths
+from pi_memlint.catalog import PACKAGE_DIR
 from pi_memlint.errors import UserError
-from pi_memlint.guard.calls import MEMORY_TOOL
 from pi_memlint.invocation import program
 from pi_memlint.repair.draft import Draft
 from pi_memlint.state import read_if_present
-from pi_memlint.stores.writers import CLAUDE_FOLDER, HOME_VARIABLES, PI_HOME
+from pi_memlint.stores.writers import CLAUDE_FOLDER, HOME_VARIABLES, MEMORY_TOOL, PI_HOME
 
 AGENTS = {"pi": "Pi", "claude": "Claude Code"}
 _INSTALLED = "const INSTALLED = "
@@ -25,7 +25,7 @@ _CLAUDE_EVENTS = {
 _SECONDS = 10
 
 
-class GuardState(NamedTuple):
+class GuardStatus(NamedTuple):
     agent: str
     runs: bool
     problem: str | None
@@ -50,8 +50,8 @@ def remove(draft: Draft, agent: str) -> str:
     return f"Took the guard for {AGENTS[agent]} out of {path}."
 
 
-def guard_states() -> list[GuardState]:
-    return [GuardState(agent, not (problem := _problem(agent)), problem) for agent in AGENTS]
+def guard_statuses() -> list[GuardStatus]:
+    return [GuardStatus(agent, not (problem := _problem(agent)), problem) for agent in AGENTS]
 
 
 def file_of(agent: str) -> str:
@@ -90,7 +90,7 @@ def _program_of(agent: str) -> str | None:
 
 
 def _extension(path: str) -> bytes:
-    script = read_if_present(os.path.join(os.path.dirname(__file__), "guard.js")) or b""
+    script = read_if_present(os.path.join(PACKAGE_DIR, "guard", "guard.js")) or b""
     before, _, rest = script.decode().partition(_INSTALLED)
     facts = json.dumps({"program": program(), "file": path})
     return f"{before}{_INSTALLED}{facts};{rest.partition(';')[2]}".encode()

@@ -1,0 +1,69 @@
+"""Builds the findings that are reported: masked, and with the edits of their fixes."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import Literal
+
+from pi_memlint.edits.planning import Marks, can_change, in_order, source_at
+from pi_memlint.engine.outcomes import Outcome
+from pi_memlint.memory.workspace import Workspace
+from pi_memlint.model import Change, Edit, Finding, Region, TextEdit
+from pi_memlint.rules.scopes import Run
+from pi_memlint.text import Lines
+
+
+def findings_of(
+    outcomes: Iterable[Outcome], workspace: Workspace, run: Run, *, with_edits: bool = False
+) -> tuple[Finding, ...]:
+    """The outcomes as reports give them, sorted by their places."""
+    findings, marks = [], Marks(workspace)
+    for outcome in outcomes:
+        edits: tuple[TextEdit, ...] = ()
+        if with_edits and (fix := outcome.problem.fix):
+            edits = _text_edits(marks.fill_in(workspace, fix.plan(not fix.safe)), workspace, run)
+        findings.append(_finding(outcome, edits, run))
+    return tuple(sorted(findings, key=lambda f: (f.path, f.region, f.rule)))
+
+
+def _finding(outcome: Outcome, edits: tuple[TextEdit, ...], run: Run) -> Finding:
+    problem, file, mask = outcome.problem, outcome.file, run.redactor.mask
+    region, excerpt = Region(), None
+    if file and problem.span:
+        region = file.lines.region(problem.span)
+        excerpt = None if outcome.folded else run.redactor.excerpt(file, problem.span)
+    fix: Literal["safe", "unsafe"] | None = None
+    if problem.fix:
+        fix = "safe" if problem.fix.safe else "unsafe"
+    return Finding(
+        outcome.rule,
+        outcome.severity,
+        mask(run.shown(problem.path)),
+        *region,
+        message=mask(problem.message),
+        help=mask(problem.help),
+        fingerprint=outcome.fingerprint,
+        commit=outcome.commit,
+        edits=edits,
+        fix=fix,
+        excerpt=excerpt,
+        folded=outcome.folded,
+    )
+
+
+def _text_edits(changes: Sequence[Change], workspace: Workspace, run: Run) -> tuple[TextEdit, ...]:
+    """A fix as edits for another program to make; none, unless they are all of it and no secret."""
+    edits = [change for change in dict.fromkeys(changes) if isinstance(change, Edit)]
+    if len(edits) < len(set(changes)) or not all(can_change(workspace, edit) for edit in edits):
+        return ()
+    found = []
+    for path, of_file in groupby(sorted(edits, key=lambda e: e.path), key=lambda e: e.path):
+        source, file = source_at(workspace, path), workspace.files.get(path)
+        if source is None or run.redactor.mask(path) != path:
+            return ()
+        lines = file.lines if file else Lines(source.text)
+        for _, span, text in in_order(source.text, of_file):
+            if run.redactor.mask(text) != text:
+                return ()
+            text = text.replace("\n", source.newline)
+            found.append(TextEdit(run.shown(path), *lines.region(span), text))
+    return tuple(found)
