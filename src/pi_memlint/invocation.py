@@ -3,7 +3,6 @@
 import os
 import shlex
 import sys
-import sysconfig
 
 NAME = "pi-memlint"
 
@@ -13,6 +12,8 @@ def program() -> str:
     started = os.path.abspath(sys.argv[0])
     if os.path.basename(started).startswith(NAME):
         return started
+    import sysconfig
+
     return os.path.join(sysconfig.get_path("scripts"), NAME + ".exe" * (os.name == "nt"))
 
 

@@ -43,6 +43,15 @@ def nfc(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
+def unescaped(written: str, errors: str = "replace") -> str:
+    """A path from a link or a record, without its `%20` and the like."""
+    if "%" not in written:
+        return written
+    from urllib.parse import unquote
+
+    return unquote(written, errors=errors)
+
+
 def spellings(path: str) -> list[str]:
     """The path as given, composed and decomposed: macOS and editors disagree on which."""
     if path.isascii():

@@ -17,7 +17,6 @@ from pi_memlint.cli.options import (
     open_engine,
     selection,
 )
-from pi_memlint.engine.checks import check_commits
 from pi_memlint.engine.core import Engine
 from pi_memlint.errors import UserError
 from pi_memlint.git import revisions
@@ -113,6 +112,8 @@ def _standard_input(engine: Engine, name: str) -> dict[str, bytes]:
 
 
 def _check_commits(engine: Engine, options: Namespace) -> Report:
+    from pi_memlint.engine.commit_scan import check_commits
+
     chosen, repository = selection(options), engine.git("checking history")
     wanted = (
         _pushed(engine, repository, options.paths)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from typing import Any
 
 from pi_memlint.cache import Cache
@@ -40,6 +39,8 @@ def load_settings(view: View, cache: Cache, explicit: str | None = None) -> Sett
 
 def our_table(name: str, data: bytes) -> Any:
     """Pi-memlint's table in a TOML file, not validated yet. Raises UserError."""
+    import tomllib
+
     source = decode(data)
     if source is None:
         raise UserError("this is not a text file.")

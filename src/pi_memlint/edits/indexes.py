@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from urllib.parse import unquote
 
 from pi_memlint import paths
 from pi_memlint.markdown.topic_name import TopicName, parse_topic_name
@@ -97,7 +96,7 @@ def moved_links(view: View, file: MemoryFile, old_place: str, start: int = 0) ->
     edits = []
     for kind, span in file.document.pointers if folders[0] != folders[1] else ():
         written = _PLACE.split(file.raw(span))[0]
-        target = paths.resolve(folders[0], unquote(written))
+        target = paths.resolve(folders[0], paths.unescaped(written))
         if (
             kind == "link"
             and span[0] >= start

@@ -1,16 +1,10 @@
-"""The checks that end in a report: of a view, of the commit being made, and of past commits."""
+"""Checks a view, or the commit being made, and reports on it."""
 
-from collections.abc import Sequence
-
-from pi_memlint.engine.commit_scan import HISTORY_RULES, CommitScan, Progress
-from pi_memlint.engine.core import EVERYTHING, Engine, Proposal, Revision, Target
+from pi_memlint.engine.core import EVERYTHING, Engine, Proposal, Target
 from pi_memlint.engine.findings import findings_of
 from pi_memlint.engine.outcomes import Outcome
-from pi_memlint.engine.pushed import PUSH_RULE, unreviewed_in_tips
 from pi_memlint.engine.runner import Selection
 from pi_memlint.engine.staged import StagedCommit
-from pi_memlint.errors import UserError
-from pi_memlint.git.revisions import newest_of
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Report
 
@@ -29,32 +23,6 @@ def check(
     else:
         outcomes = engine.find(workspace, selection)
     return report_on(engine, workspace, outcomes, selection, with_edits=with_edits)
-
-
-def check_commits(
-    engine: Engine,
-    revisions: Sequence[str],
-    selection: Selection,
-    progress: Progress,
-    *,
-    is_push: bool,
-) -> Report:
-    """Look for what the commits that `git log` selects with `revisions` brought in."""
-    possible = [*HISTORY_RULES, PUSH_RULE] if is_push else HISTORY_RULES
-    if selection.select and set(selection.select).isdisjoint(possible):
-        raise UserError(f"history is checked only for {' and '.join(possible)}; select one.")
-    repository, covers = engine.git("checking history"), engine.location.covers
-    today = Revision(newest_of(repository, revisions)) if repository.bare else None
-    workspace = engine.open(today or "working")
-    run, settings = engine.run_on(workspace), workspace.settings
-    rules = selection.rules(settings)
-    scan = CommitScan(workspace, run, repository, rules, engine.analyser_for(settings))
-    outcomes = [o for o in scan.run(revisions, progress) if covers(o.problem.path)]
-    outcomes = engine.unaccepted(workspace, outcomes) if selection.use_baseline else outcomes
-    if is_push and PUSH_RULE in rules:
-        outcomes += unreviewed_in_tips(engine, repository, revisions)
-    findings = findings_of(outcomes, workspace, run)
-    return Report(findings, sum(map(covers, scan.paths)), (), selection.fail_on or settings.fail_on)
 
 
 def report_on(

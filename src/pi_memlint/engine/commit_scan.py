@@ -10,16 +10,21 @@ from functools import cache, partial
 from pi_memlint import paths
 from pi_memlint.analysis import Analyser
 from pi_memlint.cache import Cache
+from pi_memlint.engine.core import Engine, Revision
+from pi_memlint.engine.findings import findings_of
 from pi_memlint.engine.former_layouts import FormerLayouts
 from pi_memlint.engine.outcomes import Outcome
-from pi_memlint.engine.runner import check_files
+from pi_memlint.engine.pushed import PUSH_RULE, unreviewed_in_tips
+from pi_memlint.engine.runner import Selection, check_files
 from pi_memlint.engine.staged import adds_nothing
-from pi_memlint.errors import UnreadableError
+from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.git.log import Commit, commits
 from pi_memlint.git.repository import Repository
+from pi_memlint.git.revisions import newest_of
 from pi_memlint.git.tree import GITLINK_MODE, LINK_MODE, Blob, FileChange
 from pi_memlint.memory.file import MemoryFile, Position
 from pi_memlint.memory.workspace import Workspace
+from pi_memlint.model import Report
 from pi_memlint.rules import RULES
 from pi_memlint.rules.scopes import Run
 from pi_memlint.stores.layout import Role
@@ -45,7 +50,35 @@ HISTORY_RULES = tuple(_ADVICE)
 _LOG_OPTIONS = ("-c", "--no-renames", "--date-order", "--reverse")
 
 
+def check_commits(
+    engine: Engine,
+    revisions: Sequence[str],
+    selection: Selection,
+    progress: Progress,
+    *,
+    is_push: bool,
+) -> Report:
+    """Look for what the commits that `git log` selects with `revisions` brought in."""
+    possible = [*HISTORY_RULES, PUSH_RULE] if is_push else HISTORY_RULES
+    if selection.select and set(selection.select).isdisjoint(possible):
+        raise UserError(f"history is checked only for {' and '.join(possible)}; select one.")
+    repository, covers = engine.git("checking history"), engine.location.covers
+    today = Revision(newest_of(repository, revisions)) if repository.bare else None
+    workspace = engine.open(today or "working")
+    run, settings = engine.run_on(workspace), workspace.settings
+    rules = selection.rules(settings)
+    scan = CommitScan(workspace, run, repository, rules, engine.analyser_for(settings))
+    outcomes = [o for o in scan.run(revisions, progress) if covers(o.problem.path)]
+    outcomes = engine.unaccepted(workspace, outcomes) if selection.use_baseline else outcomes
+    if is_push and PUSH_RULE in rules:
+        outcomes += unreviewed_in_tips(engine, repository, revisions)
+    findings = findings_of(outcomes, workspace, run)
+    return Report(findings, sum(map(covers, scan.paths)), (), selection.fail_on or settings.fail_on)
+
+
 class CommitScan:
+    """One pass over a range of commits."""
+
     def __init__(
         self,
         workspace: Workspace,

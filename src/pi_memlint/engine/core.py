@@ -170,6 +170,11 @@ class Engine:
         """The same projects and settings in another view, such as a draft's."""
         return self._loader_for(earlier.settings).load(view, earlier.all_layouts)
 
+    def with_proposal(self, now: Workspace, proposed: Proposal) -> Workspace:
+        """A workspace once these files are written, which may start a store or a project."""
+        folders = {layout.folder for layout in now.all_layouts} | marked_folders(proposed)
+        return self.load(now.view.with_changes(proposed), now.settings, folders)
+
     def run_on(self, workspace: Workspace) -> Run:
         """What rules and commands may know about a workspace besides its files."""
         view, today, roots = workspace.view, self.today(), workspace.tracked_roots

@@ -1,8 +1,6 @@
 """Asks git which rule ignores a path, for ignore files that need not be the ones on disk."""
 
 import os
-import shutil
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
@@ -120,6 +118,8 @@ class IgnoreOracle:
             self._processes.popitem()[1].close()
         self._seen.clear()
         if self._scratch:
+            import shutil
+
             shutil.rmtree(self._scratch, ignore_errors=True)
             self._scratch = None
 
@@ -145,6 +145,8 @@ class IgnoreOracle:
 
     def _in_scratch(self, top: str, path: str = "") -> str:
         if self._scratch is None:
+            import tempfile
+
             self._scratch = tempfile.mkdtemp(prefix="pi-memlint-")
             for folder in ("exported", "shared", "git/objects", "git/refs"):
                 os.makedirs(os.path.join(self._scratch, folder))

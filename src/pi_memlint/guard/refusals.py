@@ -44,11 +44,11 @@ def refusal_of(write: Write, path: str | None, engine: Engine, now: Workspace) -
     after, unmatched = write.applied_to(before)
     if file and _loses_a_secret(file, after, unmatched):
         return Refusal(_refused(_MASKED))
-    new_file, found = _unsafe(engine, path, after)
+    new_file, found = _unsafe(engine, now, path, after)
     if not (new_file and found):
         return None
     # What was there before refuses nothing.
-    _, old = _unsafe(engine, path, before) if before else (None, [])
+    _, old = _unsafe(engine, now, path, before) if before else (None, [])
     there = Counter(_flagged(outcome) for outcome in old)
     added = []
     for outcome in found:
@@ -76,9 +76,11 @@ def _loses_a_secret(file: MemoryFile, after: str, unmatched: list[str]) -> bool:
     return has_fewer and after.count(REDACTED) > file.text.count(REDACTED)
 
 
-def _unsafe(engine: Engine, path: str, text: str) -> tuple[MemoryFile | None, list[Outcome]]:
+def _unsafe(
+    engine: Engine, now: Workspace, path: str, text: str
+) -> tuple[MemoryFile | None, list[Outcome]]:
     """The file with this text, and what is refused in it. No comment in it silences anything."""
-    workspace = engine.open(proposed={path: text.encode(errors="replace")}, around=())
+    workspace = engine.with_proposal(now, {path: text.encode(errors="replace")})
     file = workspace.files.get(path)
     if file is None or file.role == "instructions":
         return None, []

@@ -56,7 +56,8 @@ class Activity:
         return self._past.remembered(
             {path: ("last change", path, since) for path in files},
             from_log,
-            lambda path, _, commit: commit.time < since or commit.touches([path]),
+            # Git stops at the first commit that is older, and then sees none before it.
+            lambda path, known, c: bool(known) if c.time < since else c.touches([path]),
         )
 
     def changes(self, files: Collection[str]) -> Iterator[CodeChange]:

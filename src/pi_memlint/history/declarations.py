@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Iterator
 from fnmatch import fnmatchcase, translate
 from functools import cache, lru_cache
@@ -18,6 +17,8 @@ _LONGEST_LINE = 400
 
 @cache
 def table() -> dict[str, Any]:
+    import tomllib
+
     with open(os.path.join(RULES_DIR, "declarations.toml"), "rb") as file:
         return tomllib.load(file)
 

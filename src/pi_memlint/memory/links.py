@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from pi_memlint import paths
 from pi_memlint.markdown.document import MARKED_DIALECTS, Entry, PointerKind
@@ -137,7 +136,7 @@ def has_anchor(file: MemoryFile, target: str) -> bool:
     _, _, anchor = target.partition("#")
     if not (anchor and file.is_markdown and file.source) or _NO_HEADING.fullmatch(anchor):
         return True
-    anchor, known = unquote(anchor).removeprefix("user-content-"), file.derived(_anchors)
+    anchor, known = paths.unescaped(anchor).removeprefix("user-content-"), file.derived(_anchors)
     unnumbered = anchor.rstrip("0123456789") if anchor.rpartition("-")[2].isdecimal() else anchor
     return _letters(anchor) in known or _letters(unnumbered) in known
 
@@ -177,9 +176,7 @@ def _resolve_in(base: str, written: str) -> str | None:
 def _readings(written: str) -> list[str]:
     """A link's target as it is written, then as a Markdown renderer would read it."""
     plain = _PLACE_IN_FILE.sub("", _ESCAPED.sub(r"\1", written))
-    if "%" in plain:
-        plain = unquote(plain)
-    return list(dict.fromkeys((written, plain)))
+    return list(dict.fromkeys((written, paths.unescaped(plain))))
 
 
 def _has_markers(file: MemoryFile) -> bool:

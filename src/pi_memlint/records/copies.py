@@ -6,7 +6,6 @@ been written elsewhere. So two runs at once, or a crash, can leave a stray copy 
 
 import json
 import os
-import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import date
@@ -203,6 +202,8 @@ class CopyStore:
     def delete_all(self) -> None:
         for folder in (self.folder, self._former):
             if os.path.isdir(folder) and not self.is_dry_run:
+                import shutil
+
                 shutil.rmtree(folder)
 
     def _at(self, name: str) -> str:

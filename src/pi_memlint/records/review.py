@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
-from urllib.parse import unquote
 
+from pi_memlint import paths
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.links import TOPIC_INDEX_HEADING
 from pi_memlint.model import Span
@@ -77,7 +77,7 @@ class Record:
         """The labels of the files that are gone, by their parts."""
         orphans: dict[str, list[str]] = {}
         for label, parts in self._digests.items():
-            if not self._view.is_taken(unquote(label, errors="surrogateescape")):
+            if not self._view.is_taken(paths.unescaped(label, errors="surrogateescape")):
                 for part in parts:
                     orphans.setdefault(part, []).append(label)
         return orphans

@@ -9,8 +9,7 @@ from pi_memlint.edits.fields import add_field, field_text, keywords_line, langua
 from pi_memlint.edits.ignore_files import keep_ignored
 from pi_memlint.edits.indexes import add_row, link_target, moved_anchors, moved_links
 from pi_memlint.errors import UserError
-from pi_memlint.markdown.document import Entry
-from pi_memlint.markdown.fields import FILE_DATE_KEY
+from pi_memlint.markdown.document import FILE_DATE_KEY, Entry
 from pi_memlint.markdown.topic_name import parse_topic_name
 from pi_memlint.memory.ages import entry_date, lifetime_fields, own_date
 from pi_memlint.memory.file import MemoryFile

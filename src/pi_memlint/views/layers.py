@@ -44,6 +44,7 @@ class Disk:
     def __init__(self, root: str, hidden: Container[str] = ()) -> None:
         self._root = root
         self._hidden = hidden
+        self._listings: dict[str, list[Listed]] = {}
 
     def native(self, path: str) -> str:
         return os.path.join(self._root, paths.to_native(path))
@@ -80,6 +81,17 @@ class Disk:
             raise UnreadableError(reason, "Give your user permission to read it.") from None
 
     def below(self, folder: str) -> Iterator[Listed]:
+        """Lazily, since a caller may stop at a limit. A draft lists a folder again and again."""
+        if folder in self._listings:
+            yield from self._listings[folder]
+            return
+        listing = []
+        for found in self._walk(folder):
+            listing.append(found)
+            yield found
+        self._listings[folder] = listing
+
+    def _walk(self, folder: str) -> Iterator[Listed]:
         pending = [folder]
         while pending:
             current = pending.pop()
