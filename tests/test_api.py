@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import traceback
 
 import pytest
@@ -9,7 +10,7 @@ import pytest
 import pi_memlint
 from pi_memlint import Error, Linter
 from pi_memlint.report.machine import as_data
-from support import CONFIG, HANDBOOK, IGNORE, LOCAL, PRIVATE_NAMES, STORE, entry, token
+from support import CONFIG, HANDBOOK, IGNORE, LOCAL, PRIVATE_NAMES, ROOT, STORE, entry, token
 
 
 @pytest.fixture
@@ -86,6 +87,12 @@ def test_a_failure_is_an_error_that_holds_no_secret(inside):
         Linter(inside.root).status()
     assert token(3) not in "".join(traceback.format_exception(raised.value))
     assert raised.value.__context__ is None
+
+
+def test_the_manuals_example_runs(inside):
+    page = (ROOT / "docs/reference/python.md").read_text("utf-8")
+    result = inside.spawn(sys.executable, "-c", page.split("```python")[1].split("```")[0])
+    assert result.stderr == "" and "Do not save" in result.stdout and "Old [" in result.stdout
 
 
 def test_what_is_public():

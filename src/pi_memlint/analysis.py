@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from pi_memlint.secrets.rulebook import Rulebook
     from pi_memlint.secrets.scanner import Scanner
 
-Hazard = Literal["hidden", "injection", "personal", "transcript", "conflict", "damage"]
+HazardName = Literal["hidden", "injection", "personal", "transcript", "conflict", "damage"]
 
 
 @cache
@@ -79,7 +79,7 @@ class Analyser:
 
     def hazards(
         self,
-        hazard: Hazard,
+        hazard: HazardName,
         text: str,
         key: str,
         code_blocks: Sequence[Span],

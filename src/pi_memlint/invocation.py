@@ -14,7 +14,7 @@ def program() -> str:
         return started
     import sysconfig
 
-    return os.path.join(sysconfig.get_path("scripts"), NAME + ".exe" * (os.name == "nt"))
+    return os.path.join(sysconfig.get_path("scripts"), f"{NAME}.exe" if os.name == "nt" else NAME)
 
 
 def command() -> str:

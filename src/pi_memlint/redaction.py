@@ -141,9 +141,9 @@ class Redactor:
             mark_start = max(start, min(mark_start, touched[0][0]))
             mark_end = min(stop, max(mark_end, touched[-1][1]))
         return Excerpt(
-            "…" * (start > first) + self.mask_part(file, (start, mark_start)),
+            ("…" if start > first else "") + self.mask_part(file, (start, mark_start)),
             self.mask_part(file, (mark_start, mark_end)),
-            self.mask_part(file, (mark_end, stop)) + "…" * (stop < last),
+            self.mask_part(file, (mark_end, stop)) + ("…" if stop < last else ""),
         )
 
     def _known_in(self, text: str) -> list[Span]:

@@ -9,8 +9,8 @@ from pi_memlint.engine.core import Engine
 from pi_memlint.hooks.agents import GuardStatus, guard_statuses
 from pi_memlint.hooks.managers import HookStatus, hook_statuses
 from pi_memlint.markdown.document import Entry
-from pi_memlint.memory.ages import deadline, entry_date
 from pi_memlint.memory.budgets import budgets
+from pi_memlint.memory.entries import deadline, entry_date
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import StoreContent
 from pi_memlint.rules.topics import MAX_TOPIC_FILES

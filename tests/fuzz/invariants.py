@@ -11,7 +11,7 @@ from pi_memlint.decoding import decode
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import freeze, thaw
 from pi_memlint.markdown.parser import Scan
-from pi_memlint.memory.ages import entry_date
+from pi_memlint.memory.entries import entry_date
 from pi_memlint.records.format1 import read_list, write_list
 from pi_memlint.schemas import json_text
 

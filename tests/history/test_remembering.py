@@ -15,7 +15,7 @@ SAYINGS = {
     "CitedLine": "`send_receipt` is at `src/mail.py:1`.",
     "Symbol": "Pay through `charge_card()`.",
     "Script": "Run `npm run lint:css`.",
-    "Target": "Run `make seed`.",
+    "MakeTarget": "Run `make seed`.",
     "Constant": "It gives up after `RETRY_LIMIT = 3`.",
     "Version": "It is built with Vue 2.",
 }
@@ -24,7 +24,7 @@ TOLD_BY = {
     "CitedLine": "`send_receipt` is at line",
     "Symbol": "`charge_card` was removed",
     "Script": "the script",
-    "Target": "the target",
+    "MakeTarget": "the target",
     "Constant": "`RETRY_LIMIT` is",
     "Version": "`Vue` is",
 }

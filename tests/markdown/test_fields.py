@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from pi_memlint.memory.ages import entry_date
+from pi_memlint.memory.entries import entry_date
 from samples import parse
 
 DAY = "2026-03-04"

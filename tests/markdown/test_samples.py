@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from pi_memlint.dates import Lifetime
-from pi_memlint.memory.ages import entry_date, lifetime_fields
+from pi_memlint.memory.entries import entry_date, lifetime_fields
 from pi_memlint.records.format1 import part_spans
 from samples import parse
 from support import TODAY

@@ -107,7 +107,7 @@ class Script(_Command):
     listed_as = "script"
 
 
-class Target(_Command):
+class MakeTarget(_Command):
     """Make or just has a target, as in `make test`."""
 
     listed_as = "target"

@@ -13,7 +13,7 @@ from pi_memlint.decoding import decode
 from pi_memlint.engine.core import Engine
 from pi_memlint.engine.findings import findings_of
 from pi_memlint.errors import UserError
-from pi_memlint.memory.ages import deadline
+from pi_memlint.memory.entries import deadline
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Edit
 from pi_memlint.records.format1 import normalised

@@ -110,8 +110,10 @@ def _name_merge_driver(draft: Draft) -> list[str]:
     files = (file for file in draft.workspace.files.values() if file.store and file.tracked)
     if shared := [file for file in files if is_open or record.covers(file)]:
         name_merge_driver(draft, shared)
-    return [f"Named the merge driver for shared memory in {ATTRIBUTES}."] * (
-        ATTRIBUTES in draft.changed()
+    return (
+        [f"Named the merge driver for shared memory in {ATTRIBUTES}."]
+        if ATTRIBUTES in draft.changed()
+        else []
     )
 
 

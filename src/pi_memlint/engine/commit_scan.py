@@ -33,7 +33,7 @@ from pi_memlint.views.filters import unfiltered
 from pi_memlint.views.layers import read_blob
 
 Progress = Callable[[Sequence[Commit]], Iterable[Commit]]
-Subject = tuple[str, str]
+Flagged = tuple[str, str]
 """A rule, and the text that it found. That is empty for a finding on the whole file."""
 
 _ADVICE = {
@@ -101,8 +101,8 @@ class CommitScan:
         # Old blobs would only crowd today's files out of the stored cache.
         self._analyser = Analyser(Cache(), analyser.patterns, None)
         self._analyser.scanner = analyser.scanner
-        self._found: dict[tuple[str, Blob | None], dict[Subject, Outcome]] = {}
-        self._reported: set[tuple[str, Subject]] = set()
+        self._found: dict[tuple[str, Blob | None], dict[Flagged, Outcome]] = {}
+        self._reported: set[tuple[str, Flagged]] = set()
         self.paths: set[str] = set()
         """The memory files that were looked at."""
 
@@ -147,24 +147,24 @@ class CommitScan:
                     problem = outcome.problem._replace(help=advice, fix=None)
                     yield outcome._replace(problem=problem, commit=commit.id)
 
-    def _had(self, change: FileChange, subject: Subject, outcome: Outcome) -> bool:
+    def _had(self, change: FileChange, subject: Flagged, outcome: Outcome) -> bool:
         """Whether a parent had this finding. Text added to a private file makes a new one."""
         earlier = [self._found_in(change, blob).get(subject) for blob in change.in_parents]
         if outcome.rule == "private-file-tracked" and not outcome.problem.severity:
             return any(found and adds_nothing(outcome.file, found.file) for found in earlier)
         return outcome.rule != "unreadable-file" and any(earlier)
 
-    def _earlier(self, change: FileChange) -> set[Subject]:
+    def _earlier(self, change: FileChange) -> set[Flagged]:
         return {subject for blob in change.in_parents for subject in self._found_in(change, blob)}
 
-    def _taken_out(self, commit: Commit) -> set[Subject]:
+    def _taken_out(self, commit: Commit) -> set[Flagged]:
         return {
             subject
             for change in commit.changes
             for subject in self._earlier(change) - self._found_in(change, change.after).keys()
         }
 
-    def _found_in(self, change: FileChange, blob: Blob | None) -> dict[Subject, Outcome]:
+    def _found_in(self, change: FileChange, blob: Blob | None) -> dict[Flagged, Outcome]:
         key = change.path, blob
         if key not in self._found:
             file = self._load(change.path, blob) if blob else None

@@ -9,11 +9,11 @@ from pi_memlint import paths
 from pi_memlint.errors import UserError
 from pi_memlint.git.processes import CHECK_IGNORE, LOCATION_VARIABLES, Coprocess
 
-Setting = Literal["disk", "exported", "shared"]
+Where = Literal["disk", "exported", "shared"]
 """Where git is asked: in the working tree, in a scratch tree, or there without personal rules."""
 Chain = tuple[tuple[str, bytes | None], ...]
 """Each folder above a path, with the content of its ignore file."""
-Question = tuple[Chain, str]
+IgnoreQuestion = tuple[Chain, str]
 
 
 class IgnoreRule(NamedTuple):
@@ -70,7 +70,7 @@ class Ignores:
             rule = self._oracle.answer("shared", self._question(path)[1])
         return rule is not None and rule.ignores
 
-    def _question(self, path: str) -> tuple[Setting, Question]:
+    def _question(self, path: str) -> tuple[Where, IgnoreQuestion]:
         """A folder is asked about in the scratch tree, since it may be absent on disk."""
         chain, is_on_disk = self._chain(paths.parent(path))
         return "disk" if is_on_disk and not path.endswith("/") else "exported", (chain, path)
@@ -91,17 +91,17 @@ class IgnoreOracle:
         self._root = root
         self._git_dir = git_dir
         self._environment = environment
-        self._answers: dict[tuple[Setting, Question], IgnoreRule | None] = {}
-        self._processes: dict[Setting, Coprocess] = {}
-        self._seen: dict[Setting, dict[str, bytes | None]] = {}
+        self._answers: dict[tuple[Where, IgnoreQuestion], IgnoreRule | None] = {}
+        self._processes: dict[Where, Coprocess] = {}
+        self._seen: dict[Where, dict[str, bytes | None]] = {}
         self._scratch: str | None = None
 
-    def answer(self, setting: Setting, question: Question) -> IgnoreRule | None:
+    def answer(self, setting: Where, question: IgnoreQuestion) -> IgnoreRule | None:
         if (setting, question) not in self._answers:
             self.learn(setting, [question])
         return self._answers[setting, question]
 
-    def learn(self, setting: Setting, questions: Sequence[Question]) -> None:
+    def learn(self, setting: Where, questions: Sequence[IgnoreQuestion]) -> None:
         """Get the answers to questions that all come from one view."""
         unknown = [question for question in questions if (setting, question) not in self._answers]
         if not unknown:
@@ -123,7 +123,7 @@ class IgnoreOracle:
             shutil.rmtree(self._scratch, ignore_errors=True)
             self._scratch = None
 
-    def _prepare(self, setting: Setting, questions: Sequence[Question]) -> None:
+    def _prepare(self, setting: Where, questions: Sequence[IgnoreQuestion]) -> None:
         """Export what git has not seen, and stop a child that has read another version."""
         seen = self._seen.setdefault(setting, {})
         for folder, content in {link for chain, _ in questions for link in chain}:
@@ -138,7 +138,7 @@ class IgnoreOracle:
                 with suppress(OSError):
                     os.makedirs(self._in_scratch(setting, path), exist_ok=True)
 
-    def _export(self, setting: Setting, folder: str, content: bytes) -> None:
+    def _export(self, setting: Where, folder: str, content: bytes) -> None:
         os.makedirs(target := self._in_scratch(setting, folder), exist_ok=True)
         with open(os.path.join(target, ".gitignore"), "wb") as file:
             file.write(content)
@@ -154,7 +154,7 @@ class IgnoreOracle:
                 head.write(b"ref: refs/heads/main\n")
         return os.path.join(self._scratch, top, paths.to_native(path))
 
-    def _start(self, setting: Setting) -> Coprocess:
+    def _start(self, setting: Where) -> Coprocess:
         if setting == "disk":
             return Coprocess(CHECK_IGNORE, self._root, self._environment)
         tree = self._in_scratch(setting)

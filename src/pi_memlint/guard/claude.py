@@ -12,10 +12,10 @@ from pi_memlint.location import Location
 from pi_memlint.redaction import with_masks
 from pi_memlint.stores.writers import CLAUDE_FOLDER, slug_of
 
-Message = dict[str, Any]
+Event = dict[str, Any]
 
 
-def answer(event: Message) -> Message:
+def answer(event: Event) -> Event:
     """What to print for an event. Empty if there is nothing to say."""
     os.chdir(event.get("cwd") or ".")
     with Guard(_own_folders, is_resident=False) as guard:
@@ -25,7 +25,7 @@ def answer(event: Message) -> Message:
     )
 
 
-def _specific(event: Message, guard: Guard) -> Message:
+def _specific(event: Event, guard: Guard) -> Event:
     if event["hook_event_name"] == "SessionStart":
         return {"additionalContext": guard.start()}
     if event["hook_event_name"] == "PreToolUse":

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from pi_memlint.memory.ages import verified_on
+from pi_memlint.memory.entries import verified_on
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
 from pi_memlint.state import read_if_present, write_private

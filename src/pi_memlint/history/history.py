@@ -21,7 +21,7 @@ from pi_memlint.history.origins import LineOrigins
 from pi_memlint.history.past import Past
 from pi_memlint.history.removals import Removal, Removals
 from pi_memlint.history.timeline import Dating, commits_at
-from pi_memlint.memory.ages import entry_date, verified_on
+from pi_memlint.memory.entries import entry_date, verified_on
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.stores.writers import folder_of
 from pi_memlint.views.layers import MAX_BYTES

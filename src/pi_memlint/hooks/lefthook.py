@@ -49,7 +49,7 @@ def remove(draft: Draft, path: str) -> list[str]:
             draft.apply([edit])
     if any(stage.is_called_in(draft.source(path).text) for stage in STAGES):
         return [f"{path} still calls pi-memlint; take that out by hand."]
-    return [f"Took pi-memlint out of {path}."] * (path in draft.changed())
+    return [f"Took pi-memlint out of {path}."] if path in draft.changed() else []
 
 
 def regenerate(repository: Repository, writer: DiskWriter) -> None:

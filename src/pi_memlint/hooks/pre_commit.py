@@ -10,7 +10,7 @@ from typing import Any
 
 from pi_memlint.git.repository import Repository, complaint
 from pi_memlint.hooks.stages import STAGES, Stage, hooks_folder
-from pi_memlint.hooks.yaml_text import Node, YamlText, items, scalar, value
+from pi_memlint.hooks.yaml_text import YamlNode, YamlText, items, scalar, value
 from pi_memlint.model import Edit
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.writer import DiskWriter
@@ -46,7 +46,7 @@ def remove(draft: Draft) -> list[str]:
         hooks, repos = value(repo, "hooks"), value(config.root, "repos")
         holder, item = (hooks, hook) if len(items(hooks)) > 1 else (repos, repo)
         draft.apply([config.remove(holder, item, item)])
-    return [f"Took pi-memlint out of {CONFIG}."] * (CONFIG in draft.changed())
+    return [f"Took pi-memlint out of {CONFIG}."] if CONFIG in draft.changed() else []
 
 
 def hook_for(text: str, stage: Stage) -> tuple[bool, bool]:
@@ -83,7 +83,7 @@ def _config(draft: Draft) -> YamlText:
     return YamlText(CONFIG, draft.source(CONFIG).text)
 
 
-def _ours(config: YamlText) -> Iterator[tuple[Node, Node]]:
+def _ours(config: YamlText) -> Iterator[tuple[YamlNode, YamlNode]]:
     """Each of our hooks, after the repository that it stands in."""
     for repo in items(value(config.root, "repos")):
         for hook in items(value(repo, "hooks")):

@@ -70,7 +70,9 @@ def remove_from_script(draft: Draft, path: str, stage: Stage) -> list[str]:
     script = read_script(path)
     if _MARK not in script or os.path.islink(path):
         is_called = stage.is_called_in(script)
-        return [f"{shown} calls pi-memlint in a line that `init` did not write."] * is_called
+        return (
+            [f"{shown} calls pi-memlint in a line that `init` did not write."] if is_called else []
+        )
     rest = _OURS.sub("", script)
     if rest == _SHEBANG + _CALL_CHAINED:
         draft.put(target, read_if_present(path + _CHAINED), draft.mode_of(target + _CHAINED))

@@ -9,7 +9,7 @@ from pi_memlint.errors import UserError
 from pi_memlint.model import Edit
 from pi_memlint.text import line_end, line_start
 
-Node = Any
+YamlNode = Any
 
 
 class YamlText:
@@ -20,7 +20,7 @@ class YamlText:
         self.text = text
         self.root = self._compose(text)
 
-    def add_item(self, key: str, holder: Node, item: dict[str, Any]) -> Edit:
+    def add_item(self, key: str, holder: YamlNode, item: dict[str, Any]) -> Edit:
         """Append a mapping to the list under `key` in `holder`."""
         sequence = value(holder, key)
         if not items(sequence):
@@ -33,7 +33,7 @@ class YamlText:
         block = _block([item], indent, max(2, first.column - indent))
         return self._insert(self._end_of(sequence), f"\n{block}")
 
-    def set_key(self, holder: Node, key: str, content: Any) -> Edit:
+    def set_key(self, holder: YamlNode, key: str, content: Any) -> Edit:
         """Give a key that is absent or empty a mapping or a list. None stands for the top."""
         text, present = self.text, pairs(holder).get(key)
         if present is None:
@@ -41,7 +41,9 @@ class YamlText:
                 return self._insert(len(text), f"{_block({key: content}, 0)}\n")
             if holder.flow_style:
                 pair = json.dumps({key: content})[1:-1]
-                return self._insert(holder.start_mark.index + 1, pair + ", " * bool(holder.value))
+                return self._insert(
+                    holder.start_mark.index + 1, f"{pair}, " if holder.value else pair
+                )
             indent = holder.value[0][0].start_mark.column
             return self._insert(self._end_of(holder), f"\n{_block({key: content}, indent)}")
         name, empty = present
@@ -55,11 +57,11 @@ class YamlText:
         span = len(text[:start].rstrip(" ")), stop
         return self._checked(Edit(self.path, span, f"{text[end:stop]}\n{block}"))
 
-    def replace(self, scalar: Node, written: str) -> Edit:
+    def replace(self, scalar: YamlNode, written: str) -> Edit:
         span = scalar.start_mark.index, scalar.end_mark.index
         return self._checked(Edit(self.path, span, _scalar(written)))
 
-    def remove(self, holder: Node, first: Node, last: Node) -> Edit:
+    def remove(self, holder: YamlNode, first: YamlNode, last: YamlNode) -> Edit:
         """Take an item, or a key with its value, out of the list or mapping `holder`."""
         text, start, end = self.text, first.start_mark.index, last.end_mark.index
         if holder.flow_style:
@@ -75,7 +77,7 @@ class YamlText:
             return self._checked(Edit(self.path, (colon, end), f" []{kept}"))
         return self._checked(Edit(self.path, (start, min(end + 1, len(text))), ""))
 
-    def _end_of(self, node: Node) -> int:
+    def _end_of(self, node: YamlNode) -> int:
         """The end of a node's last line. A block's end mark lies past the comments after it."""
         while isinstance(node, yaml.CollectionNode) and not node.flow_style:
             node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
@@ -91,7 +93,7 @@ class YamlText:
         self._compose(text[:start] + gap + edit.text + text[end:])
         return edit
 
-    def _compose(self, text: str) -> Node:
+    def _compose(self, text: str) -> YamlNode:
         try:
             root = yaml.compose(text, yaml.SafeLoader)
         except yaml.YAMLError as error:
@@ -103,23 +105,23 @@ class YamlText:
         return root
 
 
-def pairs(node: Node) -> dict[str, tuple[Node, Node]]:
+def pairs(node: YamlNode) -> dict[str, tuple[YamlNode, YamlNode]]:
     """A mapping's key and value nodes, by key."""
     if not isinstance(node, yaml.MappingNode):
         return {}
     return {name.value: (name, found) for name, found in node.value if isinstance(name.value, str)}
 
 
-def value(node: Node, key: str) -> Node:
+def value(node: YamlNode, key: str) -> YamlNode:
     return pairs(node).get(key, (None, None))[1]
 
 
-def scalar(node: Node, key: str) -> str:
+def scalar(node: YamlNode, key: str) -> str:
     found = value(node, key)
     return found.value if isinstance(found, yaml.ScalarNode) else ""
 
 
-def items(node: Node) -> list[Node]:
+def items(node: YamlNode) -> list[YamlNode]:
     return node.value if isinstance(node, yaml.SequenceNode) else []
 
 

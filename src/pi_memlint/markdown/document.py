@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple, get_args
 from pi_memlint.model import Span
 
 FieldKind = Literal["written", "expiry", "lifetime", "branch", "version", "category"]
-Style = Literal["list", "line", "comment", "front-matter"]
+FieldStyle = Literal["list", "line", "comment", "front-matter"]
 """How a new field is written in an entry."""
 PointerKind = Literal["link", "item", "name", "wiki"]
 FILE_DATE_KEY = "as of"
@@ -37,7 +37,7 @@ class Entry(NamedTuple):
     span: Span
     title: Span
     dialect: str
-    style: Style
+    style: FieldStyle
     anchor: int
     """The end of the line after which a new field goes."""
     marked: tuple[tuple[int, int], ...]

@@ -39,14 +39,14 @@ ALSO_PROSE = frozenset(
 """Keys that also open ordinary remarks, as in `Verified: the tests pass`."""
 _JOINERS = pattern(r"[-_\s]")
 
-Setting = Literal["line", "inline", "brackets", "parentheses", "comment", "front-matter"]
+Placement = Literal["line", "inline", "brackets", "parentheses", "comment", "front-matter"]
 
 _BLOCK_SCALAR = pattern(r"^( *+)[\w-]++: *+[|>][-+]? *+\n(?:\1 .*+\n|\n)*+", re.MULTILINE)
 _LOOKBACK = 48
 _LINE_LEAD = pattern(r"[\s>]*+(?:(?:[-*+•]|\d{1,3}[.)])\s++)?(?:[^\w\s\[<#|]{1,2} )?[*_]{0,2}")
 _FRONT_MATTER_LEAD = pattern(r"[ \t]*+[\"']?|\w+: *+\{.*[{, ]")
 _SEPARATORS = ",;|·，；｜"
-_VALUE_END: dict[Setting, re.Pattern[str]] = {
+_VALUE_END: dict[Placement, re.Pattern[str]] = {
     "line": pattern(r"\n|<!--|$"),
     "inline": pattern(r"\n|<!--|[|·｜]|$"),
     "brackets": pattern(r"[\n\]】]|$"),
@@ -91,7 +91,7 @@ class Candidate(NamedTuple):
 
     field: Field
     key: str
-    setting: Setting
+    setting: Placement
 
 
 class _Key(NamedTuple):
@@ -99,7 +99,7 @@ class _Key(NamedTuple):
     end: int
     """After its colon."""
     name: str
-    setting: Setting
+    setting: Placement
     is_plain: bool
     """Whether it is written in one of the ways by which a file is cut into entries."""
 
@@ -153,7 +153,7 @@ def _keys(outline: Outline) -> Iterator[_Key]:
 
 def _hand_typed_setting(
     outline: Outline, start: int, name: str, previous: _Key | None
-) -> Setting | None:
+) -> Placement | None:
     """Where the key stands in `TTL = 30d`, or in `Updated: 2026-09-20 (TTL: 30d)`."""
     if KINDS[name][0] == "category" or start < outline.body_start:
         return None
@@ -164,7 +164,7 @@ def _hand_typed_setting(
     return "parentheses" if follows_a_field and lead.rstrip("*_").endswith(("(", "（")) else None
 
 
-def _setting(outline: Outline, start: int, sign: str, previous: _Key | None) -> Setting | None:
+def _setting(outline: Outline, start: int, sign: str, previous: _Key | None) -> Placement | None:
     """Where the key stands, or None if it is just a word before a colon."""
     text = outline.text
     window = f"\n{text[:start]}" if start < _LOOKBACK else text[start - _LOOKBACK : start]

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from pi_memlint.dates import WrittenDate, find_dates, is_part_of_name
-from pi_memlint.markdown.document import Style
+from pi_memlint.markdown.document import FieldStyle
 from pi_memlint.markdown.fields import Candidate, find_candidates
 from pi_memlint.markdown.outline import Block, Outline
 from pi_memlint.markdown.values import read_value
@@ -25,7 +25,7 @@ class Extent(NamedTuple):
     start: int
     end: int
     dialect: str
-    style: Style
+    style: FieldStyle
     head: int
     """The end of its heading or stamp, or else its start. Its own fields follow."""
     heading: Span | None = None

@@ -107,7 +107,9 @@ def _with_date(field: Field, found: WrittenDate) -> Field:
 def _lifetime(text: str, field: Field, implied_unit: str) -> Field | None:
     written = text[slice(*field.value)]
     try:
-        lifetime = parse_lifetime(written + implied_unit * written.isdecimal(), hours=field.own)
+        lifetime = parse_lifetime(
+            written + implied_unit if written.isdecimal() else written, hours=field.own
+        )
     except LifetimeError as error:
         unreadable = error.cause == "unreadable" or (field.kind, error.cause) == (
             "expiry",

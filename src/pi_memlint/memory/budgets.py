@@ -103,7 +103,7 @@ def _loaded_part(content: StoreContent, file: MemoryFile) -> tuple[Limit, ...]:
 
     Pi's packages share one folder, so there its shape tells who reads it.
     """
-    if content.store.writer.is_guest:
+    if content.store.writer.is_another_agents:
         return content.store.writer.loads
     if file.role == "index":
         is_topic_index = TOPIC_INDEX_HEADING in file.text or content.with_role("topic")

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from pi_memlint import paths
-from pi_memlint.analysis import Analyser, Hazard
+from pi_memlint.analysis import Analyser, HazardName
 from pi_memlint.decoding import Source, decode, read_as_utf8
 from pi_memlint.errors import UnreadableError
 from pi_memlint.git.tree import Blob
@@ -152,9 +152,9 @@ class MemoryFile:
         return self.store is not None and paths.parent(self.place) == self.store.folder
 
     @property
-    def is_guest(self) -> bool:
+    def is_another_agents(self) -> bool:
         """Whether it is in another agent's store, which follows none of Pi's conventions."""
-        return self.store is not None and self.store.writer.is_guest
+        return self.store is not None and self.store.writer.is_another_agents
 
     @property
     def daily_folder(self) -> str | None:
@@ -171,7 +171,7 @@ class MemoryFile:
     @property
     def has_length_limit(self) -> bool:
         return self.role in CURRENT or (
-            self.role == "log" and not (self.is_guest or self.daily_folder)
+            self.role == "log" and not (self.is_another_agents or self.daily_folder)
         )
 
     @property
@@ -285,7 +285,7 @@ class MemoryFile:
         """Whether one of detect-secrets' comments accepts the secrets on this line."""
         return self._analyser.has_pragma(self.lines, self.key, line)
 
-    def hazards(self, hazard: Hazard) -> list[tuple[int, int, str]]:
+    def hazards(self, hazard: HazardName) -> list[tuple[int, int, str]]:
         code_blocks = self.document.code_blocks
         return self._analyser.hazards(
             hazard, self.text, self.key, code_blocks, json_escapes=self.is_json

@@ -12,7 +12,7 @@ from functools import cached_property
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import MARKED_DIALECTS, Entry
 from pi_memlint.markdown.outline import Block
-from pi_memlint.memory.ages import category, entry_date
+from pi_memlint.memory.entries import category, entry_date
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
 from pi_memlint.patterns import any_form, pattern

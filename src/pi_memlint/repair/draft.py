@@ -14,7 +14,7 @@ from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Change, Edit, Reencode, Rename, Span
 from pi_memlint.records.format1 import parts_of
 from pi_memlint.records.review import RECORD, Record
-from pi_memlint.repair.replacing import Write, mode_of
+from pi_memlint.repair.replacing import FileWrite, mode_of
 from pi_memlint.rules.scopes import Run
 from pi_memlint.text import overlapping
 from pi_memlint.views.layers import MAX_BYTES
@@ -175,10 +175,12 @@ class Draft:
         state = paths.from_native(self.engine.state_folder)
         return sorted(path for path in self.changed() if not paths.is_within(path, state))
 
-    def writes(self) -> list[Write]:
+    def writes(self) -> list[FileWrite]:
         """The writes, in an order in which a crash loses no text and reveals none."""
         return [
-            Write(self.native(path), self._originals[path], self.files[path], self._modes.get(path))
+            FileWrite(
+                self.native(path), self._originals[path], self.files[path], self._modes.get(path)
+            )
             for path in sorted(self.changed(), key=self._urgency)
         ]
 

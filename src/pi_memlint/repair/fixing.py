@@ -16,7 +16,7 @@ from pi_memlint.repair.draft import Draft
 
 _MAX_PASSES = 20
 
-Subject = tuple[str, str]
+RuleAndPath = tuple[str, str]
 """A rule and a path."""
 
 
@@ -30,7 +30,7 @@ class Fixed(NamedTuple):
 def fix_all(draft: Draft, find: Callable[[Workspace], list[Outcome]], *, unsafe: bool) -> Fixed:
     """Apply every fix that `find` offers. One that leaves its finding in place is taken back."""
     outcomes, counts = find(draft.workspace), Counter[str]()
-    futile: set[Subject] = set()
+    futile: set[RuleAndPath] = set()
     marks = Marks(draft.workspace)
     for _ in range(_MAX_PASSES):
         fixes = ((_subject(outcome), outcome.problem.fix) for outcome in outcomes)
@@ -82,7 +82,7 @@ def can_rename(workspace: Workspace, rename: Rename) -> bool:
     return is_as_visible and not view.is_taken(rename.to)
 
 
-def _stage(subject: Subject, changes: Sequence[Change]) -> int:
+def _stage(subject: RuleAndPath, changes: Sequence[Change]) -> int:
     """When a fix has its turn.
 
     Renames go first, or another fix might link to an old name. Unused comments go last: dating an
@@ -93,11 +93,11 @@ def _stage(subject: Subject, changes: Sequence[Change]) -> int:
     return 2 if subject[0] == UNUSED_SUPPRESSION else 1
 
 
-def _fixable(outcomes: list[Outcome]) -> Counter[Subject]:
+def _fixable(outcomes: list[Outcome]) -> Counter[RuleAndPath]:
     return Counter(_subject(outcome) for outcome in outcomes if outcome.problem.fix)
 
 
-def _subject(outcome: Outcome) -> Subject:
+def _subject(outcome: Outcome) -> RuleAndPath:
     return outcome.rule, outcome.problem.path
 
 
@@ -105,17 +105,17 @@ class _Batch:
     """The fixes of one pass. One that collides with an earlier one waits for the next pass."""
 
     def __init__(
-        self, workspace: Workspace, plans: Iterable[tuple[Subject, Sequence[Change]]]
+        self, workspace: Workspace, plans: Iterable[tuple[RuleAndPath, Sequence[Change]]]
     ) -> None:
         self.changes: dict[Change, None] = {}
-        self.subjects: set[Subject] = set()
+        self.subjects: set[RuleAndPath] = set()
         self._workspace = workspace
         self._edited: dict[str, list[Span]] = defaultdict(list)
         self._renamed: set[str] = set()
         for subject, changes in plans:
             self._offer(subject, changes)
 
-    def _offer(self, subject: Subject, changes: Sequence[Change]) -> None:
+    def _offer(self, subject: RuleAndPath, changes: Sequence[Change]) -> None:
         new = [change for change in dict.fromkeys(changes) if change not in self.changes]
         if not changes or not all(map(self._is_possible, new)):
             return

@@ -80,7 +80,7 @@ class NoteMerge:
         joined = self._joined(*versions)
         if not self.conflicts and _brings_back_a_line(texts, joined):
             raise UserError(f"{self._name} is left to git's own merge.")
-        end = end or "\n" * bool(self.conflicts)
+        end = end or ("\n" if self.conflicts else "")
         return _renumbered(f"{start}{joined}{end}") if joined else ""
 
     def _joined(

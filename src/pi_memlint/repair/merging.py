@@ -120,7 +120,9 @@ def _additions(source: MemoryFile, target: MemoryFile) -> list[Edit]:
             body += (gap if gap and gap.strip() in ("", "§") else "\n\n") + source.raw(part)
             end, lead = part[1], None
     last = len(target.text.rstrip("\n"))
-    return [Edit(target.path, (last, last), f"\n\n{_opening(source, target)}{body}")] * bool(body)
+    return (
+        [Edit(target.path, (last, last), f"\n\n{_opening(source, target)}{body}")] if body else []
+    )
 
 
 def _front_matter(source: MemoryFile) -> str:

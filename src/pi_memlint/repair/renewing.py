@@ -7,7 +7,7 @@ from pi_memlint.dates import NEVER, Lifetime, LifetimeError, parse_lifetime
 from pi_memlint.edits.fields import add_field, date_file, lacks_room
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import Entry, Field
-from pi_memlint.memory.ages import deadline, last_checks, own_date
+from pi_memlint.memory.entries import deadline, last_checks, own_date
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Edit
 from pi_memlint.patterns import pattern

@@ -14,7 +14,7 @@ _SETTLE_SECONDS = 0.05
 """Time for an agent that opened a file before it was replaced to finish its append."""
 
 
-class Write(NamedTuple):
+class FileWrite(NamedTuple):
     """One file's content before and after. None stands for an absent file."""
 
     path: str
@@ -30,7 +30,7 @@ def mode_of(path: str) -> int | None:
     return None
 
 
-def missing_folders(writes: Sequence[Write]) -> list[str]:
+def missing_folders(writes: Sequence[FileWrite]) -> list[str]:
     """The folders that the writes need and that do not exist, outermost first."""
     needed: set[str] = set()
     for write in writes:
@@ -42,10 +42,10 @@ def missing_folders(writes: Sequence[Write]) -> list[str]:
 
 
 def replace_files(
-    writes: Sequence[Write],
+    writes: Sequence[FileWrite],
     scratch_folder: str,
     before_first: Callable[[], None] = lambda: None,
-    after_each: Callable[[Write], None] = lambda _: None,
+    after_each: Callable[[FileWrite], None] = lambda _: None,
 ) -> None:
     """Carry out the writes. All new content is on disk first, so a full disk changes no file."""
     with ExitStack() as cleanup:
@@ -62,7 +62,7 @@ def replace_files(
             _rescue_appends([(write, old) for write, old in watched if old])
 
 
-def _stage(write: Write, scratch_folder: str, cleanup: ExitStack) -> str | None:
+def _stage(write: FileWrite, scratch_folder: str, cleanup: ExitStack) -> str | None:
     if (
         write.before is not None
         and os.path.exists(write.path)
@@ -92,7 +92,7 @@ def _stage(write: Write, scratch_folder: str, cleanup: ExitStack) -> str | None:
     return scratch
 
 
-def _swap(write: Write, scratch: str | None, cleanup: ExitStack) -> BinaryIO | None:
+def _swap(write: FileWrite, scratch: str | None, cleanup: ExitStack) -> BinaryIO | None:
     """Replace one file, and return the old one still open, to see whether anyone goes on writing to
     it."""
     old = None
@@ -110,7 +110,7 @@ def _swap(write: Write, scratch: str | None, cleanup: ExitStack) -> BinaryIO | N
     return None if old is None or old.closed else old
 
 
-def _move(scratch: str, write: Write) -> None:
+def _move(scratch: str, write: FileWrite) -> None:
     if write.before is None:
         try:
             # Unlike a rename, a link fails if someone has created the file in the meantime.
@@ -122,7 +122,7 @@ def _move(scratch: str, write: Write) -> None:
     return os.replace(scratch, write.path)
 
 
-def _rescue_appends(watched: list[tuple[Write, BinaryIO]]) -> None:
+def _rescue_appends(watched: list[tuple[FileWrite, BinaryIO]]) -> None:
     time.sleep(_SETTLE_SECONDS if watched else 0)
     for write, old in watched:
         if appended := old.read():
@@ -133,12 +133,12 @@ def _rescue_appends(watched: list[tuple[Write, BinaryIO]]) -> None:
                 )
 
 
-def _require_unchanged(write: Write, found: bytes | None) -> None:
+def _require_unchanged(write: FileWrite, found: bytes | None) -> None:
     if found != write.before:
         raise _changed(write)
 
 
-def _changed(write: Write) -> UserError:
+def _changed(write: FileWrite) -> UserError:
     return UserError(
         f"{write.path} changed while the command ran, and was left alone. Run it again."
     )

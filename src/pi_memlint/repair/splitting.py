@@ -11,7 +11,7 @@ from pi_memlint.edits.indexes import add_row, link_target, moved_anchors, moved_
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import FILE_DATE_KEY, Entry
 from pi_memlint.markdown.topic_name import parse_topic_name
-from pi_memlint.memory.ages import entry_date, lifetime_fields, own_date
+from pi_memlint.memory.entries import entry_date, lifetime_fields, own_date
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import REDACTED, Span
 from pi_memlint.patterns import pattern
@@ -108,7 +108,10 @@ class _Split:
             for previous, entry in zip([None, *group], group, strict=False):
                 leads = self._cutter.leads_of(entry)
                 if new := [lead for lead in leads if lead not in above]:
-                    pieces += ["\n" * bool(previous), *(p for lead in new for p in (lead, "\n\n"))]
+                    pieces += [
+                        "\n" if previous else "",
+                        *(p for lead in new for p in (lead, "\n\n")),
+                    ]
                 elif previous and entry.dialect == "section-signs":
                     pieces.append("§\n")
                 elif previous and not previous.dialect == entry.dialect == "bullet":
@@ -142,7 +145,14 @@ class _Split:
         # Among several entries it goes first, where it is part of none of them.
         at = min(file.entries[0].span[0], first[1]) if len(file.entries) > 1 else first[1]
         is_followed = at < first[1] or any(start < end for start, end in rest)
-        return [(0, at), _gap(file.text, at), pointer, "\n" * is_followed, (at, first[1]), *rest]
+        return [
+            (0, at),
+            _gap(file.text, at),
+            pointer,
+            "\n" if is_followed else "",
+            (at, first[1]),
+            *rest,
+        ]
 
     def _mend_links(self, parts: Sequence[str]) -> None:
         """Keep links on their targets: those in the parts, and those to a moved heading."""

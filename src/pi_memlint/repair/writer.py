@@ -12,7 +12,7 @@ from pi_memlint.errors import UserError
 from pi_memlint.git.repository import Repository
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.journal import Journal, Step, digest_of
-from pi_memlint.repair.replacing import Write, missing_folders, mode_of, replace_files
+from pi_memlint.repair.replacing import FileWrite, missing_folders, mode_of, replace_files
 from pi_memlint.state import make_private_folder, read_if_present
 
 _LOCK_SECONDS = 10
@@ -40,7 +40,7 @@ class DiskWriter:
         self.has_secret |= draft.replaces_a_secret()
         journal, earlier = self.journal, list(self.journal.steps)
         steps = [Step(w.path, w.before, mode_of(w.path), digest_of(w.after)) for w in writes]
-        done: list[Write] = []
+        done: list[FileWrite] = []
 
         def back_up() -> None:
             journal.steps = earlier + steps
@@ -124,7 +124,7 @@ class DiskWriter:
             ) from None
 
 
-def _reversal(journal: Journal) -> list[Write]:
+def _reversal(journal: Journal) -> list[FileWrite]:
     """The writes that undo a journal. A step that never happened, as after a crash, needs none."""
     by_path: dict[str, list[Step]] = {}
     for step in reversed(journal.steps):
@@ -142,7 +142,7 @@ def _reversal(journal: Journal) -> list[Write]:
                     f"change. Nothing was undone; the backup is in {journal.path}."
                 )
             content = step.before
-        writes.append(Write(path, current, original.before, original.mode))
+        writes.append(FileWrite(path, current, original.before, original.mode))
     return writes
 
 

@@ -6,8 +6,7 @@ from pi_memlint.engine.core import Engine
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.invocation import followable
 from pi_memlint.memory.workspace import Workspace
-from pi_memlint.review.doubts import POINTS, Note, doubts_in, points_of
-from pi_memlint.review.relaying import message_of, quoted, relayed
+from pi_memlint.review.doubts import POINTS, Note, doubts_in, message_of, points_of, quoted, relayed
 from pi_memlint.rules.scopes import Run
 from pi_memlint.text import plural
 

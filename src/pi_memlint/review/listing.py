@@ -5,8 +5,8 @@ from datetime import date
 from typing import NamedTuple
 
 from pi_memlint.report.terminal import printable
+from pi_memlint.review.doubts import is_unsafe, message_of, relayed, title_of
 from pi_memlint.review.queue import QueueItem
-from pi_memlint.review.relaying import is_unsafe, message_of, relayed, title_of
 from pi_memlint.rules.scopes import Run
 from pi_memlint.text import plural
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pi_memlint.engine.core import Engine
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.history.activity import CodeChange
-from pi_memlint.memory.ages import entry_date, lifetime_fields, verified_on
+from pi_memlint.memory.entries import entry_date, lifetime_fields, verified_on
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.review import signals
 from pi_memlint.review.doubts import POINTS, Note, doubts_in
@@ -16,7 +16,7 @@ from pi_memlint.rules.truth import TRUTH_RULES, judge_claims
 from pi_memlint.stores.layout import AGEING
 
 _DAYS_OF_TRUST = 30
-"""For so long after it was verified, no mere signal brings an entry back."""
+"""For so long after it was verified, no hint brings an entry back."""
 
 
 class QueueItem(NamedTuple):

@@ -8,7 +8,7 @@ from functools import partial
 
 from pi_memlint.edits.fields import add_field, date_file, lacks_room
 from pi_memlint.markdown.document import Entry, Field, Until
-from pi_memlint.memory.ages import (
+from pi_memlint.memory.entries import (
     GRACE_DAYS,
     deadline,
     entry_date,
@@ -58,7 +58,7 @@ def undated_entry(file: MemoryFile, run: Run) -> Iterator[Problem]:
     if not undated or any(field.fault for field in file.document.dates):
         return
 
-    level = run.as_a_guest(file, "undated-entry", "info")
+    level = run.lowered_for_another_agent(file, "undated-entry", "info")
 
     def each() -> Iterator[Problem]:
         for entry in undated:
@@ -148,7 +148,7 @@ def stale_entry(file: MemoryFile, run: Run) -> Iterator[Problem]:
         if end and written and end.field is None and end.last_day < today:
             stale[entry] = written
 
-    level = run.as_a_guest(file, "stale-entry", "info")
+    level = run.lowered_for_another_agent(file, "stale-entry", "info")
 
     def age(written: date) -> str:
         return f"last confirmed on {written}, {plural((today - written).days, 'day')} ago"
@@ -191,7 +191,9 @@ def invalid_date(file: MemoryFile, run: Run) -> Iterator[Problem]:
                 continue
             message = f"`{file.quote(field.value)}` {message}"
             level = (
-                run.as_a_guest(file, "invalid-date", "info") if field.kind == "written" else None
+                run.lowered_for_another_agent(file, "invalid-date", "info")
+                if field.kind == "written"
+                else None
             )
             for_agent = _ISO if field.fault == "ambiguous" else ""
             yield Problem(

@@ -13,7 +13,7 @@ from pi_memlint.stores.layout import lookup
 _PLACE_IN_FILE = pattern(r"(?:#.*|:L?\d+(?:[-:,]L?\d+)*|::\S+| \(.*\))$")
 
 
-class Citation(NamedTuple):
+class CitedPath(NamedTuple):
     place: JsonPath
     written: str
     readings: list[str]
@@ -31,7 +31,7 @@ def is_filled(index: MemoryFile) -> bool:
     return bool(members(index.json, "nodes"))
 
 
-def citations(index: MemoryFile, root: str) -> Iterator[Citation]:
+def citations(index: MemoryFile, root: str) -> Iterator[CitedPath]:
     """The paths that an index cites. `root`, the repository on disk, is for absolute ones."""
     holders: list[tuple[JsonPath, Any, Any]] = []
     for number, node in enumerate(members(index.json, "nodes")):
@@ -55,7 +55,7 @@ def citations(index: MemoryFile, root: str) -> Iterator[Citation]:
             forms = dict.fromkeys((text, _PLACE_IN_FILE.sub("", text) if has_place else text))
             inside = (paths.resolve("", form) for form in forms)
             readings = [index.layout.at(path) for path in inside if path is not None]
-            yield Citation((*place, "path"), written, readings, node)
+            yield CitedPath((*place, "path"), written, readings, node)
 
 
 def compatible(path: str) -> str:

@@ -16,7 +16,7 @@ from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Edit, Problem, unsafe_fix
 from pi_memlint.patterns import pattern
-from pi_memlint.rules.cited_paths import Citation, citations, compatible, is_filled, members
+from pi_memlint.rules.cited_paths import CitedPath, citations, compatible, is_filled, members
 from pi_memlint.rules.piagent_json import at_value
 from pi_memlint.rules.scopes import Run, file_rule, repository_rule
 from pi_memlint.stores.discovery import parse_json
@@ -52,7 +52,7 @@ def context_index_citation(workspace: Workspace, run: Run) -> Iterator[Problem]:
         yield from _uncited(index)
 
 
-def _exists(view: View, index: MemoryFile, citation: Citation) -> bool:
+def _exists(view: View, index: MemoryFile, citation: CitedPath) -> bool:
     has = view.has_for_everyone if index.tracked else view.has
     path = citation.readings[-1]
     if any(map(has, citation.readings)) or path in index.layout.personal_files:
@@ -69,7 +69,7 @@ def _exists(view: View, index: MemoryFile, citation: Citation) -> bool:
     return view.is_ignored(path) or view.is_ignored(f"{path}/")
 
 
-def _missing(run: Run, index: MemoryFile, citation: Citation, new_path: str | None) -> Problem:
+def _missing(run: Run, index: MemoryFile, citation: CitedPath, new_path: str | None) -> Problem:
     folder = index.layout.folder
     if new_path is None or not paths.is_within(new_path, folder):
         is_unstaged = run.view.has(citation.readings[-1])
@@ -172,7 +172,7 @@ def _tech_stack_time(run: Run, index: MemoryFile) -> datetime | None:
 
 def _changed_since_cited(run: Run, index: MemoryFile, written: datetime) -> Iterator[Problem]:
     view = run.view
-    cited: dict[str, tuple[Citation, int]] = {}
+    cited: dict[str, tuple[CitedPath, int]] = {}
     for citation in citations(index, view.root):
         path = next((path for path in citation.readings if path in view.tracked), index.path)
         if path != index.path and citation.node is not None:

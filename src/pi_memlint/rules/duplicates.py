@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from pi_memlint.markdown.document import Entry
-from pi_memlint.memory.ages import entry_date
-from pi_memlint.memory.bodies import body_of, title_of
+from pi_memlint.memory.entries import body_of, entry_date, title_of
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import StoreContent
 from pi_memlint.model import Problem

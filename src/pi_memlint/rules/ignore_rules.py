@@ -80,7 +80,7 @@ def tracked_against_a_rule(content: StoreContent, run: Run) -> Iterator[Problem]
 
 
 def _is_pis_daily_log(file: MemoryFile) -> bool:
-    return bool(file.daily_folder) and not file.is_guest
+    return bool(file.daily_folder) and not file.is_another_agents
 
 
 def _doubtful(run: Run, path: str, message: str) -> Problem:

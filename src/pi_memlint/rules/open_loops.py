@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from pi_memlint.markdown.document import OpenPull, OpenStatus, TodoList, Until
-from pi_memlint.memory.ages import category, entry_date, lifetime_fields
+from pi_memlint.memory.entries import category, entry_date, lifetime_fields
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Problem, Severity, Span
 from pi_memlint.rules.scopes import Run, file_rule

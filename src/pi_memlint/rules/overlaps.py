@@ -10,8 +10,7 @@ from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
 from pi_memlint import paths
-from pi_memlint.memory.ages import entry_date
-from pi_memlint.memory.bodies import body_of
+from pi_memlint.memory.entries import body_of, entry_date
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import StoreContent
 from pi_memlint.model import Problem, Span
@@ -38,7 +37,7 @@ _ADDRESS = pattern(r"://\S++")
 _TITLED = ("piagent", "section", "topic")
 
 
-class Part(NamedTuple):
+class Section(NamedTuple):
     """An entry or one of its sections, by where it starts."""
 
     file: MemoryFile
@@ -48,7 +47,7 @@ class Part(NamedTuple):
 class Overlap(NamedTuple):
     """Parts of a store that treat one subject. The latest comes last."""
 
-    parts: list[Part]
+    parts: list[Section]
     is_slight: bool
     """Whether they have only little in common."""
 
@@ -73,13 +72,15 @@ def overlapping_entries(content: StoreContent, run: Run) -> Iterator[Problem]:
 def overlaps_in(content: StoreContent, run: Run) -> list[Overlap]:
     files = content.with_role(*AGEING)
 
-    def day(part: Part) -> date:
+    def day(part: Section) -> date:
         entry = part.file.entry_at(part.start)
         return (entry and entry_date(entry, run.today)) or date.min
 
     groups = content.cached(["overlaps", *content.state_of(files)], partial(_groups, content))
     return [
-        Overlap(sorted((Part(files[number], start) for number, start in group), key=day), is_slight)
+        Overlap(
+            sorted((Section(files[number], start) for number, start in group), key=day), is_slight
+        )
         for group, is_slight in groups
     ]
 
@@ -158,7 +159,7 @@ def _joined(links: list[list[_Position]]) -> list[list[_Position]]:
     return sorted(map(sorted, {id(group): group for group in group_of.values()}.values()))
 
 
-def _problem(run: Run, group: list[Part], *, is_slight: bool) -> Problem:
+def _problem(run: Run, group: list[Section], *, is_slight: bool) -> Problem:
     file, start = group[-1]
     other, at = next((part for part in reversed(group) if part.file is not file), group[-2])
     line = other.lines.number(at)
@@ -179,7 +180,7 @@ def _problem(run: Run, group: list[Part], *, is_slight: bool) -> Problem:
         if lines < run.settings.max_lines and not source.entries[_MOST_ENTRIES_MERGED:]:
             files = f"{run.argument(source.path)} --into {run.argument(target.path)}"
             advice += f" To make one file of the two, run `pi-memlint merge {files}`."
-    pair = Part(file, start), Part(other, at)
+    pair = Section(file, start), Section(other, at)
     is_harmless = len(group) == 2 and (_sums_up(*pair) or _sums_up(*reversed(pair)))
     is_harmless |= other is not file and _are_records(file, other)
     return Problem(
@@ -210,7 +211,7 @@ def _are_records(one: MemoryFile, other: MemoryFile) -> bool:
     return one.is_named_for_a_day or other.is_named_for_a_day or len(names) == 1
 
 
-def _sums_up(one: Part, other: Part) -> bool:
+def _sums_up(one: Section, other: Section) -> bool:
     """Whether one part is the shorter, and points at the other's file."""
     short, long = (file.raw(_extent(file, start)) for file, start in (one, other))
     stem, name = paths.stem_of(other.file.place), other.file.raw(other.file.document.name or (0, 0))

@@ -66,9 +66,11 @@ class Run:
     def honours_pragmas(self, file: MemoryFile) -> bool:
         return self.settings.pragmas and file.path not in self.ignores_comments_in
 
-    def as_a_guest(self, file: MemoryFile, rule: str, severity: Severity) -> Severity | None:
-        """`severity` in a guest's store, unless the configuration sets the rule's."""
-        return severity if file.is_guest and rule not in self.settings.rules else None
+    def lowered_for_another_agent(
+        self, file: MemoryFile, rule: str, severity: Severity
+    ) -> Severity | None:
+        """`severity` in another agent's store, unless the configuration sets the rule's."""
+        return severity if file.is_another_agents and rule not in self.settings.rules else None
 
     def last_saved(self, file: MemoryFile) -> date:
         """The day on which a file was last written, which is never after today."""

@@ -108,7 +108,9 @@ def _in_text(file: MemoryFile, run: Run) -> Iterator[tuple[Secret, Problem]]:
             found,
             Problem(
                 file.path,
-                f"{'possible ' * found.doubtful}{found.kind} in {where}",
+                f"possible {found.kind} in {where}"
+                if found.doubtful
+                else f"{found.kind} in {where}",
                 _advice(run, file, value),
                 span,
                 identity=value if len(value) >= GUESSABLE_LENGTH else _surroundings(file, span),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from pi_memlint.analysis import Hazard
+from pi_memlint.analysis import HazardName
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Anonymise, Edit, Problem, Span, as_one, unsafe_fix
 from pi_memlint.rules.scopes import Run, file_rule
@@ -98,7 +98,7 @@ def merge_conflict(file: MemoryFile, _run: Run) -> Iterator[Problem]:
         )
 
 
-def _hazards(file: MemoryFile, hazard: Hazard) -> list[tuple[Span, str]]:
+def _hazards(file: MemoryFile, hazard: HazardName) -> list[tuple[Span, str]]:
     is_prose = file.is_markdown or file.store is None or file.place.endswith(".txt")
     # A project's instructions are meant to be public, and to give orders.
     is_exempt = file.role == "instructions" and not file.layout.is_home and hazard != "hidden"

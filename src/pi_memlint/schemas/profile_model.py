@@ -30,7 +30,7 @@ _ADAPTER_KEYS = (
 
 Name = Annotated[str, shaped(r"[a-z0-9][a-z0-9-]*", f"Use {_NAME_RULE}.")]
 ShortName = Annotated[str, shaped(r"[a-z0-9][a-z0-9-]{0,63}", f"Use up to 64 {_NAME_RULE}.")]
-Version = Annotated[
+VersionText = Annotated[
     str,
     shaped(
         rf"{_NUMBER}\.{_NUMBER}\.{_NUMBER}(?:-[0-9A-Za-z.-]+)?",
@@ -70,7 +70,7 @@ def _some_commands(groups: dict[str, list[str]]) -> dict[str, list[str]]:
 
 class CapabilityPack(JsonObject):
     name: ShortName
-    version: Version
+    version: VersionText
 
 
 class CapabilitySource(JsonObject):

@@ -14,7 +14,7 @@ from pi_memlint.schemas.json_text import JsonError, JsonPath, Positions, parse
 from pi_memlint.schemas.profile_model import Profile
 from pi_memlint.similar import nearest
 
-Document = Literal["profile", "context-index"]
+SchemaName = Literal["profile", "context-index"]
 # Start, end, kind, message, help. `{found}` in a message stands for the text of the span.
 Violation = tuple[int, int, str, str, str]
 
@@ -28,7 +28,7 @@ _TYPES: dict[object, tuple[str, str]] = {
 }
 
 
-def violations(text: str, document: Document) -> list[Violation]:
+def violations(text: str, document: SchemaName) -> list[Violation]:
     """One violation for each fault, in the order of the text."""
     try:
         value = parse(text)
@@ -47,14 +47,14 @@ def violations(text: str, document: Document) -> list[Violation]:
     return sorted(found)
 
 
-def _model(document: Document) -> type[JsonObject]:
+def _model(document: SchemaName) -> type[JsonObject]:
     if document == "profile":
         return Profile
     return ContextIndex
 
 
 def _schema_violations(
-    text: str, value: object, positions: Positions, document: Document
+    text: str, value: object, positions: Positions, document: SchemaName
 ) -> Iterator[Violation]:
     model = _model(document)
     try:

@@ -15,7 +15,7 @@ from pi_memlint.secrets.terms import spaced
 from pi_memlint.secrets.values import Value
 
 # The first four are those of cues.toml. A loose pair has no sign that it is a login but its cue.
-Link = Literal["assigned", "stated", "adjacent", "nearby", "pair", "loose pair", "none"]
+Connection = Literal["assigned", "stated", "adjacent", "nearby", "pair", "loose pair", "none"]
 
 CLAUSE_END = pattern(
     r"""(?x) [ \t]{0,8}(?:$|[\r\n,;)|<(\#}，。；、（）！"'`&—]|[.!](?!\w)|-[ ])
@@ -34,7 +34,7 @@ class Judge:
         self._cues = cues
         self._second_of_pair = cues.families["pass"]
 
-    def accepts(self, text: str, family: Family, value: Value, link: Link) -> bool:
+    def accepts(self, text: str, family: Family, value: Value, link: Connection) -> bool:
         shape = self._shapes.of(value.text)
         if link == "loose pair":
             return shape in ("human", "strong")
@@ -100,7 +100,7 @@ class Judge:
         is_chosen = family.is_password and shape == "human" and self._lexicon.is_chosen(value)
         return is_linked or is_chosen or shape in ("strong", "random")
 
-    def _is_passphrase(self, text: str, family: Family, value: Value, link: Link) -> bool:
+    def _is_passphrase(self, text: str, family: Family, value: Value, link: Connection) -> bool:
         if family.name == "opener":
             return sum(map(self._lexicon.is_evocative, value.text.split("-"))) >= 3
         if family.name == "secret" and link == "stated":
@@ -108,7 +108,7 @@ class Judge:
             return len(PIECE.findall(value.text)) >= 4
         return _is_password_of_words(text, value, link)
 
-    def _may_be_brief(self, text: str, family: Family, value: Value, link: Link) -> bool:
+    def _may_be_brief(self, text: str, family: Family, value: Value, link: Connection) -> bool:
         """Whether four or five characters are the credential, and no status, limit or GPIO pin."""
         if not family.is_password:
             return value.text.isdigit() or not _follows_ascii(text, value)
@@ -116,7 +116,7 @@ class Judge:
             return False
         return not _ROUND_NUMBER.fullmatch(value.text) and self._stands_alone(text, value)
 
-    def _is_favourite_given(self, text: str, value: Value, link: Link) -> bool:
+    def _is_favourite_given(self, text: str, value: Value, link: Connection) -> bool:
         is_one_word = value.text.lower() in self._lexicon.lists["favourites"]
         if is_one_word and link == "adjacent" and _follows_ascii(text, value) and not value.quoted:
             return False
@@ -138,7 +138,7 @@ def _follows_ascii(text: str, value: Value) -> bool:
     return text[max(0, value.start - 2) : value.start].isascii()
 
 
-def _is_password_of_words(text: str, value: Value, link: Link) -> bool:
+def _is_password_of_words(text: str, value: Value, link: Connection) -> bool:
     if value.quoted:
         return link != "adjacent" or value.text.islower()
     if value.text.count("-") >= 3:

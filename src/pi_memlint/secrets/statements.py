@@ -8,7 +8,7 @@ from functools import cached_property
 
 from pi_memlint.patterns import pattern
 from pi_memlint.secrets.cues import Cue, Cues
-from pi_memlint.secrets.judge import CLAUSE_END, PLAIN_VIETNAMESE, Judge, Link
+from pi_memlint.secrets.judge import CLAUSE_END, PLAIN_VIETNAMESE, Connection, Judge
 from pi_memlint.secrets.lexicon import Lexicon
 from pi_memlint.secrets.secret import Secret
 from pi_memlint.secrets.shapes import Shape, Shapes
@@ -93,7 +93,7 @@ class Statements:
                 return
             yield (item := following)
 
-    def _candidates(self, text: str, cue: Cue, limit: int) -> Iterator[tuple[Value, Link]]:
+    def _candidates(self, text: str, cue: Cue, limit: int) -> Iterator[tuple[Value, Connection]]:
         assignment = _ASSIGNMENT.match(text, cue.name_end)
         if assignment:
             plain = cue.name_end == cue.end or "=" in assignment[0]
@@ -114,7 +114,7 @@ class Statements:
 
     def _in_sentence(
         self, text: str, cue: Cue, assigned_at: int, limit: int
-    ) -> Iterator[tuple[Value, Link]]:
+    ) -> Iterator[tuple[Value, Connection]]:
         sentence = _SENTENCE.match(text, cue.name_end, max(limit, cue.name_end))
         assert sentence
         at = max(cue.name_end, assigned_at)
@@ -155,7 +155,9 @@ class Statements:
             return terms["auxiliaries"].end(gap) or terms["prepositions"].occur_in(gap)
         return qualified or not terms["labels"].end(gap)
 
-    def _read(self, text: str, cue: Cue, at: int, link: Link) -> Iterator[tuple[Value, Link]]:
+    def _read(
+        self, text: str, cue: Cue, at: int, link: Connection
+    ) -> Iterator[tuple[Value, Connection]]:
         """The value at `at`, or alone on the next line, or second in a pair."""
         below = _NEXT_LINE.match(text, at)
         at = below.end() if below else at
@@ -186,7 +188,7 @@ class Statements:
         joint = _ACCOUNT_JOINT.search(before) if cue.family.is_password else None
         return bool(joint and self._lexicon.terms["accounts"].end(spaced(before[: joint.start()])))
 
-    def _unquoted_phrase(self, text: str, cue: Cue, first: Value, link: Link) -> Value | None:
+    def _unquoted_phrase(self, text: str, cue: Cue, first: Value, link: Connection) -> Value | None:
         """A passphrase with spaces, which only its uncommon words tell from a sentence."""
         run = _WORDS.match(text, first.start)
         if not run or not CLAUSE_END.match(text, run.end()):

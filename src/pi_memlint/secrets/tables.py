@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pi_memlint.model import Span
 from pi_memlint.patterns import pattern
 from pi_memlint.secrets.cues import Cue, Cues, Family
-from pi_memlint.secrets.judge import Judge, Link
+from pi_memlint.secrets.judge import Connection, Judge
 from pi_memlint.secrets.secret import Secret
 from pi_memlint.secrets.values import read_value
 
@@ -96,7 +96,7 @@ def _read_cell(text: str, cell: Span, family: Family, judge: Judge) -> Iterator[
     # A copy, so that the value and its clause end with the cell.
     content = f" {text[cell[0] : cell[1]]}"
     user = _USER_AND_SLASH.match(content) if family.takes_pairs or family.is_password else None
-    readings: list[tuple[int, Link]] = [(0, "stated")]
+    readings: list[tuple[int, Connection]] = [(0, "stated")]
     if user:
         readings.append((user.end(), "pair"))
     for at, link in readings:

@@ -195,7 +195,7 @@ class Layout:
         return self.at(inside if inside and usable else PATH_SETTINGS[keys])
 
     def add_store(self, path: str, writer: Writer | None = None) -> None:
-        """Add a store, unless one holds the path. Its path alone may make it a guest."""
+        """Add a store, unless one holds the path. Its path may show whose it is."""
         if not self.store_of(path):
             own_folders = (
                 w for w in WRITERS if w.root.startswith(".") or w.root in "".join(w.signs)
@@ -214,7 +214,7 @@ class Layout:
 
     def search_for(self, writer: Writer) -> tuple[str, list[str]]:
         """The folder below which a writer's stores are, and the pattern for each step down."""
-        fixed = paths.parent(writer.root.partition("*")[0] + "*" * ("*" in writer.root))
+        fixed = paths.parent(writer.root.partition("*")[0])
         return self.at(fixed), writer.root[len(fixed) :].lstrip("/").split("/")
 
     def _roots_above(self, path: str, writer: Writer) -> Iterator[str]:

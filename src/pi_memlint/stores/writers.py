@@ -25,7 +25,7 @@ class Limit(NamedTuple):
 class Writer(NamedTuple):
     root: str
     """Its folder or file, from the project's folder. A `*` makes one store of each match."""
-    is_guest: bool = True
+    is_another_agents: bool = True
     """Whether it is another agent's, and so not held to Pi's conventions."""
     in_git: Literal["after a review", "as it is", "never"] = "after a review"
     signs: tuple[str, ...] = ()
@@ -46,10 +46,10 @@ class Writer(NamedTuple):
 
 FIRST_PAGE = (Limit(200, "line", "cuts-end"), Limit(25_000, "byte", "cuts-end"))
 PI_HOME = ".pi/agent"
-PI = Writer(".pi/memory", is_guest=False, has_topic_names=True)
+PI = Writer(".pi/memory", is_another_agents=False, has_topic_names=True)
 """Piagent's profile can move this store's handbook, summary and local folder."""
 PI_GLOBAL = PI._replace(root=f"{PI_HOME}/memory", elsewhere=(f"{PI_HOME}/MEMORY.md",))
-CONFIGURED = Writer("", is_guest=False)
+CONFIGURED = Writer("", is_another_agents=False)
 """Stands for whoever writes a store that only the configuration names."""
 PROFILE = ".pi/piagent-profile.json"
 CLAUDE_FOLDER = ".claude"
@@ -65,8 +65,8 @@ _MEMORY_BANK = ("activeContext.md", "projectbrief.md", "projectBrief.md")
 
 WRITERS = (
     PI,
-    Writer(".pi/memory.md", is_guest=False, folder=PI.root),
-    Writer(".pi/MEMORY.md", is_guest=False, folder=PI.root),
+    Writer(".pi/memory.md", is_another_agents=False, folder=PI.root),
+    Writer(".pi/MEMORY.md", is_another_agents=False, folder=PI.root),
     PI_GLOBAL,
     *_BESIDE_PI_GLOBAL,
     Writer(".pi/*-memory"),
