@@ -79,6 +79,13 @@ def test_bad_arguments(inside, options, cause):
         Linter(inside.root).check(**options)
 
 
+def test_rules_are_named_in_any_iterable(inside):
+    linter = Linter(inside.root)
+    for select in ("secret", iter(["secret"])):
+        assert [finding.rule for finding in linter.check(select=select).findings] == ["secret"]
+    assert linter.check(proposed={}).findings == ()
+
+
 def test_a_failure_is_an_error_that_holds_no_secret(inside):
     with pytest.raises(Error, match="no folder"):
         Linter(inside.root / "nowhere")
@@ -118,7 +125,7 @@ def edited(project, edits):
         ("secret", HANDBOOK, entry("密钥 🔑", f"用 {token()} 推送。")),
         ("undated-entry", HANDBOOK, entry("When", recorded=None).replace("\n", "\r\n")),
         ("personal-data", f"{STORE}/team.md", entry("Hosts", "Use 10.4.2.17, then 10.4.2.18.")),
-        ("ignore-missing", IGNORE, "\n".join(f"memory/{name}" for name in PRIVATE_NAMES[1:])),
+        ("ignore-missing", IGNORE, "\n".join(f"memory/{name}" for name in PRIVATE_NAMES[:-1])),
     ],
 )
 def test_the_edits_do_what_fix_does(piagent, rule, path, text):

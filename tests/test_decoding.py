@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from pi_memlint.decoding import decode
-from support import HANDBOOK, entry
+from support import HANDBOOK, entry, token
 
 CHINESE = "# 部署\n\n只走流水线，不要手动发布。\n"
 
@@ -58,12 +58,50 @@ def test_utf16_keeps_its_byte_order():
     assert decode(data).text == CHINESE and decode(data).restores(data)
 
 
-@pytest.mark.parametrize("encodings", [("utf-16", "utf-8"), ("utf-8", "utf-16-le")])
+@pytest.mark.parametrize(
+    "encodings",
+    [("utf-16", "utf-8"), ("utf-8", "utf-16-le"), ("utf-8", "utf-16"), ("gbk", "utf-8")],
+)
 def test_fix_does_not_convert_a_file_of_two_encodings(repo, encodings):
-    parts = (entry("部署", "先看监控面板。"), "- Appended by another program.\n\n")
+    parts = (entry("部署", NOTES), "- Appended by another program: 记得备份\n\n")
     repo.write(HANDBOOK, data := b"".join(map(str.encode, parts, encodings)))
     repo.run("fix", "--select", "encoding")
     assert repo.files()[HANDBOOK] == data and repo.rules()["encoding"] == "warning"
+    assert "undated-entry" not in repo.rules()
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "Ask 张伟 about it.".encode("gbk"),
+        "voilà, ¿sí? año".encode("cp1252"),
+        "好的".encode() + b"\xff",
+    ],
+)
+def test_a_lost_note_in_an_uncertain_encoding_comes_back_byte_for_byte(piagent, saved):
+    piagent.append(HANDBOOK, entry("Deploys", f"Use {token()}."))
+    piagent.write(HANDBOOK, piagent.files()[HANDBOOK] + saved + b"\n")
+    piagent.run("check")
+    piagent.run("restore")
+    assert sum(saved in data for data in piagent.files().values()) == 1
+    (piagent.root / HANDBOOK).unlink()
+    piagent.run("restore")
+    (restored,) = (data for data in piagent.files().values() if saved in data)
+    assert b"Use [REDACTED_SECRET]." in restored and "lost-notes" not in piagent.rules()
+
+
+def test_a_secret_that_cannot_be_redacted_is_not_called_fixable(repo):
+    repo.write(HANDBOOK, entry("Note").encode() + f"key {token()}\r\n".encode("utf-16"))
+    assert [found["fixable"] for found in repo.findings(rule="secret")] == [False]
+
+
+def test_lines_that_end_in_cr_have_a_past(repo):
+    repo.write("src/old.py", "print(1)\n")
+    repo.write(HANDBOOK, "# Memory\r\r## Paths\r\rSee `src/old.py`.\r")
+    repo.commit("2026-05-01")
+    repo.git("rm", "src/old.py")
+    repo.commit()
+    assert "dead-reference" in repo.rules()
 
 
 def test_text_in_a_guessed_encoding_is_edited_in_place_but_never_moved(piagent):

@@ -1,7 +1,7 @@
 """`Linter`: the way in for programs, and for the commands that only read."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from pi_memlint import catalog, paths
@@ -38,8 +38,8 @@ class Linter:
         *,
         ref: str | None = None,
         proposed: Mapping[str, str | bytes] | None = None,
-        select: Sequence[str] = (),
-        ignore: Sequence[str] = (),
+        select: Iterable[str] = (),
+        ignore: Iterable[str] = (),
         baseline: bool = True,
         fail_on: Literal["error", "warning", "never"] | None = None,
         edits: bool = True,
@@ -52,14 +52,15 @@ class Linter:
         """
 
         def checked() -> Report:
-            if staged + (ref is not None) + bool(proposed) > 1:
+            if bool(staged) + (ref is not None) + (proposed is not None) > 1:
                 raise UserError("`staged`, `ref` and `proposed` cannot be combined.")
             if fail_on not in ("error", "warning", "never", None):
                 raise UserError("`fail_on` should be error, warning or never.")
-            catalog.require_known([*select, *ignore])
+            selection = Selection(_rules(select), _rules(ignore), baseline, fail_on)
+            if proposed is not None and not proposed:
+                return Report((), 0)
             target: Target = "staged" if staged else "working" if ref is None else Revision(ref)
             files = {self._inside(p): _as_bytes(text) for p, text in (proposed or {}).items()}
-            selection = Selection(select, ignore, baseline, fail_on)
             return checks.check(self._engine, target, selection, files, with_edits=edits)
 
         return self._answer(checked)
@@ -92,9 +93,9 @@ class Linter:
         """The path of a proposed file, as the engine spells it."""
         location = self._engine.location
         if (path := location.path_of(os.fspath(written))) is None:
-            raise UserError(f"{written} is outside the project.")
+            raise UserError(f"`{written}` is outside the project.")
         if os.path.isdir(os.path.join(location.root, paths.to_native(path))):
-            raise UserError(f"{written} is a folder, and only a file can be proposed.")
+            raise UserError(f"`{written}` is a folder, and only a file can be proposed.")
         return path
 
 
@@ -113,6 +114,13 @@ def _or_error(work: Callable[[], T], redactor: Redactor) -> T:
         cause, frames = cause_of(failure), failure.__traceback__
     # Raised out here, it does not carry the original, whose text may hold a secret.
     raise Error(redactor.mask_failure(cause)).with_traceback(frames)
+
+
+def _rules(given: Iterable[str]) -> list[str]:
+    """The ids of known rules. One may be given by itself."""
+    rules = [given] if isinstance(given, str) else list(map(str, given))
+    catalog.require_known(rules)
+    return rules
 
 
 def _as_bytes(content: str | bytes) -> bytes:

@@ -189,7 +189,7 @@ class Report(NamedTuple):
 
     findings: tuple[Finding, ...]
     files: int
-    notes: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
     """What a reader should know about the run itself, such as what was left unsearched."""
     fail_on: str = "error"
     selected: tuple[str, ...] = ()

@@ -31,23 +31,28 @@ _ASCII_WORDS = bytes(c if c < 128 and chr(c).isalnum() else 32 for c in range(25
 _SAME = 0.75
 """The least share of word pairs that two texts have in common if they say the same."""
 _SAMPLED = 32
+"""How many of a text's word pairs, those with the lowest checksums, stand for it."""
 _PAIRS_PER_KEY = 4
 # Each prime orders the sample in another way, and the first pairs in that order make a key.
 _PRIMES = (251, 257, 263, 269, 271, 277, 281, 283, 293, 307, 311, 313, 317, 331, 337, 347, 349, 353)
 _TEXTS_PER_KEY = 24
+"""A key leads to no more texts than these, so that a common one costs no more than a rare one."""
 _COMPARED = 4
+"""A text is compared in full with so many, those that share the most keys with it."""
 
 _ONE_SUBJECT = 0.5
 """The least cosine of two texts on one subject."""
 _LEADS = 32
+"""How many of its terms a text is found by."""
 _SHARED_LEADS = 2
+"""Two texts are compared if they have so many of those in common."""
 _COMMON = 64
 """A term that so many texts have leads to none of them."""
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:
     """The choice that `word` is a misspelling or an abbreviation of, whatever its case."""
-    by_lower_case = {choice.lower(): choice for choice in choices}
+    by_lower_case = {choice.lower(): choice for choice in sorted(choices)}
     word = word[:64].lower()
     close = get_close_matches(word, by_lower_case, n=1, cutoff=0.7) or [
         choice
@@ -120,9 +125,12 @@ class Sketch:
         if len(sample) == _PAIRS_PER_KEY:
             groups = [sample, *combinations(sample, _PAIRS_PER_KEY - 1)]
         elif len(sample) > _PAIRS_PER_KEY:
-            groups = [sample, *(sorted(sample, key=p.__rmod__)[:_PAIRS_PER_KEY] for p in _PRIMES)]
+            groups = [
+                sample,
+                *(sorted(sample, key=lambda pair: pair % p)[:_PAIRS_PER_KEY] for p in _PRIMES),
+            ]
         self.sample = array("I", sample)
-        self.keys = tuple(set(map(sum, groups)))
+        self.keys = tuple(set(map(sum, groups)))  # A sum is a checksum that ignores order.
 
 
 def repeat_groups(sketches: Sequence[Sketch]) -> list[list[int]]:

@@ -37,7 +37,7 @@ def entries(data):
         assert_in_order(spans, len(text))
     loose = filter(None, (document.title, document.keywords, document.name))
     assert_within(
-        [*loose, *(place.name for _, place in places_in(scan)), *(s for _, s in document.pointers)],
+        [*loose, *(spans.name for _, spans in places_in(scan)), *(s for _, s in document.pointers)],
         0,
         len(text),
     )

@@ -43,7 +43,7 @@ def test_pointers(text, expected):
 )
 def test_paths_that_are_mentioned(text, expected):
     places = places_in(Scan(text, "MEMORY.md", None))
-    assert [text[slice(*place.name)] for kind, place in places if kind == "Path"] == expected
+    assert [text[slice(*spans.name)] for kind, spans in places if kind == "Path"] == expected
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,7 @@ ONLY_IN = {
         "cli.console"
     },
     r"(?<!class )\b(Finding|Excerpt)\(": {"engine.findings", "redaction"},
-    r"replace_spans\(.*(REDACTED|mark)": {"redaction", "records.format1", "text"},
+    r"replace_spans\(.*(REDACTED|mark)": {"decoding", "redaction", "records.format1", "text"},
     r"open\(.*\"[wxa]b?\"|write_(text|bytes)": {
         "state",
         "cli.console",  # report files
@@ -151,3 +151,15 @@ def test_a_commit_that_changes_no_memory_imports_nothing_heavy(piagent):
     assert result.status == 0 and "pi_memlint.rules" in imported
     startup = piagent.spawn(sys.executable, "-X", "importtime", "-c", "pass").stderr
     assert {name for name in HEAVY & imported if f" {name}\n" not in startup} == set()
+
+
+def test_the_architecture_pages_kind_of_claim_works(repo):
+    page = (ROOT / "docs/reference/architecture.md").read_text("utf-8")
+    kind = page.split("## Add a kind of claim")[1].split("```python")[1].split("```")[0]
+    repo.write(HANDBOOK, entry("Web", "It listens on port 8080."))
+    for port in (8080, 9090):
+        repo.write("Dockerfile", f"EXPOSE {port}\n")
+        repo.commit()
+    fix = "from pi_memlint.cli.main import main\nmain(['fix', '--unsafe'])"
+    assert repo.spawn(sys.executable, "-c", f"{kind}\n{fix}").status == 0
+    assert "It listens on port 9090." in repo.read(HANDBOOK)

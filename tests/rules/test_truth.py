@@ -236,3 +236,19 @@ def test_a_damaged_record_of_sightings_is_made_anew(shop):
     shop.write(".git/pi-memlint/first-seen", '1 x\n[[[1]], {"a": {"b": 9}}]')
     edit(shop, "src/pay.py", "charge_card", "collect")
     assert len(said(shop)) == 1
+
+
+@pytest.mark.parametrize("also_deletes", [False, True])
+def test_an_error_that_the_commit_causes_blocks_whatever_else_is_staged(shop, also_deletes):
+    shop.write(CONFIG, 'sharing = "open"\n[rules]\ndead-symbol = "error"\n')
+    note(shop, USES, tracked=True)
+    if also_deletes:
+        shop.git("rm", "justfile")
+    edit(shop, "src/pay.py", "charge_card", "collect", None)
+    assert shop.rules("--staged")["dead-symbol"] == "error"
+
+
+def test_a_new_value_is_given_as_the_code_writes_it(shop):
+    note(shop, "It gives up after `RETRY_LIMIT = 3.0`.")
+    edit(shop, "src/pay.py", "RETRY_LIMIT = 3", "RETRY_LIMIT = 2.0")
+    assert "is 2.0 now, not 3.0" in said(shop)[0]

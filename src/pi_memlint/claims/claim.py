@@ -1,7 +1,7 @@
 """The class from which each kind of claim derives, and how a file's claims are found."""
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, ClassVar, Final, NamedTuple, Self
 
 from pi_memlint.history.code import Code, CodeFile
 from pi_memlint.history.history import History
@@ -14,9 +14,13 @@ if TYPE_CHECKING:
 
 KINDS: dict[str, type["Claim"]] = {}
 """Every subclass of `Claim` whose name has no leading underscore."""
+GONE: Final = ""
+"""The correction of a claim about something that no longer exists."""
+UNSURE: Final = None
+"""In place of a correction, where the code does not show that the note is wrong."""
 
 
-class Place(NamedTuple):
+class ClaimSpans(NamedTuple):
     """Where a note makes a claim: the name of something, and any value that it gives it."""
 
     name: Span
@@ -29,7 +33,7 @@ class Refutation(NamedTuple):
     path: str
     """The file that bore it out."""
     correction: str
-    """What the note should say instead. Empty for what is gone."""
+    """What the note should say instead. `GONE` if there is nothing."""
     commit: str | None = None
     """The commit that made it untrue: an id, `STAGED`, or None if that is not known."""
     day: str = ""
@@ -41,9 +45,9 @@ class Refutation(NamedTuple):
     @property
     def when(self) -> str:
         """The end of a message, such as " by 1a2b3c4 on 2026-03-01"."""
-        if self.commit:
-            return f" by {self.commit[:7]} on {self.day}"
-        return " by the staged changes" if self.is_staged else ""
+        if self.is_staged:
+            return " by the staged changes"
+        return f" by {self.commit[:7]} on {self.day}" if self.commit else ""
 
 
 class Wording(NamedTuple):
@@ -61,8 +65,14 @@ class Wording(NamedTuple):
 class Claim:
     """One thing that a note says about the repository.
 
-    A kind sets `rule`, and writes `find`, `evidence`, `holds_in` and `describe`. The methods below
-    those have defaults.
+    A kind sets `rule`, and writes `find`, `evidence`, `held_in` and `describe`. The rest have
+    defaults. `judging.py` calls them in this order, and stops where the claim turns out fine:
+
+    1. `find`, then `readings`: what is claimed.
+    2. `may_fail`, then `still_holds_in` on today's `evidence`: is it untrue now?
+    3. `refutation`, which calls `held_in` on the `evidence` of then, and `correction`: was it true?
+    4. `trace`: which commit changed that?
+    5. `is_redundant` and `describe`: what to say.
     """
 
     rule: ClassVar[str]
@@ -76,24 +86,24 @@ class Claim:
         if not cls.__name__.startswith("_"):
             KINDS[cls.__name__] = cls
 
-    def __init__(self, file: MemoryFile, place: Place) -> None:
+    def __init__(self, file: MemoryFile, spans: ClaimSpans) -> None:
         self.file = file
-        self.place = place
-        self.start = place.name[0]
-        self.name = file.raw(place.name)
-        self.value = file.raw(place.value)
+        self.spans = spans
+        self.start = spans.name[0]
+        self.name = file.raw(spans.name)
+        self.value = file.raw(spans.value)
 
     @classmethod
-    def find(cls, scan: "Scan") -> Iterable[Place]:
+    def find(cls, scan: "Scan") -> Iterable[ClaimSpans]:
         """Where a text makes such claims. Examples, and what it says of the past, are dropped."""
         raise NotImplementedError
 
     def evidence(self, code: Code) -> list[str]:
-        """The paths of the files that could bear it out."""
+        """The files that could bear it out. An earlier `code` has only those changed since."""
         raise NotImplementedError
 
-    def holds_in(self, file: CodeFile) -> bool:
-        """Whether this version of a file bears it out."""
+    def held_in(self, file: CodeFile) -> bool:
+        """Whether a file, as it was when the note was written, bears it out."""
         raise NotImplementedError
 
     def describe(self, refutation: Refutation) -> Wording:
@@ -101,12 +111,15 @@ class Claim:
         raise NotImplementedError
 
     def still_holds_in(self, file: CodeFile) -> bool:
-        """Whether a later version keeps it true enough, which may take less than `holds_in`."""
-        return self.holds_in(file)
+        """Whether a later version keeps it true enough, which may take less than `held_in`."""
+        return self.held_in(file)
 
-    def correction(self, then: CodeFile, now: Code) -> str | None:
-        """What the note should say today: "" if the thing is gone, None to report nothing."""
-        return ""
+    def correction(self, then: CodeFile, now: list[CodeFile]) -> str | None:
+        """What the note should say instead, or `GONE`, or `UNSURE` to have nothing reported.
+
+        `then` is the file that bore it out, and `now` is today's evidence.
+        """
+        return GONE
 
     @property
     def statement(self) -> tuple[str, ...]:
@@ -124,20 +137,24 @@ class Claim:
     def refutation(self, then: Code, now: Code) -> Refutation | None:
         """Given that it does not hold now: its refutation, if it held then."""
         for file in map(then.read, self.evidence(then)):
-            if self.holds_in(file):
-                correction = self.correction(file, now)
-                return None if correction is None else Refutation(file.path, correction)
+            if self.held_in(file):
+                correction = self.correction(file, list(map(now.read, self.evidence(now))))
+                return None if correction is UNSURE else Refutation(file.path, correction)
         return None
 
     @classmethod
     def trace(cls, refuted: Mapping[Self, Refutation], history: History) -> dict[Self, Refutation]:
         """The refutations, each with the commit that made its claim untrue."""
         assert history.codebase
-        at_tip = history.codebase.at_tip({c.name for c in refuted if c.is_about_a_word})
+        before_staging = history.codebase.replaced_by_staging(
+            {c.name for c in refuted if c.is_about_a_word}
+        )
         staged = {
             claim: refutation._replace(commit=STAGED)
             for claim, refutation in refuted.items()
-            if any(map(claim.still_holds_in, map(at_tip.read, claim.evidence(at_tip))))
+            if any(
+                map(claim.still_holds_in, map(before_staging.read, claim.evidence(before_staging)))
+            )
         }
         others = {claim: found for claim, found in refuted.items() if claim not in staged}
         ends = history.last_commits_where(
@@ -165,14 +182,14 @@ def datable_offsets(file: MemoryFile) -> list[int]:
     return [*(claim.start for claim in claims_in(file)), *loose_ends]
 
 
-def places_in(scan: "Scan") -> list[tuple[str, Place]]:
+def places_in(scan: "Scan") -> list[tuple[str, ClaimSpans]]:
     """The kind and place of each claim that a text states as true today."""
-    found = {(place, name) for name, kind in KINDS.items() for place in kind.find(scan)}
-    return [(kind, place) for place, kind in sorted(found) if scan.tense.is_current(place.name)]
+    found = {(spans, name) for name, kind in KINDS.items() for spans in kind.find(scan)}
+    return [(kind, spans) for spans, kind in sorted(found) if scan.tense.is_current(spans.name)]
 
 
 def _claims_in(file: MemoryFile) -> list[Claim]:
     if not (file.is_markdown and file.text):
         return []
-    found = file.cached("claims", lambda: [(kind, *place) for kind, place in places_in(file.scan)])
-    return [KINDS[kind](file, Place(name, value)) for kind, name, value in found]
+    found = file.cached("claims", lambda: [(kind, *spans) for kind, spans in places_in(file.scan)])
+    return [KINDS[kind](file, ClaimSpans(name, value)) for kind, name, value in found]

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Self
 
 from pi_memlint import paths
-from pi_memlint.claims.claim import Claim, Place, Refutation, Wording
+from pi_memlint.claims.claim import GONE, UNSURE, Claim, ClaimSpans, Refutation, Wording
 from pi_memlint.claims.names import Symbol
 from pi_memlint.history import declarations
 from pi_memlint.history.code import Code, CodeFile
@@ -41,8 +41,8 @@ _NEARBY = 5
 
 
 class _AboutAFile(Claim):
-    def __init__(self, file: MemoryFile, place: Place) -> None:
-        super().__init__(file, place)
+    def __init__(self, file: MemoryFile, spans: ClaimSpans) -> None:
+        super().__init__(file, spans)
         self.path = paths.resolve("", paths.nfc(self.name)) or ""
 
     def evidence(self, code: Code) -> list[str]:
@@ -50,14 +50,14 @@ class _AboutAFile(Claim):
 
 
 class Path(_AboutAFile):
-    """A file or folder exists. Only its name matters, so no file is read for it."""
+    """A file or folder exists. No file is read for it, so it has `refutation`, not `held_in`."""
 
     rule = "dead-reference"
     reads_code = False
 
     @classmethod
-    def find(cls, scan: "Scan") -> Iterable[Place]:
-        return map(Place, _paths(scan.outline))
+    def find(cls, scan: "Scan") -> Iterable[ClaimSpans]:
+        return map(ClaimSpans, _paths(scan.outline))
 
     @property
     def statement(self) -> tuple[str, ...]:
@@ -65,7 +65,7 @@ class Path(_AboutAFile):
 
     def readings(self) -> Iterable[Self]:
         # Where an index lists a file of memory, that is `broken-link`'s matter.
-        return [self] if self.path and self.place.name not in self.file.derived(_rows) else []
+        return [self] if self.path and self.spans.name not in self.file.derived(_rows) else []
 
     def may_fail(self, now: Code) -> bool:
         return not (now.tree.has(self.path) or now.tree.has_part(self.path))
@@ -73,7 +73,7 @@ class Path(_AboutAFile):
     def refutation(self, then: Code, now: Code) -> Refutation | None:
         whole = (paths.join(folder, self.path) for folder in (self.file.layout.folder, ""))
         path = next(filter(then.tree.has, whole), None) or then.tree.ending_in(self.path)
-        return Refutation(path, "") if path else None
+        return Refutation(path, GONE) if path else None
 
     @classmethod
     def trace(cls, refuted: Mapping[Self, Refutation], history: History) -> dict[Self, Refutation]:
@@ -85,10 +85,10 @@ class Path(_AboutAFile):
         }
 
     def describe(self, refutation: Refutation) -> Wording:
-        span, moved_to = self.place.name, refutation.correction
+        span, moved_to = self.spans.name, refutation.correction
         named = f"`{self.file.quote(span, 120)}`"
         if not moved_to:
-            when = f" on {refutation.day}" if refutation.commit else refutation.when
+            when = f" on {refutation.day}" if refutation.day else refutation.when
             return Wording(f"{named} was deleted{when}", span)
         # The new name leaves out the folders that the old one did, if it is still in them.
         omitted = paths.nfc(refutation.path).removesuffix(paths.nfc(self.name).strip("/"))
@@ -109,17 +109,17 @@ class CitedLine(_AboutAFile):
     """All the names that the note may mean."""
 
     @classmethod
-    def find(cls, scan: "Scan") -> Iterator[Place]:
+    def find(cls, scan: "Scan") -> Iterator[ClaimSpans]:
         for span in _paths(scan.outline):
             if number := _LINE_NUMBER.match(scan.text, span[1]):
-                yield Place(span, number.span(1))
+                yield ClaimSpans(span, number.span(1))
 
     @property
     def statement(self) -> tuple[str, ...]:
         return *super().statement, self.word, *self.words
 
     def readings(self) -> Iterator[Self]:
-        words = _names_near(self.file, self.place.name) if self.path else ()
+        words = _names_near(self.file, self.spans.name) if self.path else ()
         for word in words:
             reading = copy(self)
             reading.word, reading.words = word, words
@@ -128,7 +128,7 @@ class CitedLine(_AboutAFile):
     def may_fail(self, now: Code) -> bool:
         return bool(self.evidence(now))
 
-    def holds_in(self, file: CodeFile) -> bool:
+    def held_in(self, file: CodeFile) -> bool:
         first, last = self._range
         cited = "\n".join(file.text.split("\n")[first - 1 : last])
         # A plain word may stand there by chance, unless that is where it is declared.
@@ -140,23 +140,23 @@ class CitedLine(_AboutAFile):
     def still_holds_in(self, file: CodeFile) -> bool:
         return self._is_near(file, self.word, _NEARBY)
 
-    def correction(self, then: CodeFile, now: Code) -> str | None:
-        files = self.evidence(now)
-        if then.path not in files and len(files) != 1:
-            return None
-        today = now.read(then.path if then.path in files else files[0])
+    def correction(self, then: CodeFile, now: list[CodeFile]) -> str | None:
+        candidates = [file for file in now if file.path == then.path] or now
+        if len(candidates) != 1:
+            return UNSURE
+        today = candidates[0]
         if any(self._is_near(then, w, 0) and self._is_near(today, w, _NEARBY) for w in self.words):
-            return None
+            return UNSURE
         before, after = (_lines_with(file.text, self.word) for file in (then, today))
         if not after:
-            return ""
+            return GONE
         first, last = self._range
         old = next(number for number in before if first <= number <= last)
         shift = max(_counterpart(old, before, after) - old, 1 - first)
         return re.sub(r"\d+", lambda number: str(int(number[0]) + shift), self.value)
 
     def describe(self, refutation: Refutation) -> Wording:
-        (name, number), new = self.place, refutation.correction
+        (name, number), new = self.spans, refutation.correction
         path, span = self.file.quote(name, 120), (name[0], number[1])
         if not new:
             return Wording(f"`{self.word}` was taken out of `{path}`{refutation.when}", span)

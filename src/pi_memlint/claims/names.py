@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, ClassVar
 
-from pi_memlint.claims.claim import Claim, Place, Refutation, Wording
+from pi_memlint.claims.claim import Claim, ClaimSpans, Refutation, Wording
 from pi_memlint.history import declarations
 from pi_memlint.history.code import Code, CodeFile
 from pi_memlint.model import Span
@@ -52,30 +52,30 @@ class Symbol(Claim):
     is_about_a_word = True
 
     @classmethod
-    def find(cls, scan: "Scan") -> Iterator[Place]:
+    def find(cls, scan: "Scan") -> Iterator[ClaimSpans]:
         text = scan.text
         for span in scan.outline.code_spans:
             name = _ONLY_A_NAME.fullmatch(text, *span)
             if name and not _FILE_SUFFIX.search(text, *span):
                 words = _WORD.finditer(text, *name.span(1))
-                yield from (Place(word.span()) for word in words if _is_symbol(word[0]))
-        for place in names_with_values(scan.outline):
-            if _is_symbol(text[slice(*place.name)]):
-                yield Place(place.name)
+                yield from (ClaimSpans(word.span()) for word in words if _is_symbol(word[0]))
+        for spans in names_with_values(scan.outline):
+            if _is_symbol(text[slice(*spans.name)]):
+                yield ClaimSpans(spans.name)
 
     def evidence(self, code: Code) -> list[str]:
         return code.files_with(self.name)
 
-    def holds_in(self, file: CodeFile) -> bool:
+    def held_in(self, file: CodeFile) -> bool:
         return declarations.declares(file.path, file.text, self.name)
 
     def still_holds_in(self, file: CodeFile) -> bool:
         return declarations.has_word(file.text, self.name)
 
     def describe(self, refutation: Refutation) -> Wording:
-        name = self.file.quote(self.place.name, 120)
+        name = self.file.quote(self.spans.name, 120)
         removed = f"`{name}` was removed from {refutation.path}{refutation.when}"
-        return Wording(f"{removed}, and no code has it now", self.place.name)
+        return Wording(f"{removed}, and no code has it now", self.spans.name)
 
 
 class _Command(Claim):
@@ -86,19 +86,19 @@ class _Command(Claim):
     """What `rules/declarations.toml` calls it."""
 
     @classmethod
-    def find(cls, scan: "Scan") -> Iterator[Place]:
-        return (Place(span) for kind, span in _commands(scan.outline) if kind == cls.listed_as)
+    def find(cls, scan: "Scan") -> Iterator[ClaimSpans]:
+        return (ClaimSpans(span) for kind, span in _commands(scan.outline) if kind == cls.listed_as)
 
     def evidence(self, code: Code) -> list[str]:
         return code.manifests
 
-    def holds_in(self, file: CodeFile) -> bool:
+    def held_in(self, file: CodeFile) -> bool:
         return self.name in declarations.listed_by_name(self.listed_as, file.path, file.text)
 
     def describe(self, refutation: Refutation) -> Wording:
-        named = f"the {self.listed_as} `{self.file.quote(self.place.name, 120)}`"
+        named = f"the {self.listed_as} `{self.file.quote(self.spans.name, 120)}`"
         message = f"{named} was removed from {refutation.path}{refutation.when}"
-        return Wording(message, self.place.name)
+        return Wording(message, self.spans.name)
 
 
 class Script(_Command):
@@ -114,7 +114,7 @@ class MakeTarget(_Command):
 
 
 @lru_cache(maxsize=1)  # Symbols and constants both ask.
-def names_with_values(outline: "Outline") -> list[Place]:
+def names_with_values(outline: "Outline") -> list[ClaimSpans]:
     """Where a text gives a literal value to a name of the code."""
     text = outline.text
     names = {m.span(1) for span in outline.code_spans if (m := _NAME_IN_CODE.match(text, *span))}
@@ -123,7 +123,7 @@ def names_with_values(outline: "Outline") -> list[Place]:
         if head and not containing(outline.code_blocks, tail.start()):
             names.add((head.start(), tail.end()))
     return [
-        Place((start, end), value.span(1))
+        ClaimSpans((start, end), value.span(1))
         for start, end in names
         if (value := _GIVEN_VALUE.match(text, end))
         and (text[start:end].isupper() or _is_symbol(text[start:end]))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from pi_memlint.claims.claim import Claim, Place, Refutation, Wording
+from pi_memlint.claims.claim import UNSURE, Claim, ClaimSpans, Refutation, Wording
 from pi_memlint.claims.names import names_with_values
 from pi_memlint.history import declarations
 from pi_memlint.history.code import Code, CodeFile
@@ -57,21 +57,19 @@ class _Valued(Claim):
     def may_fail(self, now: Code) -> bool:
         return bool(self.evidence(now))
 
-    def holds_in(self, file: CodeFile) -> bool:
+    def held_in(self, file: CodeFile) -> bool:
         stated, found = self.values_in(file)
         return stated in found
 
-    def correction(self, then: CodeFile, now: Code) -> str | None:
+    def correction(self, then: CodeFile, now: list[CodeFile]) -> str | None:
         """Today's value in the same file, or else in any; but none if there are several."""
-        files = self.evidence(now)
-        for candidates in ([then.path] if then.path in files else [], files):
-            values = {value for path in candidates for value in self.values_in(now.read(path))[1]}
-            if values:
-                return values.pop() if len(values) == 1 else None
-        return None
+        for files in ([file for file in now if file.path == then.path], now):
+            if values := {value for file in files for value in self.values_in(file)[1]}:
+                return values.pop() if len(values) == 1 else UNSURE
+        return UNSURE
 
     def describe(self, refutation: Refutation) -> Wording:
-        (name, value), new = self.place, refutation.correction
+        (name, value), new = self.spans, refutation.correction
         span = name[0], value[1]
         if self.value[0] in "\"'":
             value = value[0] + 1, value[1] - 1
@@ -91,14 +89,18 @@ class Constant(_Valued):
     is_about_a_word = True
 
     @classmethod
-    def find(cls, scan: "Scan") -> Iterator[Place]:
-        for place in names_with_values(scan.outline):
-            before, _ = scan.tense.sentence(place.name)
+    def find(cls, scan: "Scan") -> Iterator[ClaimSpans]:
+        for spans in names_with_values(scan.outline):
+            before, _ = scan.tense.sentence(spans.name)
             if not _SUPPOSED.search(before):
-                yield place
+                yield spans
 
     def evidence(self, code: Code) -> list[str]:
         return code.files_with(self.name)
+
+    def held_in(self, file: CodeFile) -> bool:
+        stated, found = self.values_in(file)
+        return _as_number(stated) in map(_as_number, found)
 
     def values_in(self, file: CodeFile) -> tuple[str, list[str]]:
         # A test's own values are none of the product's, and a credential's is never read.
@@ -111,7 +113,7 @@ class Version(_Valued):
     """The project uses a version of a dependency or a runtime, as in "React 18"."""
 
     @classmethod
-    def find(cls, scan: "Scan") -> Iterator[Place]:
+    def find(cls, scan: "Scan") -> Iterator[ClaimSpans]:
         text = scan.text
         for number in _VERSION.finditer(text):
             product = _PRODUCT.search(text, max(0, number.start() - 60), number.start())
@@ -122,7 +124,7 @@ class Version(_Valued):
             if looks_like_one and not containing(scan.outline.code_blocks, number.start()):
                 before, after = scan.tense.sentence((product.start(), number.end()))
                 if not _ABOUT_A_VERSION.search(f"{before[-60:]}¤ {after[:40]}"):
-                    yield Place(product.span(1), number.span())
+                    yield ClaimSpans(product.span(1), number.span())
 
     def evidence(self, code: Code) -> list[str]:
         return code.manifests
@@ -138,9 +140,15 @@ class Version(_Valued):
 
 
 def _plain(literal: str) -> str:
+    """A literal without its quotes, its separators and the suffix of its type."""
     if literal[0] in "\"'":
         return literal[1:-1]
     number = re.sub(r"[_,]|[fui]\d+$|(?<=\d)[fFLu]$", "", literal)
+    return number if isinstance(_as_number(number), float) else literal.lower()
+
+
+def _as_number(value: str) -> float | str:
+    """So that `2` and `2.0` are one value."""
     with suppress(ValueError):
-        return f"{float(number):.12g}"
-    return literal.lower()
+        return float(value)
+    return value

@@ -121,13 +121,13 @@ def _check_commits(engine: Engine, options: Namespace) -> Report:
         else _named(repository, options)
     )
     result = check_commits(engine, wanted, chosen, _with_progress, is_push=options.pre_push)
-    notes = list(result.notes)
+    notices = list(result.notices)
     if repository.shallow and not options.pre_push:
-        notes.append(_SHALLOW)
+        notices.append(_SHALLOW)
     if not (result.files or result.findings or options.pre_push):
         there = " at the paths named" if engine.location.scope else ""
-        notes.append(f"no memory was added or changed{there} in these commits.")
-    return result._replace(notes=tuple(notes))
+        notices.append(f"no memory was added or changed{there} in these commits.")
+    return result._replace(notices=tuple(notices))
 
 
 def _named(repository: Repository, options: Namespace) -> list[str]:

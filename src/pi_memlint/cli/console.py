@@ -82,7 +82,7 @@ def show_report(
         _save(output, report.render(format_name, result, Style(is_hook=is_hook)))
     else:
         _write(sys.stdout, report.render(format_name, result, style(is_hook=is_hook)))
-    tell(*(f"pi-memlint: {note}" for note in result.notes))
+    tell(*(f"pi-memlint: {note}" for note in result.notices))
 
 
 def tell(*lines: str) -> None:

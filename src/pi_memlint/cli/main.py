@@ -53,7 +53,7 @@ def _fail(arguments: Sequence[str], message: str, frames: Sequence[str]) -> int:
 def _learn_secrets_here(*, is_global: bool) -> None:
     with Engine(locate(is_global=is_global)) as engine:
         engine.cache.make_read_only()
-        engine.open(keeps=False)
+        engine.open(records=False)
         console.use(engine.redactor)
 
 

@@ -147,7 +147,7 @@ def _hidden_memory(engine: Engine, *, is_ours: bool = False) -> dict[str, bool]:
     """Whether git ignores each memory file."""
     # A broken configuration must not stand in the way of undoing.
     with suppress(UserError):
-        workspace = engine.open(keeps=False)
-        engine.keep(workspace, is_ours=is_ours)
+        workspace = engine.open(records=False)
+        engine.record_private_notes(workspace, is_ours=is_ours)
         return {path: workspace.view.is_hidden_from_git(path) for path in workspace.files}
     return {}

@@ -37,7 +37,7 @@ def run_review(options: Namespace) -> int:
         workspace = engine.open()
         queue = build_queue(engine, workspace, not options.no_baseline)
         run = engine.run_on(workspace)
-        console.tell(*(f"pi-memlint: {note}" for note in report_on(engine, workspace, []).notes))
+        console.tell(*(f"pi-memlint: {note}" for note in report_on(engine, workspace, []).notices))
         if options.format == "json":
             console.show_json({"version": 1, "items": [review_item(item, run) for item in queue]})
         elif not queue:

@@ -49,7 +49,7 @@ def can_change(workspace: Workspace, change: Change) -> bool:
     file = workspace.files.get(change.path)
     if file is None:
         return True
-    if not (file.source and file.derived(_restores)) or file.derived(has_conflict):
+    if file.source is None or not survives_saving(file) or file.derived(has_conflict):
         return False
     return not (file.source.is_a_guess and isinstance(change, Edit) and not change.text.isascii())
 
@@ -81,5 +81,6 @@ def source_at(workspace: Workspace, path: str) -> Source | None:
     return None
 
 
-def _restores(file: MemoryFile) -> bool:
-    return file.source is not None and file.source.restores(file.data)
+def survives_saving(file: MemoryFile) -> bool:
+    """Whether saving its text again gives the same bytes."""
+    return file.source is not None and (file.source.certain or file.source.restores(file.data))

@@ -17,9 +17,9 @@ def check(
     selection = selection._replace(files=proposed.keys()) if proposed else selection
     if target == "staged":
         commit = StagedCommit(engine, workspace, engine.git("--staged"))
-        workspace.notes += engine.keep(commit.on_disk)
+        workspace.notices += engine.record_private_notes(commit.on_disk)
         outcomes = commit.outcomes(selection)
-        workspace.notes += commit.notes()
+        workspace.notices += commit.notices()
     else:
         outcomes = engine.find(workspace, selection)
     return report_on(engine, workspace, outcomes, selection, with_edits=with_edits)
@@ -43,20 +43,20 @@ def report_on(
         outcomes = [
             o for o in outcomes if covers(o.problem.path) or (o.file and covers(o.file.place))
         ]
-    run, notes = engine.run_on(workspace), list(workspace.notes)
+    run, notices = engine.run_on(workspace), list(workspace.notices)
     findings = findings_of(outcomes, workspace, run, with_edits=with_edits)
     if engine.repository and engine.repository.gaps:
         unknown = ", or ".join(sorted(engine.repository.gaps))
-        notes.append(f"this damaged or partial clone lacks the history that tells {unknown}.")
+        notices.append(f"this damaged or partial clone lacks the history that tells {unknown}.")
     if workspace.view.moment != "staged":  # The hook would repeat these on every commit.
         for cause in sorted(run.history.unknown):
-            notes.append(f"{cause}, so not all that notes say of the code is checked.")
+            notices.append(f"{cause}, so not all that notes say of the code is checked.")
         places = (path for file in files for path in (file.path, file.place))
-        notes += location.where_nothing_was_found(places, bool(workspace.stores))
+        notices += location.where_nothing_was_found(places, bool(workspace.stores))
     return Report(
         findings,
         len(files),
-        tuple(map(engine.redactor.mask, notes)),
+        tuple(map(engine.redactor.mask, notices)),
         selection.fail_on or workspace.settings.fail_on,
         tuple(selection.select),
     )

@@ -22,7 +22,7 @@ from pi_memlint.git.log import Commit, commits
 from pi_memlint.git.repository import Repository
 from pi_memlint.git.revisions import newest_of
 from pi_memlint.git.tree import GITLINK_MODE, LINK_MODE, Blob, FileChange
-from pi_memlint.memory.file import MemoryFile, Position
+from pi_memlint.memory.file import FileInfo, MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Report
 from pi_memlint.rules import RULES
@@ -179,24 +179,24 @@ class CommitScan:
         return [o for rule in self._rules for o in check_files(rule, [file], self._run)[file]]
 
     def _load(self, path: str, blob: Blob) -> MemoryFile | None:
-        position = self._position(path, blob)
-        if position is None:
+        info = self._info(path, blob)
+        if info is None:
             return None
         content: bytes | UnreadableError = b""
-        if position.role != "unread":
+        if info.role != "unread":
             self.paths.add(path)
             try:
                 stored = read_blob(self._repository, blob.object_id)
                 content = unfiltered(self._run.view, path, stored, blob.object_id)
             except UnreadableError as error:
                 content = error
-        return MemoryFile(position, content, self._analyser, self._run.redactor)
+        return MemoryFile(info, content, self._analyser, self._run.redactor)
 
-    def _position(self, path: str, blob: Blob) -> Position | None:
+    def _info(self, path: str, blob: Blob) -> FileInfo | None:
         """What the path was, by the first layout that knows it."""
         today = self._workspace.files.get(path)
         place = today.place if today else path
-        known: list[Position] = []
+        known: list[FileInfo] = []
         for layout in self._former.around(place):
             store = layout.store_of(place)
             context = (r for root, r in layout.context.items() if paths.is_within(place, root))
@@ -204,6 +204,6 @@ class CommitScan:
             is_private = layout.never_shared(place)
             if role or is_private:
                 role = role if role and blob.mode not in (GITLINK_MODE, LINK_MODE) else "unread"
-                position = Position(path, place, role, layout, store, blob, is_past=True)
-                known.insert(0 if is_private else len(known), position)
+                info = FileInfo(path, place, role, layout, store, blob, is_past=True)
+                known.insert(0 if is_private else len(known), info)
         return known[0] if known else None

@@ -115,12 +115,12 @@ class Engine:
         *,
         proposed: Proposal = _NO_FILES,
         around: Collection[str] | None = None,
-        keeps: bool = True,
+        records: bool = True,
     ) -> Workspace:
         """The projects of a view as it is now, under that view's own configuration.
 
         With `around`, the tree is not searched again: the projects are those found before, and
-        those that these paths lie in. `keeps` has the working tree passed to `keep`.
+        those that these paths lie in. With `records`, it calls `record_private_notes`.
         """
         self._notice_changes()
         self.first_seen.refresh()
@@ -135,12 +135,12 @@ class Engine:
             search = self._searches[target]
             search.folders |= marked_folders([*(around or ()), *proposed])
             workspace = self.load(view, settings, search.folders)
-            workspace.notes += discovery.gaps(view, search, settings.stores)
-        if keeps and target == "working" and not proposed:
-            workspace.notes += self.keep(workspace)
+            workspace.notices += discovery.gaps(view, search, settings.stores)
+        if records and target == "working" and not proposed:
+            workspace.notices += self.record_private_notes(workspace)
         return workspace
 
-    def keep(self, on_disk: Workspace, *, is_ours: bool = False) -> list[str]:
+    def record_private_notes(self, on_disk: Workspace, *, is_ours: bool = False) -> list[str]:
         """Note when private lines were first seen, and copy them. Returns what could not be kept.
 
         `is_ours` says that pi-memlint made the changes itself, so that none is an accident.
@@ -150,7 +150,7 @@ class Engine:
         files, is_all = on_disk.with_role(*CURRENT, "log"), not self.location.only
         offsets = {file: file.derived(datable_offsets) for file in files}
         self.first_seen.record(offsets, history.first_sighting, is_all=is_all)
-        return self.kept.keep(on_disk, history, analyser, is_ours=is_ours)
+        return self.kept.update(on_disk, history, analyser, is_ours=is_ours)
 
     def settings_of(self, view: View) -> Settings:
         return load_settings(view, self.cache, self._config)

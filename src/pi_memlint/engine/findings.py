@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Literal
 
-from pi_memlint.edits.planning import Marks, can_change, in_order, source_at
+from pi_memlint.edits.planning import Marks, can_change, in_order, source_at, survives_saving
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Change, Edit, Finding, Region, TextEdit
@@ -20,7 +20,7 @@ def findings_of(
     for outcome in outcomes:
         edits: tuple[TextEdit, ...] = ()
         if with_edits and (fix := outcome.problem.fix):
-            edits = _text_edits(marks.fill_in(workspace, fix.plan(not fix.safe)), workspace, run)
+            edits = _text_edits(marks.fill_in(workspace, fix.plan(True)), workspace, run)
         findings.append(_finding(outcome, edits, run))
     return tuple(sorted(findings, key=lambda f: (f.path, f.region, f.rule)))
 
@@ -32,7 +32,7 @@ def _finding(outcome: Outcome, edits: tuple[TextEdit, ...], run: Run) -> Finding
         region = file.lines.region(problem.span)
         excerpt = None if outcome.folded else run.redactor.excerpt(file, problem.span)
     fix: Literal["safe", "unsafe"] | None = None
-    if problem.fix:
+    if problem.fix and (file is None or file.source is None or survives_saving(file)):
         fix = "safe" if problem.fix.safe else "unsafe"
     return Finding(
         outcome.rule,

@@ -45,7 +45,7 @@ class Runner:
         self._last: Run | None = None
         self._conditions: object = None
         self._subjects: Set[Hashable] = set()
-        self._kept: dict[Rule, dict[Hashable, list[Outcome]]] = {}
+        self._by_rule: dict[Rule, dict[Hashable, list[Outcome]]] = {}
 
     def run(
         self,
@@ -81,10 +81,10 @@ class Runner:
         conditions = run.settings, run.today, run.history, run.redactor.knowledge
         if self._last and self._conditions == conditions and run.view.agrees_with(self._last.view):
             for gone in self._subjects - subjects:
-                for kept in self._kept.values():
-                    kept.pop(gone, None)
+                for known in self._by_rule.values():
+                    known.pop(gone, None)
         else:
-            self._kept = {}
+            self._by_rule = {}
         self._last, self._conditions, self._subjects = run, conditions, subjects
 
     def _outcomes(
@@ -92,16 +92,18 @@ class Runner:
     ) -> Iterable[Outcome]:
         if rule.scope == "repository":
             return outcomes_of(run, rule.id, rule.check(workspace, run), workspace.files)
-        kept = self._kept.setdefault(rule, {})
+        known = self._by_rule.setdefault(rule, {})
         if rule.scope == "file":
-            kept.update(check_files(rule, list(filterfalse(kept.__contains__, files)), run).items())
-            return chain.from_iterable(map(kept.__getitem__, files))
+            known.update(
+                check_files(rule, list(filterfalse(known.__contains__, files)), run).items()
+            )
+            return chain.from_iterable(map(known.__getitem__, files))
         stores = {tuple(content.files): content for content in workspace.stores}
         for subject, content in stores.items():
-            if subject not in kept:
+            if subject not in known:
                 problems = rule.check(content, run) if rule.takes(content) else ()
-                kept[subject] = outcomes_of(run, rule.id, problems, workspace.files)
-        return chain.from_iterable(map(kept.__getitem__, stores))
+                known[subject] = outcomes_of(run, rule.id, problems, workspace.files)
+        return chain.from_iterable(map(known.__getitem__, stores))
 
 
 def check_files(

@@ -59,7 +59,7 @@ class StagedCommit:
         judged = [caused.get(id(outcome)) or _lowered(outcome, least_shown) for outcome in found]
         return list(map(self._with_staging_hint, grown + judged))
 
-    def notes(self) -> list[str]:
+    def notices(self) -> list[str]:
         """Says so if the commit itself stops a secret from being reported."""
         changed = {change.path for change in self._repository.staged}
         marked = (f for f in self._workspace.files.values() if f.secrets and "pragma" in f.text)
@@ -121,7 +121,9 @@ class StagedCommit:
         """What of each outcome, by its `id`, no parent has. With nothing staged, that is all."""
         if not (outcomes and self._repository.staged):
             return {id(outcome): outcome for outcome in outcomes}
-        if not any(_may_matter(self._workspace, change) for change in self._repository.staged):
+        refutes_a_note = any(outcome.problem.is_staged for outcome in outcomes)
+        staged = self._repository.staged
+        if not (refutes_a_note or any(_may_matter(self._workspace, change) for change in staged)):
             return {}
         earlier: dict[str, int] = {}
         for parent in self._parents:
@@ -240,7 +242,7 @@ def _place_and_value(outcome: Outcome) -> tuple[str, str]:
 
 
 def _may_matter(workspace: Workspace, change: FileChange) -> bool:
-    """Whether a change can cause a finding. Adding or editing a file that no rule reads cannot."""
+    """Whether a change can cause a finding, other than by making a note untrue."""
     path = change.path
     if change.status not in "AM" or path in workspace.files or path.startswith(".pi-memlint"):
         return True

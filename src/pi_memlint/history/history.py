@@ -112,7 +112,18 @@ class History:
     # When lines were written
 
     def commits_at_writing(self, lines: Mapping[T, tuple[MemoryFile, int]]) -> dict[T, list[str]]:
-        """For each line, given by an offset in it, the commits at which it may have been true."""
+        """For each line, given by an offset in it, the commits at which it may have been true.
+
+        A note is often written just before or after the change that it tells of, so there may be
+        several:
+
+        | The line is | The commits |
+        |---|---|
+        | Committed | The first that had it, and that one's parent |
+        | Private, or not committed yet | Where it was first seen, the next, and its day's last |
+        | In an entry verified since | The same, from the day of verifying |
+        | Older than a shallow clone | None |
+        """
         assert self._past
         commits: dict[T, list[str]] = {}
         datings: dict[T, Dating] = {}
@@ -184,12 +195,14 @@ class History:
                     for change in commit.changes:
                         askers = [a for a in waiting.get(change.path, ()) if a not in found]
                         if askers and change.before:
-                            file = CodeFile(change.path, codebase.text_of(change.before.object_id))
+                            file = CodeFile(
+                                change.path, codebase.reader.text_of(change.before.object_id)
+                            )
                             when = commit.id, str(commit.day)
                             found |= {asker: when for asker in askers if was_true(asker, file)}
                     if len(found) == len(wanted):
                         break
-            if codebase.missing:
+            if codebase.reader.missing:
                 self.note_missing(LACKS_OLD_CODE)
             return found
 

@@ -94,7 +94,9 @@ class LineOrigins:
                     parent = next(iter(commit.parents), None)
                     day = commit.authored if parent or not past.repository.shallow else None
                     addition = _Addition(day or date.min, -newer, Origin(commit.id, parent, day))
-                    found.setdefault(_key(text), {})[path] = addition
+                    # To git, a file whose lines end in CR alone is one line.
+                    for line in [text] if b"\0" in text else text.splitlines():
+                        found.setdefault(_key(line), {})[path] = addition
                 return found
         return {}
 

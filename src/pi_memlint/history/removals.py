@@ -9,7 +9,7 @@ from pi_memlint.git import log
 from pi_memlint.history.past import Past
 from pi_memlint.views.view import View
 
-STAGED = ""
+STAGED = "staged"
 """Stands for the commit that is being made."""
 
 _MOST_RENAMES_IN_A_ROW = 5

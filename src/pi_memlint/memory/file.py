@@ -39,7 +39,7 @@ _LONGEST_QUOTE = 60
 _DAY = pattern(r"20\d\d[-_.年]?[01]\d[-_.月]?[0-3]\d")
 
 
-class Position(NamedTuple):
+class FileInfo(NamedTuple):
     """All that is known of a file before it is read."""
 
     path: str
@@ -59,15 +59,13 @@ class MemoryFile:
 
     def __init__(
         self,
-        position: Position,
+        info: FileInfo,
         content: bytes | UnreadableError,
         analyser: Analyser,
         redactor: Redactor,
     ) -> None:
-        self.position = position
-        self.path, self.place, self.role, self.layout, self.store, self.blob, self.is_past = (
-            position
-        )
+        self.info = info
+        self.path, self.place, self.role, self.layout, self.store, self.blob, self.is_past = info
         self.tracked = self.blob is not None
         self.is_json = self.role in ("profile", "context-index") or self.place.lower().endswith(
             _JSON_SUFFIXES

@@ -9,7 +9,7 @@ from pi_memlint.analysis import Analyser
 from pi_memlint.config.settings import Settings
 from pi_memlint.errors import UnreadableError
 from pi_memlint.git.tree import Tree
-from pi_memlint.memory.file import MemoryFile, Position
+from pi_memlint.memory.file import FileInfo, MemoryFile
 from pi_memlint.memory.workspace import StoreContent, Workspace
 from pi_memlint.redaction import Redactor
 from pi_memlint.stores.discovery import Found, files_under
@@ -92,7 +92,7 @@ class Loader:
         if role in ("profile", "context-index") and found.place != root:
             role = "context"
         blob = view.tracked.blob(found.path)
-        position = Position(found.path, found.place, role, layout, store, blob)
+        info = FileInfo(found.path, found.place, role, layout, store, blob)
         try:
             content = found.error or view.read(found.path)
             if isinstance(content, bytes) and content.startswith(FILTERED):
@@ -101,9 +101,9 @@ class Loader:
         except UnreadableError as error:
             content = error.with_traceback(None)
         file = self._files.get(found.path)
-        if not (file and file.position == position and file.data == content and file.source):
+        if not (file and file.info == info and file.data == content and file.source):
             file = self._files[found.path] = MemoryFile(
-                position, content, self.analyser, self._redactor
+                info, content, self.analyser, self._redactor
             )
         return file
 
@@ -117,5 +117,5 @@ class Loader:
                     continue
                 if layout.store_of(path) or layout.never_shared(path):
                     store, blob = layout.store_of(path), view.tracked.blob(path)
-                    position = Position(path, path, "unread", layout, store, blob)
-                    yield MemoryFile(position, b"", self.analyser, self._redactor)
+                    info = FileInfo(path, path, "unread", layout, store, blob)
+                    yield MemoryFile(info, b"", self.analyser, self._redactor)

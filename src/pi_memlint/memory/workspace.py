@@ -72,7 +72,7 @@ class Workspace:
         """Memory and context files, by path."""
         self.unread = unread
         """What else git tracks among them."""
-        self.notes: list[str] = []
+        self.notices: list[str] = []
         """What a reader should know of how it was loaded, such as what was left unsearched."""
 
     @cached_property

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from pi_memlint import paths
 from pi_memlint.memory.file import MemoryFile
+from pi_memlint.model import REDACTED, Span
 from pi_memlint.patterns import pattern
 from pi_memlint.records.copies import Copy, KeptNote
 from pi_memlint.records.format1 import part_spans
@@ -27,7 +28,8 @@ def copy_of(file: MemoryFile, *, is_shared: bool, committed: str = "") -> Copy:
     held = lines_of(committed)
     notes = [
         KeptNote(
-            (file.title(titles[start]) or "-") if start in titles else "", file.masked((start, end))
+            (file.title(titles[start]) or "-") if start in titles else "",
+            _kept_text(file, (start, end)),
         )
         for (start, _), end in zip(spans, ends, strict=False)
         if not (held and held.issuperset(lines_of(file.raw((start, end)))))
@@ -67,7 +69,9 @@ class NoteSearch:
 
     @cached_property
     def _lines(self) -> set[str]:
-        return set[str]().union(*(lines_of(file.masked()) for file in self._files))
+        return set[str]().union(
+            *(lines_of(_kept_text(file, (0, len(file.text)))) for file in self._files)
+        )
 
     @cached_property
     def _titles(self) -> set[str]:
@@ -95,6 +99,10 @@ def classify_missing(
             is_reworded = note.title and anywhere.has_rewording(note)
             missing.append(note._replace(fate="reworded" if is_reworded else "lost"))
     return missing
+
+
+def _kept_text(file: MemoryFile, span: Span) -> str:
+    return file.source.for_keeping(span, file.secrets_within(span), REDACTED) if file.source else ""
 
 
 def _telling_words(text: str) -> set[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pi_memlint import paths
 from pi_memlint.analysis import Analyser
 from pi_memlint.history.history import History
-from pi_memlint.memory.file import MemoryFile, Position
+from pi_memlint.memory.file import FileInfo, MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.records.copies import (
     Copy,
@@ -99,20 +99,20 @@ class CopyUpdate:
             if copy := self._store.read(name):
                 self._spent.add(name)
                 yield self._masked(copy)
-        for path, position in self._personal_files():
+        for path, info in self._personal_files():
             for text, is_lost in self._store.format_1_texts(paths.nfc(path)):
-                file = MemoryFile(position, text.encode(), self._analyser, self._redactor)
+                file = MemoryFile(info, text.encode(), self._analyser, self._redactor)
                 copy = copy_of(file, is_shared=False)
                 yield copy._replace(alarm="overwritten-memory") if is_lost else copy
 
-    def _personal_files(self) -> Iterator[tuple[str, Position]]:
+    def _personal_files(self) -> Iterator[tuple[str, FileInfo]]:
         if not self._store.has_format_1:
             return
         for layout in self._workspace.layouts:
             roles: dict[str, Role] = {layout.handbook: "handbook", layout.summary: "summary"}
             for place, role in roles.items():
                 if path := self._workspace.view.real_path(place):
-                    yield path, Position(path, place, role, layout, layout.main_store, None)
+                    yield path, FileInfo(path, place, role, layout, layout.main_store, None)
 
     def _departure(self, copy: Copy, just_written: NoteSearch) -> Copy | None:
         """A former copy with the fates of its notes, if any is neither on disk nor committed."""

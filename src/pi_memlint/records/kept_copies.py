@@ -27,7 +27,7 @@ class KeptCopies:
         self.store = store
         self._redactor = redactor
 
-    def keep(
+    def update(
         self, workspace: Workspace, history: History, analyser: Analyser, *, is_ours: bool = False
     ) -> list[str]:
         """Bring the copies up to date, and return notes on what could not be kept.

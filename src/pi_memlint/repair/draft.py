@@ -151,7 +151,7 @@ class Draft:
         data = file.data if file and file.source else self._read(self.workspace, self._real(path))
         source = file.source if file and file.source else decode(data or b"")
         if source is None or not source.restores(data or b""):
-            raise UserError(f"{path} is damaged or not text, so it cannot be changed safely.")
+            raise UserError(f"{path} would lose bytes if it were changed. Save it as UTF-8 first.")
         if file.derived(has_conflict) if file and file.source else conflict.find(source.text, ()):
             raise UserError(f"{path} has conflict markers; resolve the merge first.")
         return source

@@ -58,7 +58,7 @@ class DiskWriter:
             raise _failure(error, is_partial=bool(done)) from None
         if keeps_copies:
             written = self._engine.reopen(draft.base, draft.base.view.with_changes(draft.files))
-            self._engine.keep(written, is_ours=True)
+            self._engine.record_private_notes(written, is_ours=True)
 
     @contextmanager
     def watching(self, files: Sequence[str]) -> Iterator[None]:

@@ -104,7 +104,7 @@ def _sarif_fix(finding: Finding) -> dict[str, object]:
         }
         for path, edits in groupby(finding.edits, lambda edit: edit.path)
     ]
-    description = {"text": f"The {finding.fix} fix of {finding.rule}"}
+    description = {"text": "What `pi-memlint fix --unsafe` would change"}
     return {"description": description, "artifactChanges": changes}
 
 

@@ -67,17 +67,17 @@ def _readers_of_files(notes: Mapping[Note, date], run: Run) -> dict[History, dic
     readers: dict[History, dict[str, set[Note]]] = defaultdict(lambda: defaultdict(set))
     for file in {note.file for note in notes}:
         history = run.history.about(file)
-        refuted = {(type(c), c.place): found for c, found in run.refuted[file].items()}
+        refuted = {(type(c), c.spans): found for c, found in run.refuted[file].items()}
         for claim in claims_in(file):
             if (note := Note.at(file, claim.start)) not in notes:
                 continue
-            if refutation := refuted.get((type(claim), claim.place)):
+            if refutation := refuted.get((type(claim), claim.spans)):
                 readers[history][refutation.path].add(note)
             elif claim.is_about_a_word or isinstance(claim, Path):
                 holding[history] += readings_of([claim])
     for history, claims in holding.items():
         if codebase := history.require_codebase():
-            now = codebase.today(words_to_search(claims))
+            now = codebase.current(words_to_search(claims))
             for claim in claims:
                 named = [p for p in claim.evidence(now) if not p.startswith(history.memory_folders)]
                 for path in named if len(named) <= _MOST_FILES else ():

@@ -10,6 +10,7 @@ from datetime import date
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from pi_memlint import catalog
 from pi_memlint.claims.claim import Claim, Refutation
 from pi_memlint.config.settings import Settings
 from pi_memlint.history.history import History
@@ -123,5 +124,7 @@ def repository_rule(*, id: str = "") -> Callable[[Check[Workspace]], Check[Works
 
 
 def _register(rule: Rule) -> Check[Any]:
-    RULES.append(rule._replace(id=rule.id or rule.check.__name__.replace("_", "-")))
+    name = rule.id or rule.check.__name__.replace("_", "-")
+    assert name in catalog.rule_ids(), f"the rule `{name}` cannot run without a page in rules/"
+    RULES.append(rule._replace(id=name))
     return rule.check

@@ -1,0 +1,82 @@
+"""Reads git's objects, and finds those that hold a word."""
+
+from collections.abc import Collection, Iterable, Iterator, Set
+from functools import lru_cache
+from zlib import crc32
+
+from pi_memlint.cache import Cache
+from pi_memlint.git.repository import Repository
+from pi_memlint.views.layers import MAX_BYTES
+
+_AS_WORDS = bytes(c if c < 128 and (chr(c).isalnum() or c == 95) else 32 for c in range(256))
+_BATCH = 100
+_FEW_WORDS = 16
+"""So many are quicker to look for one by one than a file is to split."""
+_MOST_MISSING = 50
+"""Each missing object may cost a process, so a clone that lacks more is not searched."""
+_SPARE_WORDS = 5000
+
+Holders = dict[int, list[str]]
+"""The ids of the objects that hold each word, by its `checksum`: the cache spells out no word."""
+
+
+class ObjectReader:
+    """Reads and searches the objects of a repository, and notes those that this clone lacks."""
+
+    def __init__(self, repository: Repository, cache: Cache) -> None:
+        self.missing: set[str] = set()
+        self.text_of = lru_cache(maxsize=256)(self._text_of)
+        self._repository = repository
+        self._cache = cache
+
+    def holders_of(self, words: Collection[str], ids: Iterable[str]) -> Holders:
+        """Which of these objects hold each word. A word is letters, digits and `_`, in ASCII."""
+        holders: Holders = {checksum(word): [] for word in words}
+        few = [word.encode() for word in words] if len(words) <= _FEW_WORDS else []
+        self._search(ids, holders, few)
+        return holders
+
+    def indexed_holders_of(self, words: Collection[str], ids: Set[str]) -> Holders:
+        """The same through an index in the cache, which then follows these objects.
+
+        An object in the index is read again only for a word that is new to it.
+        """
+        listed, holders = self._cache.recall("word index") or ("", {})
+        indexed = set(listed.split())
+        gone, added = indexed - ids, set(ids) - indexed
+        if gone:
+            holders = {key: [i for i in found if i in ids] for key, found in holders.items()}
+        new_words = [word for word in words if checksum(word) not in holders]
+        holders |= self.holders_of(new_words, indexed - gone)
+        self._search(added, holders)
+        if new_words or gone or added:
+            latest = dict(list(holders.items())[-len(words) - _SPARE_WORDS :])
+            self._cache.store("word index", (" ".join(ids - self.missing), latest))
+        return dict(holders)
+
+    def _text_of(self, object_id: str) -> str:
+        return b"".join(data for _, data in self._read([object_id])).decode("utf-8-sig", "replace")
+
+    def _search(self, ids: Iterable[str], holders: Holders, few: Collection[bytes] = ()) -> None:
+        """Add these objects to the `holders` of their words, which `few` may spell out."""
+        for object_id, data in self._read(sorted(ids)) if holders else ():
+            if not few or any(word in data for word in few):
+                for key in holders.keys() & map(crc32, set(data.translate(_AS_WORDS).split())):
+                    holders[key].append(object_id)
+
+    def _read(self, ids: list[str]) -> Iterator[tuple[str, bytes]]:
+        repository = self._repository
+        for index, object_id in enumerate(ids):
+            data = None
+            if len(self.missing) < _MOST_MISSING and object_id not in self.missing:
+                if index % _BATCH == 0:
+                    repository.read_ahead(ids[index : index + _BATCH], MAX_BYTES)
+                data = repository.read_object(object_id, MAX_BYTES)
+            if data is None:
+                self.missing.add(object_id)
+            else:
+                yield object_id, data.replace(b"\0", b"")  # So that UTF-16 reads as the rest does.
+
+
+def checksum(word: str) -> int:
+    return crc32(word.encode())
