@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Literal
 
 from pi_memlint.cache import Cache
+from pi_memlint.markdown.document import Document, FoundClaim, freeze, thaw
 from pi_memlint.model import Span
 from pi_memlint.secrets.accepted import has_pragma
 from pi_memlint.secrets.secret import Secret
@@ -16,6 +17,7 @@ from pi_memlint.similar import SubjectIndex
 from pi_memlint.text import Lines, digest
 
 if TYPE_CHECKING:
+    from pi_memlint.markdown.parser import Scan
     from pi_memlint.secrets.rulebook import Rulebook
     from pi_memlint.secrets.scanner import Scanner
 
@@ -33,8 +35,13 @@ class Analyser:
     """Parses and scans texts under one configuration. Each `key` is the digest of its text."""
 
     def __init__(
-        self, cache: Cache, secret_patterns: Mapping[str, str], date_order: str | None
+        self,
+        cache: Cache,
+        secret_patterns: Mapping[str, str],
+        date_order: str | None,
+        find_claims: Callable[[Scan], list[FoundClaim]] = lambda _: [],
     ) -> None:
+        self._find_claims = find_claims
         self.cache = cache
         self.patterns = secret_patterns
         self._patterns_key = digest(repr(secret_patterns))
@@ -76,6 +83,20 @@ class Analyser:
         if not any("pragma" in line for line in pair):
             return False
         return self.cache.get(f"pragma {key} {number}", lambda: has_pragma(*pair))
+
+    def scan(self, text: str, name: str) -> Scan:
+        from pi_memlint.markdown.parser import Scan
+
+        return Scan(text, name, self.date_order)
+
+    def document(self, text: str, key: str, name: str, *, maybe_index: bool) -> Document:
+        def scanned() -> tuple[object, ...]:
+            scan = self.scan(text, name)
+            document = scan.document(maybe_index=maybe_index)
+            return freeze(document._replace(claims=tuple(self._find_claims(scan))))
+
+        known_as = f"document {key} {digest(name)} {self.date_order} {maybe_index}"
+        return thaw(self.cache.get(known_as, scanned))
 
     def hazards(
         self,

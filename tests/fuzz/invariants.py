@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import date
 from itertools import pairwise
 
-from pi_memlint.claims.claim import places_in
+from pi_memlint.claims.claim import find_claims
 from pi_memlint.dates import LifetimeError, find_dates, parse_lifetime
 from pi_memlint.decoding import decode
 from pi_memlint.errors import UserError
@@ -37,7 +37,7 @@ def entries(data):
         assert_in_order(spans, len(text))
     loose = filter(None, (document.title, document.keywords, document.name))
     assert_within(
-        [*loose, *(spans.name for _, spans in places_in(scan)), *(s for _, s in document.pointers)],
+        [*loose, *(name for _, name, _ in find_claims(scan)), *(s for _, s in document.pointers)],
         0,
         len(text),
     )

@@ -1,6 +1,6 @@
 import pytest
 
-from pi_memlint.claims.claim import places_in
+from pi_memlint.claims.claim import find_claims
 from pi_memlint.markdown.parser import Scan
 from pi_memlint.markdown.topic_name import mended_name, name_fault, parse_topic_name
 from samples import parse
@@ -42,8 +42,8 @@ def test_pointers(text, expected):
     ],
 )
 def test_paths_that_are_mentioned(text, expected):
-    places = places_in(Scan(text, "MEMORY.md", None))
-    assert [text[slice(*spans.name)] for kind, spans in places if kind == "Path"] == expected
+    places = find_claims(Scan(text, "MEMORY.md", None))
+    assert [text[slice(*name)] for kind, name, _ in places if kind == "Path"] == expected
 
 
 @pytest.mark.parametrize(

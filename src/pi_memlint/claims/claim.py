@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, ClassVar, Final, NamedTuple, Self
 from pi_memlint.history.code import Code, CodeFile
 from pi_memlint.history.history import History
 from pi_memlint.history.removals import STAGED
+from pi_memlint.markdown.document import FoundClaim
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
 
@@ -182,14 +183,13 @@ def datable_offsets(file: MemoryFile) -> list[int]:
     return [*(claim.start for claim in claims_in(file)), *loose_ends]
 
 
-def places_in(scan: "Scan") -> list[tuple[str, ClaimSpans]]:
-    """The kind and place of each claim that a text states as true today."""
+def find_claims(scan: "Scan") -> list[FoundClaim]:
+    """The claims of every kind that a text states as true today, in its order."""
     found = {(spans, name) for name, kind in KINDS.items() for spans in kind.find(scan)}
-    return [(kind, spans) for spans, kind in sorted(found) if scan.tense.is_current(spans.name)]
+    current = ((kind, spans) for spans, kind in sorted(found) if scan.tense.is_current(spans.name))
+    return [(kind, spans.name, spans.value) for kind, spans in current]
 
 
 def _claims_in(file: MemoryFile) -> list[Claim]:
-    if not (file.is_markdown and file.text):
-        return []
-    found = file.cached("claims", lambda: [(kind, *spans) for kind, spans in places_in(file.scan)])
+    found = file.document.claims
     return [KINDS[kind](file, ClaimSpans(name, value)) for kind, name, value in found]

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Self
 
 from pi_memlint.analysis import Analyser
 from pi_memlint.cache import Cache
-from pi_memlint.claims.claim import datable_offsets
+from pi_memlint.claims.claim import datable_offsets, find_claims
 from pi_memlint.config.files import load_settings
 from pi_memlint.config.settings import Settings
 from pi_memlint.engine.outcomes import (
@@ -262,6 +262,8 @@ class Engine:
 
     def _loader_for(self, settings: Settings) -> Loader:
         if self._loader is None or self._loader.settings.given != settings.given:
-            analyser = Analyser(self.cache, settings.secret_patterns, settings.date_order)
+            analyser = Analyser(
+                self.cache, settings.secret_patterns, settings.date_order, find_claims
+            )
             self._loader = Loader(settings, analyser, self.redactor)
         return self._loader

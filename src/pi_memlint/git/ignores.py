@@ -53,11 +53,12 @@ class Ignores:
         setting, question = self._question(path)
         return self._oracle.answer(setting, question)
 
-    def ask_ahead(self, wanted: Iterable[str]) -> None:
-        """Learn many answers in one exchange, where each would cost a wait."""
+    def rules(self, wanted: Iterable[str]) -> list[IgnoreRule | None]:
+        """The same for many paths in one exchange, where each would cost a wait."""
         questions = list(map(self._question, wanted))
         for setting in ("disk", "exported"):
             self._oracle.learn(setting, [asked for where, asked in questions if where == setting])
+        return [self._oracle.answer(setting, question) for setting, question in questions]
 
     def ignores(self, path: str) -> bool:
         rule = self.rule(path)

@@ -14,6 +14,10 @@ MARKED_DIALECTS = ("piagent", "stamped", "section-signs")
 """Their writers append entries, each of which opens with a marker."""
 
 
+FoundClaim = tuple[str, Span, Span]
+"""The name of a claim's class, and the spans of its name and its value."""
+
+
 class Field(NamedTuple):
     kind: FieldKind
     span: Span
@@ -109,6 +113,8 @@ class Document(NamedTuple):
     """The text of each heading."""
     pointers: tuple[tuple[PointerKind, Span], ...] = ()
     """Link targets and, in a possible index, the other ways of naming a memory file."""
+    claims: tuple[FoundClaim, ...] = ()
+    """As `claims/` found them. `claims_in` makes objects of them."""
     cuts: tuple[Span, ...] = ()
     """The entries as the stored records know them; see `records/format1.py`."""
     loose_ends: tuple[LooseEnd, ...] = ()

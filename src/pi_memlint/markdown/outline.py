@@ -26,8 +26,8 @@ BlockKind = Literal["heading", "item", "paragraph", "html", "code", "quote", "ta
 Ranges = dict[str, list[Any]]
 """Pairs of offsets by what they are: mostly a start and an end.
 
-"blocks" also have a kind and a heading's level. "passages" have their own start, and that of the
-list item around them, or their own again.
+"blocks" also have a kind and a heading's level. "inner" blocks, such as nested items and
+rows, have their own start, and that of the list item around them or else their own again.
 """
 
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH
@@ -40,7 +40,7 @@ _BLOCK_KINDS: dict[str, BlockKind] = {
     "BlockQuote": "quote",
     "Table": "table",
 }
-_NAMES = ("blocks", "passages", "CodeBlock", "Code", "Strikethrough", "Link", "Definition")
+_NAMES = ("blocks", "inner", "CodeBlock", "Code", "Strikethrough", "Link", "Definition")
 _PASSAGE_TAGS = frozenset((*_BLOCK_KINDS, "TableHead", "TableRow"))
 # Editors put wide and no-break spaces after `#` and `-`, and only a line feed ends a line here.
 _AS_SPACE = "\xa0\u3000\r\v\f"
@@ -76,7 +76,7 @@ class Outline:
         self._has_hash_headings = "\n## " in text
         self.blocks = [self._block(*block) for block in found["blocks"]]
         self.headings = [block for block in self.blocks if block.level]
-        self._passages: list[tuple[int, int]] = found["passages"]
+        self._inner: list[tuple[int, int]] = found["inner"]
         self.code_blocks: list[Span] = found["CodeBlock"]
         self.code_spans: list[Span] = found["Code"]
         self.struck = _outermost(found["Strikethrough"])
@@ -86,8 +86,8 @@ class Outline:
     @cached_property
     def passage_starts(self) -> list[int]:
         """The start of the line on which each paragraph, list item, row or other block opens."""
-        starts = {line_start(self.text, start) for start, _ in self._passages}
-        return sorted({0, self.body_start, *starts})
+        starts = {line_start(self.text, start) for start, _ in self._inner}
+        return sorted({0, self.body_start, *(block.start for block in self.blocks), *starts})
 
     def items_around(self, passage_start: int) -> Iterator[int]:
         """The starts of the list items that a passage is nested in, innermost first."""
@@ -96,7 +96,7 @@ class Outline:
 
     @cached_property
     def _item_around(self) -> dict[int, int]:
-        nested = ((start, item) for start, item in self._passages if item != start)
+        nested = ((start, item) for start, item in self._inner if item != start)
         lines = ((line_start(self.text, a), line_start(self.text, b)) for a, b in nested)
         return {start: item for start, item in lines if item < start}
 
@@ -226,7 +226,6 @@ def _collect(body: str) -> Ranges:
         if isinstance(event, str):
             if event == "Rule" and not items:
                 found["blocks"].append((place["start"], place["end"], "rule", 0))
-                found["passages"].append((place["start"], place["start"]))
         elif "Text" in event:
             continue
         elif "End" in event:
@@ -248,11 +247,11 @@ def _note_start(found: Ranges, tag: Any, start: int, end: int, items: list[int |
     name = tag if isinstance(tag, str) else next(iter(tag))
     depth, item = len(items), items[-1] if items else None
     items.append(start if name == "Item" else item)
-    if name in _PASSAGE_TAGS:
-        found["passages"].append((start, start if item is None else item))
     if name in _BLOCK_KINDS and depth == (name == "Item"):
         level = int(tag[name]["level"][1]) if name == "Heading" else 0
         found["blocks"].append((start, end, _BLOCK_KINDS[name], level))
+    elif name in _PASSAGE_TAGS:
+        found["inner"].append((start, start if item is None else item))
     if name in ("CodeBlock", "Strikethrough"):
         found[name].append((start, end))
     elif name in ("Link", "Image") and tag[name]["link_type"] == "Inline":

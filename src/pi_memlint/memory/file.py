@@ -10,7 +10,7 @@ from pi_memlint.analysis import Analyser, HazardName
 from pi_memlint.decoding import Source, decode, read_as_utf8
 from pi_memlint.errors import UnreadableError
 from pi_memlint.git.tree import Blob
-from pi_memlint.markdown.document import Document, Entry, freeze, thaw
+from pi_memlint.markdown.document import Document, Entry
 from pi_memlint.model import REDACTED, Span
 from pi_memlint.patterns import pattern
 from pi_memlint.redaction import Redactor
@@ -192,25 +192,15 @@ class MemoryFile:
 
     @cached_property
     def scan(self) -> "Scan":
-        """Its Markdown, parsed now. Rules take `document`, which the cache keeps."""
-        from pi_memlint.markdown.parser import Scan  # Most commits parse nothing.
-
-        return Scan(self.text, paths.name_of(self.place), self._analyser.date_order)
+        """Its Markdown in full, for a command that edits it. Rules take `document`."""
+        return self._analyser.scan(self.text, paths.name_of(self.place))
 
     @cached_property
     def document(self) -> Document:
         if not self.is_markdown or not self.text:
             return Document()
-        maybe_index = self.role in ("handbook", "index")
-        frozen = self.cached(
-            f"document {maybe_index}", lambda: freeze(self.scan.document(maybe_index=maybe_index))
-        )
-        return thaw(frozen)
-
-    def cached(self, name: str, compute: Callable[[], T]) -> T:
-        """Something read from `scan`, kept between runs. It holds spans, never the text."""
-        inputs = self.key, digest(paths.name_of(self.place)), self._analyser.date_order
-        return self._analyser.cache.get(f"{name} {inputs}", compute)
+        name, maybe_index = paths.name_of(self.place), self.role in ("handbook", "index")
+        return self._analyser.document(self.text, self.key, name, maybe_index=maybe_index)
 
     @property
     def has_entries(self) -> bool:

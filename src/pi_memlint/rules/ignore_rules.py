@@ -64,12 +64,11 @@ def tracked_against_a_rule(content: StoreContent, run: Run) -> Iterator[Problem]
     files = [f for f in content.files if f.tracked and not (f.is_for_git or f.never_shared)]
     if not (files and run.view.ignores):
         return
-    run.view.ignores.ask_ahead(file.path for file in files)
     by_cause: dict[object, list[Problem]] = {}
-    for file in files:
+    for file, rule in zip(files, run.view.ignores.rules(f.path for f in files), strict=True):
         if _is_pis_daily_log(file):
             cause, message = file.daily_folder, _DAILY_LOG
-        elif run.view.is_ignored(file.path) and (rule := run.view.ignores.rule(file.path)):
+        elif rule and rule.ignores:
             message = f"git tracks this file although {run.shown(rule.source)} ignores it"
             cause = repr(rule)
         else:
@@ -108,7 +107,7 @@ def _unignored_private_paths(run: Run, layout: Layout) -> dict[str, bool]:
         may_be_shared = place in layout.personal_files
         if path and not (may_be_shared and (path in view.tracked or path in run.record)):
             private.append(path)
-    view.ignores.ask_ahead(map(probe_for, private))
+    view.ignores.rules(map(probe_for, private))
     return {
         path: view.is_ignored(probe_for(path))
         for path in private

@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 
 from pi_memlint import paths
+from pi_memlint.git.tree import Tree
 from pi_memlint.stores.writers import MARKERS
 from pi_memlint.views.view import View
 
@@ -42,6 +44,11 @@ def paths_with_markers(candidates: Iterable[str]) -> Iterator[str]:
             yield listing[listing.rindex("\0", 0, found) + 1 : end]
 
 
+@lru_cache(maxsize=1)  # A running linter searches one index again and again.
+def _tracked_projects(tree: Tree) -> frozenset[str]:
+    return frozenset(marked_folders(tree))
+
+
 class Search:
     """The project folders of a view: those that git tracks, and those on disk."""
 
@@ -50,7 +57,7 @@ class Search:
         self._is_excluded = is_excluded
         self.cut_short: list[str] = []
         """Trees that git does not ignore and that were too large to search to the end."""
-        found = marked_folders(view.tracked)
+        found = _tracked_projects(view.tracked)
         self.folders = {folder for folder in found if not self._is_in_environment(folder)}
         if view.repository is None:
             self._walk("")
