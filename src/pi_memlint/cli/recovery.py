@@ -50,6 +50,13 @@ def run_restore(options: Namespace) -> int:
         if not draft.base.settings.keep_days:
             raise UserError("no copies are kept, since the configuration says `keep-days = 0`.")
         missing = list(_missing(draft))
+        if failure := engine.kept.failure:
+            if not (options.list and missing):
+                raise UserError(
+                    f"the copies of private notes cannot be updated in {failure}. "
+                    "Nothing was restored, and no copy was deleted."
+                )
+            console.tell(f"pi-memlint: nothing can be restored yet: {failure}.")
         lost = [(c, ns) for c, notes in missing if (ns := [n for n in notes if n.fate == "lost"])]
         if options.list:
             console.show("".join(f"{printable(line)}\n" for line in _listing(draft, missing)))

@@ -27,7 +27,7 @@ from pi_memlint.memory.loader import Loader
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Span
 from pi_memlint.records.baseline import Baseline
-from pi_memlint.records.copies import CopyStore
+from pi_memlint.records.folders import CopyFolders
 from pi_memlint.records.kept_copies import KeptCopies
 from pi_memlint.redaction import Redactor
 from pi_memlint.rules.scopes import Run
@@ -77,9 +77,8 @@ class Engine:
         self.cache = Cache(
             self.state_folder if use_cache and (git_dir or location.is_home) else None
         )
-        self.kept = KeptCopies(
-            CopyStore(self.state_folder, is_dry_run=not stores_copies), self.redactor
-        )
+        folders = CopyFolders(location.root, self.repository)
+        self.kept = KeptCopies(folders, self.redactor, is_dry_run=not stores_copies)
         self.first_seen = FirstSeen(self.state_folder)
         self._config = config
         self._runner = Runner()

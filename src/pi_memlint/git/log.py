@@ -76,9 +76,11 @@ def changes_since(repository: Repository, earlier: Iterable[str], tip: str) -> I
     return _parse(iter(split_paths(repository.run("diff-tree", *options, stdin=pairs))))
 
 
-def added_lines(repository: Repository, tip: str, roots: Collection[str]) -> Iterator[AddedLine]:
+def added_lines(
+    repository: Repository, revisions: Sequence[str], roots: Collection[str]
+) -> Iterator[AddedLine]:
     """Every line that a commit added to a file under `roots`, newest first."""
-    arguments = [*_PATCH, "--topo-order", "--format=%x01%H %ct %cs %as %P", tip]
+    arguments = [*_PATCH, "--topo-order", "--format=%x01%H %ct %cs %as %P", *revisions]
     commit, path, in_header = None, "", False
     with _log(repository, arguments, roots) as output:
         for line in output:

@@ -33,7 +33,7 @@ _FIXED_ENVIRONMENT = {
 }
 
 _SMALLEST_PIPE = 4000
-_FACTS = ("rev-parse", "--absolute-git-dir", "--is-shallow-repository")
+_FACTS = ("rev-parse", "--absolute-git-dir", "--git-common-dir", "--is-shallow-repository")
 VERSION = ("--version",)
 DESCRIBE = (*_FACTS, "--show-toplevel", "-q", "--verify", "HEAD")
 DESCRIBE_BARE = (*_FACTS, "--absolute-git-dir", "-q", "--verify", "HEAD")

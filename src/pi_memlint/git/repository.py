@@ -27,10 +27,19 @@ class Repository:
     """A repository at one moment: it remembers its index and its trees."""
 
     def __init__(
-        self, root: str, git_dir: str, head: str | None, *, shallow: bool, bare: bool = False
+        self,
+        root: str,
+        git_dir: str,
+        common_dir: str,
+        head: str | None,
+        *,
+        shallow: bool,
+        bare: bool,
     ) -> None:
         self.root = root
         self.git_dir = git_dir
+        self.common_dir = common_dir
+        """The git directory that all worktrees share."""
         self.head = head
         self.shallow = shallow
         self.bare = bare
@@ -185,9 +194,15 @@ def find_repository(folder: str) -> Repository | None:
         return None
     if done.returncode not in (0, 1):
         raise UserError(f"git cannot open this repository: {complaint(done.stderr)}")
-    git_dir, shallow, root, commit, *_ = [*os.fsdecode(done.stdout).split("\n"), ""]
+    git_dir, common_dir, shallow, root, commit, *_ = [*os.fsdecode(done.stdout).split("\n"), ""]
+    common_dir = os.path.realpath(os.path.join(folder, common_dir))
     return Repository(
-        os.path.normpath(root), git_dir, commit or None, shallow=shallow == "true", bare=bare
+        os.path.normpath(root),
+        git_dir,
+        common_dir,
+        commit or None,
+        shallow=shallow == "true",
+        bare=bare,
     )
 
 

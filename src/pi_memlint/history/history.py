@@ -262,6 +262,20 @@ class History:
                 texts[path] = source.text if source else ""
         return texts
 
+    def text_on_branches(self, folder: str, *, beyond_head: bool) -> str:
+        """Every line that a commit of any branch added below a folder, each once.
+
+        With `beyond_head`, the commits that HEAD has are left out.
+        """
+        repository, lines = self._repository, set[bytes]()
+        if repository:
+            revisions = ["--full-history", "--branches", "--remotes", "--tags"]
+            if repository.head:
+                revisions.append(f"^{repository.head}" if beyond_head else repository.head)
+            with self.unless_missing("whether a lost note was ever committed"):
+                lines = {added.text for added in log.added_lines(repository, revisions, [folder])}
+        return paths.from_bytes(b"\n".join(lines)).replace("\ufeff", "")
+
     def was_ever_committed(self, path: str, object_id: str | None = None) -> bool:
         """Whether a commit on any ref or in the reflog has the path, or that version of it."""
         options = ["--all", "--reflog", "--full-history", "--max-count=1"]

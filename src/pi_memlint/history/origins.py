@@ -72,10 +72,13 @@ class LineOrigins:
             additions.append(of_title)
         return _oldest(additions)
 
-    def last_written(self, file: MemoryFile, part: Span) -> date | None:
-        """The day on which the newest line of a part was committed. None if one is not yet."""
+    def last_written(
+        self, file: MemoryFile, part: Span, if_uncommitted: date | None = None
+    ) -> date | None:
+        """The day on which the newest line of a part was committed, or None if that is unknown."""
         lines = (match.span() for match in _LINE_OF_TEXT.finditer(file.text, *part))
-        days = [origin and origin.day for origin in (self.of_line(file, line) for line in lines)]
+        origins = (self.of_line(file, line) for line in lines)
+        days = [origin.day if origin else if_uncommitted for origin in origins]
         return max(filter(None, days)) if days and all(days) else None
 
     def _additions_of(self, file: MemoryFile, line: str) -> dict[str, _Addition]:
@@ -89,7 +92,7 @@ class LineOrigins:
         past, found = self._past, dict[bytes, dict[str, _Addition]]()
         if past and self._roots:
             with past.repository.unless_missing("when lines were written"):
-                lines = added_lines(past.repository, past.tip, self._roots)
+                lines = added_lines(past.repository, [past.tip], self._roots)
                 for newer, (commit, path, text) in enumerate(lines):
                     parent = next(iter(commit.parents), None)
                     day = commit.authored if parent or not past.repository.shallow else None

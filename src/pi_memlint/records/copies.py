@@ -6,11 +6,13 @@ been written elsewhere. So two runs at once, or a crash, can leave a stray copy 
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date
+from functools import partial
 from typing import Literal, NamedTuple
 
+from pi_memlint import paths
 from pi_memlint.state import read_if_present, write_private
 from pi_memlint.text import digest, plural
 
@@ -18,7 +20,7 @@ FORMAT = 2
 _WAS_TRACKED = "is_gits"
 """How the stored format spells that field."""
 Fate = Literal["kept", "reworded", "lost"]
-Alarm = Literal["", "lost-notes", "overwritten-memory"]
+Alarm = Literal["", "lost-notes", "overwritten-memory", "removed-worktree"]
 
 
 class KeptNote(NamedTuple):
@@ -50,6 +52,13 @@ class Copy(NamedTuple):
 
     def with_fate(self, *fates: Fate) -> list[KeptNote]:
         return [note for note in self.notes if note.fate in fates]
+
+    def with_paths(self, change: Callable[[str], str]) -> "Copy":
+        path, project, store, local = map(change, (self.path, self.project, self.store, self.local))
+        alarm_at = self.alarm_at and change(self.alarm_at)
+        return self._replace(
+            path=path, project=project, store=store, local=local, alarm_at=alarm_at
+        )
 
 
 Missing = list[tuple[Copy, list[KeptNote]]]
@@ -112,11 +121,11 @@ def has_expired(left_on: str, today: date, keep_days: int) -> bool:
 class CopyStore:
     """The folder of copies. Only its owner can read it."""
 
-    def __init__(self, state_folder: str, *, is_dry_run: bool = False) -> None:
+    def __init__(self, parent: str, *, is_dry_run: bool, format_1_in: str | None = None) -> None:
         """A dry run reads the folder, and holds what it would write or delete in memory."""
-        self.folder = os.path.join(state_folder, "kept")
+        self.folder = os.path.join(parent, "kept")
         self.is_dry_run = is_dry_run
-        self._former = os.path.join(state_folder, "copies")
+        self._former = os.path.join(format_1_in or parent, "copies")
         self._unwritten: dict[str, bytes | None] = {}
         self._index_on_disk: bytes | None = None
         self._index = Index()
@@ -156,6 +165,22 @@ class CopyStore:
         else:
             with suppress(FileNotFoundError):
                 os.unlink(self._at(name))
+
+    def take_over(self, parent: str, project: str = "") -> None:
+        """Move in the copies of another folder, whose paths start at `project`, as strays."""
+        other = CopyStore(parent, is_dry_run=self.is_dry_run)
+        if not os.path.isdir(other.folder):
+            return
+        self.read_index()  # Or a dry run would forget them when it first reads that.
+        for name in other.names():
+            if copy := other.read(name):
+                self.write(copy.with_paths(partial(paths.join, project)))
+                other.delete(name)
+        other.delete("index")
+        if not self.is_dry_run:
+            with suppress(OSError):  # A newer release's copies stay, and so do other files.
+                os.rmdir(other.folder)
+                os.rmdir(parent)
 
     def read_index(self) -> Index:
         data = read_if_present(self._at("index"))

@@ -9,6 +9,7 @@ from pi_memlint.history.history import History
 from pi_memlint.memory.file import FileInfo, MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.records.copies import (
+    Alarm,
     Copy,
     CopyStore,
     GoneNotes,
@@ -46,16 +47,17 @@ class CopyUpdate:
         self._today = current_day()
         self._index = self._store.read_index()
         self._files = dict(self._index.files)
-        self._gone = dict(self._index.gone)
+        self._names = store.names()
+        self._gone = {name: gone for name, gone in self._index.gone.items() if name in self._names}
         self._anywhere = NoteSearch(list(workspace.files.values()))
+        self._lines_on_branches: dict[tuple[str, bool], set[str]] = {}
         self._spent: set[str] = set()
         """The copies that can go, once the index no longer names them."""
 
     def run(
         self, files: dict[str, MemoryFile], states: dict[str, str], secrets: str, *, is_ours: bool
     ) -> None:
-        names = self._store.names()
-        self._gone = {name: facts for name, facts in self._gone.items() if name in names}
+        """Update a checkout's own copies, from its `files` and the `states` that they are in."""
         watched = Counter[str]()
         for known in self._files.values():
             watched[known.store] += known.watched_entries
@@ -64,11 +66,11 @@ class CopyUpdate:
             path: known
             for path, known in self._files.items()
             if (known.state == states[path] if path in states else self._is_unread(path))
-            and (not known.copy or known.copy in names)
+            and (not known.copy or known.copy in self._names)
         }
         changed = {label: file for label, file in files.items() if label not in self._files}
         just_written = NoteSearch(list(changed.values()), is_just_written=True)
-        strays = names - Index(self._files, self._gone).names
+        strays = self._names - Index(self._files, self._gone).names
         former = list(self._take(strays))
         departures = [d for copy in former if (d := self._departure(copy, just_written))]
         if secrets != self._index.secrets:
@@ -81,13 +83,32 @@ class CopyUpdate:
         for copy in departures:
             self._set_aside(copy)
         self._copy(changed, states)
-        self._make_room()
-        index = Index(self._files, self._gone, secrets)
-        self._store.write_index(index)
-        for name in self._spent - index.names:
-            self._store.delete(name)
+        self._finish(secrets)
         for path, _ in self._personal_files():
             self._store.delete_format_1(paths.nfc(path))
+
+    def run_on_orphans(self, secrets: str) -> None:
+        """Update the copies of removed worktrees. A note is lost unless this checkout has it."""
+        for copy in list(self._take(self._names - self._gone.keys())):
+            notes = copy.notes
+            if not copy.left_on:
+                left = classify_missing(notes, NoteSearch([]), self._anywhere, is_file_gone=True)
+                notes = self._on_no_branch(copy, left)
+            is_loud = copy.alarm if copy.left_on else copy.is_watched
+            alarm: Alarm = "removed-worktree" if is_loud else ""
+            self._set_aside(copy._replace(notes=notes, alarm=alarm, alarm_at=copy.store))
+        if secrets != self._index.secrets:
+            self._mask_again()
+        self._settle_alarms([])
+        self._finish(secrets)
+
+    def _finish(self, secrets: str) -> None:
+        self._make_room()
+        index = Index(self._files, self._gone, secrets)
+        if index != self._index:
+            self._store.write_index(index)
+        for name in self._spent - index.names:
+            self._store.delete(name)
 
     def _is_unread(self, path: str) -> bool:
         """Whether a file is still there, though excluded or unreadable, and so has lost nothing."""
@@ -127,9 +148,27 @@ class CopyUpdate:
         if left and (copy.alarm or self._was_replaced_by_git(copy, file, left)):
             missing = [n._replace(fate="lost") for n in left if not self._anywhere.has_text(n)]
             copy, left = copy._replace(alarm="overwritten-memory", alarm_at=copy.path), missing
+        left = self._on_no_branch(copy, left)
         gone = {note.text for note in left}
         stayed = [note for note in copy.notes if note.text not in gone]
         return copy._replace(notes=left + stayed) if left else None
+
+    def _on_no_branch(self, copy: Copy, left: list[KeptNote]) -> list[KeptNote]:
+        """Those of the notes that no branch holds. A commit may have been made with no check."""
+        if not any(note.fate == "lost" for note in left):
+            return left
+        # A file that is private here is worth restoring even if HEAD's past has it, as after
+        # `unshare`.
+        view = self._workspace.view
+        is_private = copy.path not in view.tracked and (
+            view.has(copy.path) or view.is_ignored(copy.path)
+        )
+        folder = copy.store if paths.is_within(copy.path, copy.store) else copy.path
+        if (folder, is_private) not in self._lines_on_branches:
+            text = self._history.text_on_branches(folder, beyond_head=is_private)
+            self._lines_on_branches[folder, is_private] = lines_of(self._redactor.mask(text))
+        held = self._lines_on_branches[folder, is_private]
+        return [note for note in left if not held.issuperset(lines_of(note.text))]
 
     def _was_replaced_by_git(
         self, copy: Copy, file: MemoryFile | None, left: list[KeptNote]
@@ -177,14 +216,7 @@ class CopyUpdate:
     def _masked(self, copy: Copy) -> Copy:
         mask = self._redactor.mask
         notes = [KeptNote(mask(note.title), mask(note.text), note.fate) for note in copy.notes]
-        return self._with_masked_paths(copy._replace(notes=notes))
-
-    def _with_masked_paths(self, copy: Copy) -> Copy:
-        mask = self._redactor.mask
-        path, project, store, local = map(mask, (copy.path, copy.project, copy.store, copy.local))
-        return copy._replace(
-            path=path, project=project, store=store, local=local, alarm_at=mask(copy.alarm_at)
-        )
+        return copy._replace(notes=notes).with_paths(mask)
 
     def _set_aside(self, copy: Copy) -> None:
         if notes := copy.with_fate("lost", "reworded"):
@@ -208,7 +240,9 @@ class CopyUpdate:
                 copy = copy_of(file, is_shared=file.path in record, committed=text)
                 entries = len(file.entries) if copy.is_watched else 0
                 name, size = (
-                    self._store.write(self._with_masked_paths(copy)) if copy.notes else ("", 0)
+                    self._store.write(copy.with_paths(self._redactor.mask))
+                    if copy.notes
+                    else ("", 0)
                 )
                 room -= size
             store = self._redactor.mask(file.store.roots[0]) if file.store else ""

@@ -7,13 +7,15 @@ their own, which lasts `keep-days` whatever is written there next.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from datetime import date
 
 from pi_memlint.analysis import Analyser
 from pi_memlint.history.history import History
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
-from pi_memlint.records.copies import Copy, CopyStore, Index, has_expired
+from pi_memlint.records.copies import Copy, CopyStore, has_expired
+from pi_memlint.records.folders import CopyFolders
 from pi_memlint.records.keeping import CopyUpdate
 from pi_memlint.redaction import Redactor
 from pi_memlint.state import current_day
@@ -21,11 +23,15 @@ from pi_memlint.text import digest
 
 
 class KeptCopies:
-    """The copies of one location's private notes."""
+    """The copies of one checkout's private notes, and those that removed worktrees left."""
 
-    def __init__(self, store: CopyStore, redactor: Redactor) -> None:
-        self.store = store
+    def __init__(self, folders: CopyFolders, redactor: Redactor, *, is_dry_run: bool) -> None:
+        self.failure: str | None = None
+        """Why the last update could not be stored."""
+        self._folders = folders
         self._redactor = redactor
+        self._is_dry_run = is_dry_run
+        self._open(is_dry_run=is_dry_run)
 
     def update(
         self, workspace: Workspace, history: History, analyser: Analyser, *, is_ours: bool = False
@@ -34,26 +40,20 @@ class KeptCopies:
 
         With `is_ours`, pi-memlint has just made the changes itself, so none is an accident.
         """
+        if self.failure:
+            self.failure = None
+            self._open(is_dry_run=self._is_dry_run)
         try:
-            if not workspace.settings.keep_days:
-                self.store.delete_all()
-                return []
-            files, staged = _by_label(workspace, self._redactor.mask), history.staged_paths
-            states = {
-                label: f"{file.derived(_state)} staged"
-                if file.path in staged
-                else file.derived(_state)
-                for label, file in files.items()
-            }
-            index, secrets = self.store.read_index(), _mark_of_secrets(workspace)
-            if not self._is_current(index, states, secrets, workspace):
-                update = CopyUpdate(self.store, self._redactor, workspace, history, analyser)
-                update.run(files, states, secrets, is_ours=is_ours)
+            self._update(workspace, history, analyser, is_ours=is_ours)
         except OSError as error:
+            self.failure = f"{self._own.folder}: {error.strerror}"
+            # A full disk is what empties a file, so the loss is still worked out, in memory.
+            self._open(is_dry_run=True)
+            with suppress(OSError):
+                self._update(workspace, history, analyser, is_ours=is_ours)
             has_any = any(file.store and not file.tracked for file in workspace.files.values())
-            cause = f"{self.store.folder}: {error.strerror}"
-            return [f"no copy of private notes can be kept in {cause}."] if has_any else []
-        left_out = self.store.read_index().left_out
+            return [f"no copy of private notes can be kept in {self.failure}."] if has_any else []
+        left_out = self._own.read_index().left_out
         return (
             [f"{left_out:,} private files are past the limit for kept copies."] if left_out else []
         )
@@ -61,41 +61,76 @@ class KeptCopies:
     def gone(self, today: date, keep_days: int, *, alarms: Collection[str] = ()) -> Iterator[Copy]:
         """The copies of notes that have left their files, oldest first; or those with `alarms`."""
         try:
-            listed = self.store.read_index().gone
+            listed = [
+                (notes, name, store)
+                for store in self._stores
+                for name, notes in store.read_index().gone.items()
+            ]
         except OSError:
             return
-        for name, (day, _, alarm) in sorted(listed.items(), key=lambda item: item[1].left_on):
+        for (day, _, alarm), name, store in sorted(listed, key=lambda row: row[0].left_on):
             is_wanted = (not alarms or alarm in alarms) and not has_expired(day, today, keep_days)
-            if is_wanted and (copy := self.store.read(name)):
+            if is_wanted and (copy := store.read(name)):
                 yield copy
 
     def file_count(self) -> int:
         """How many files have a current copy."""
-        return sum(bool(file.copy) for file in self.store.read_index().files.values())
+        return sum(bool(file.copy) for file in self._own.read_index().files.values())
 
     def dismiss(self, covers: Callable[[str], bool]) -> None:
         """Delete the copies of all that is gone from the paths that `covers` accepts."""
-        index = self.store.read_index()
-        gone = dict(index.gone)
-        for name in list(gone):
-            if (copy := self.store.read(name)) is None or covers(copy.path):
-                self.store.delete(name)
-                del gone[name]
-        if gone != index.gone:
-            self.store.write_index(index._replace(gone=gone))
+        for store in self._stores:
+            index = store.read_index()
+            gone = dict(index.gone)
+            for name in list(gone):
+                if (copy := store.read(name)) is None or covers(copy.path):
+                    store.delete(name)
+                    del gone[name]
+            if gone != index.gone:
+                store.write_index(index._replace(gone=gone))
 
-    def _is_current(
-        self, index: Index, states: dict[str, str], secrets: str, workspace: Workspace
-    ) -> bool:
+    def _open(self, *, is_dry_run: bool) -> None:
+        own, orphans = self._folders.own, self._folders.orphans
+        self._own = CopyStore(own, is_dry_run=is_dry_run, format_1_in=self._folders.state)
+        self._orphans = CopyStore(orphans, is_dry_run=is_dry_run) if orphans else None
+        self._stores = list(filter(None, (self._own, self._orphans)))
+
+    def _update(
+        self, workspace: Workspace, history: History, analyser: Analyser, *, is_ours: bool
+    ) -> None:
+        for folder, project in self._folders.former(layout.folder for layout in workspace.layouts):
+            self._own.take_over(folder, project)
+        if self._orphans:
+            for folder in self._folders.of_removed_worktrees():
+                self._orphans.take_over(folder)
+        if not workspace.settings.keep_days:
+            for store in self._stores:
+                store.delete_all()
+            return
+        files, staged = _by_label(workspace, self._redactor.mask), history.staged_paths
+        states = {
+            label: f"{file.derived(_state)} staged" if file.path in staged else file.derived(_state)
+            for label, file in files.items()
+        }
+        secrets = _mark_of_secrets(workspace)
+        if not self._is_current(states, secrets, workspace):
+            update = CopyUpdate(self._own, self._redactor, workspace, history, analyser)
+            update.run(files, states, secrets, is_ours=is_ours)
+        if self._orphans and self._orphans.names():
+            update = CopyUpdate(self._orphans, self._redactor, workspace, history, analyser)
+            update.run_on_orphans(secrets)
+
+    def _is_current(self, states: dict[str, str], secrets: str, workspace: Workspace) -> bool:
+        index = self._own.read_index()
         files, gone = index.files, index.gone
         today, keep_days = current_day(), workspace.settings.keep_days
         return (
             all(path in files and files[path].state == state for path, state in states.items())
             and all(map(workspace.view.kind, files.keys() - states.keys()))
             and (secrets == index.secrets or not (files or gone))
-            and self.store.names() == index.names
+            and self._own.names() == index.names
             and not any(has_expired(notes.left_on, today, keep_days) for notes in gone.values())
-            and not self.store.has_format_1
+            and not self._own.has_format_1
         )
 
 

@@ -29,15 +29,21 @@ def lost_notes(workspace: Workspace, run: Run) -> Iterator[Problem]:
     for path, losses in _losses(workspace, run, "lost-notes").items():
         subject = "file" if path == losses[0][0].path else "store"
         fate = "has lost" if run.view.has(path) else "is gone, and with it"
-        titles = [f'"{note.title}"' for _, notes in losses for note in notes if note.title]
-        named = ", ".join(titles[:3]) + (", …" if titles[3:] else "")
-        yield Problem(
-            path,
-            f"this private {subject} {fate} {count_of(losses)}: {named}",
-            "Run `pi-memlint restore` to get them back, or `pi-memlint restore --dismiss` if "
-            "they were meant to go.",
-            agent_help="Run `pi-memlint restore` to get them back, unless they were meant to go.",
-        )
+        yield _loss(path, f"this private {subject} {fate}", losses)
+    for path, losses in _losses(workspace, run, "removed-worktree").items():
+        yield _loss(path, "a worktree was removed, and with its private copy of this store", losses)
+
+
+def _loss(path: str, what_happened: str, losses: Missing) -> Problem:
+    titles = [f'"{note.title}"' for _, notes in losses for note in notes if note.title]
+    named = ", ".join(titles[:3]) + (", …" if titles[3:] else "")
+    return Problem(
+        path,
+        f"{what_happened} {count_of(losses)}: {named}",
+        "Run `pi-memlint restore` to get them back, or `pi-memlint restore --dismiss` if "
+        "they were meant to go.",
+        agent_help="Run `pi-memlint restore` to get them back, unless they were meant to go.",
+    )
 
 
 def _losses(workspace: Workspace, run: Run, alarm: str) -> dict[str, Missing]:
