@@ -87,6 +87,12 @@ def merged(spans: Iterable[Span]) -> list[Span]:
     return joined
 
 
+def complement(spans: Iterable[Span], length: int) -> list[Span]:
+    """What lies before, between and after sorted, disjoint `spans`. Some of it may be empty."""
+    edges = [0, *(edge for span in spans for edge in span), length]
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
 def replace_spans(text: str, spans: Iterable[Span], mark: str, within: Span | None = None) -> str:
     """The text, or the part `within`, with `mark` in place of each of the sorted spans."""
     position, limit = within or (0, len(text))

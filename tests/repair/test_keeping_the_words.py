@@ -17,6 +17,11 @@ CLAUDE = ".claude/memory"
         ("- TTL: 30d, or until the audit ends", "- TTL: 6mo, or until the audit ends"),
         ("- TTL: 30 days after the release", "- TTL: 6mo after the release"),
         ("- 有效期：30天，或审计结束", "- 有效期：6mo，或审计结束"),
+        ("- Valid-until: the vendor ships", "- Valid-until: 2026-12-15, or the vendor ships"),
+        ("- TTL: until 2.0 is out", "- TTL: 6mo, or until 2.0 is out"),
+        ("- 有效期：审计结束", "- 有效期：6mo，或审计结束"),
+        ("- TTL: 5m after launch", "- TTL: 6mo after launch"),
+        ("- TTL: 30x", "- TTL: 6mo\n"),
         ("- TTL: 5m (ask Lan)", "- TTL: 6mo (ask Lan)"),
         ("- Expires: 2026-02-01 unless renewed", "- Expires: 2026-12-15 unless renewed"),
         ("\nThe session cache:\n\n- TTL: 7 days", "The session cache:\n\n- TTL: 7 days"),
@@ -98,3 +103,21 @@ def test_the_next_command_deletes_what_a_killed_one_left(piagent):
     piagent.write(f".git/pi-memlint/{name}.beside", str(piagent.root / f"{name}.tmp"))
     piagent.findings()
     assert list(piagent.root.rglob(".pi-memlint-*")) == [piagent.root / live]
+
+
+def test_an_entry_is_dated_by_its_newest_line(repo):
+    repo.write(HANDBOOK, "# Memory\n\n## Import\n\n- It is slow.\n\n## Export\n\n- It is CSV.\n")
+    repo.commit("2026-01-06")
+    repo.write(HANDBOOK, repo.read(HANDBOOK).replace("is slow", "streams"))
+    repo.commit("2026-05-20")
+    repo.run("fix")
+    title, importing, exporting = repo.read(HANDBOOK).split("\n## ")
+    assert "2026-01-06" in title and "2026-05-20" in importing and "2026" not in exporting
+
+
+def test_the_advice_after_holding_a_whole_file_works(repo):
+    for name in ("build", "salary"):
+        repo.write(f"{CLAUDE}/{name}.md", f"---\nname: {name}\n---\n\n{sentence(name)}\n")
+    said = repo.run("share", CLAUDE, "--yes", "--hold", f"{CLAUDE}/salary.md:1").stderr
+    assert repo.spawn("sh", "-c", said.partition("To commit it: ")[2].split("\n")[0]).status == 0
+    assert "build.md" in repo.git("ls-files") and "salary" not in repo.git("ls-files")

@@ -42,7 +42,7 @@ def staging_advice(draft: Draft, also: Iterable[str] = ()) -> list[str]:
         if view.repository
         and not paths.is_absolute(path)
         and not view.is_hidden_from_git(path)
-        and (view.kind(path) or path in view.tracked)
+        and (view.kind(path) or path in draft.base.view.tracked)
     ]
     if not visible:
         return []

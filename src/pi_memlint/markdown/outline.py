@@ -20,6 +20,7 @@ _FRONT_MATTER_START = pattern(
 _FRONT_MATTER_END = pattern(r"^(?:---|\+\+\+|\.\.\.)[ \t]*$\n?", re.MULTILINE)
 _UNDERLINED_TITLE = pattern(r"[^\n:：]{0,80}[^\s.。!?:：][ \t]*+\n[ \t]*+-++")
 _BLANK_LINE = pattern(r"\n[ \t]*+\n")
+_DEFINITION = pattern(r"(?m)^ {0,3}\[([^\[\]\n]++)\]:[ \t]*+\n?[ \t]*+\S.*(?:\n[ \t]++[^\s\[].*)*")
 _TARGET = pattern(r"\s*+(?:<([^<>\n]*+)>|(\S++))")
 
 BlockKind = Literal["heading", "item", "paragraph", "html", "code", "quote", "table", "rule"]
@@ -118,6 +119,12 @@ class Outline:
                 lead = trimmed(text, start, block.end) if is_lead else None
         return found
 
+    @cached_property
+    def definitions(self) -> dict[str, Span]:
+        """Each link definition and footnote by its label. Of two, the first counts."""
+        found = reversed(list(_DEFINITION.finditer(self.text, self.body_start)))
+        return {link_label(m[1]): m.span() for m in found if not self.in_code(m.start(1))}
+
     def has_any(self, words: Iterable[str]) -> bool:
         """Whether the text has one of these words, in any ASCII case. A pattern is far slower."""
         return any(map(self._lowered.__contains__, map(str.encode, words)))
@@ -179,6 +186,11 @@ class Outline:
         opens_line = not self.text[line_start(self.text, start) : start].strip()
         starts = self._fresh_starts
         return opens_line and bisect_left(starts, start + 1) == bisect_left(starts, close)
+
+
+def link_label(written: str) -> str:
+    """A reference link's label as Markdown compares it."""
+    return " ".join(written.casefold().split())
 
 
 def _front_matter_end(text: str) -> int:

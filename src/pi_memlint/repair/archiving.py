@@ -10,13 +10,14 @@ from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import REDACTED, Edit
-from pi_memlint.repair.cuts import Cutter, with_spacing
+from pi_memlint.repair.context import Context
+from pi_memlint.repair.cuts import with_spacing
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.fixing import tidy_indexes
 from pi_memlint.repair.naming import free_paths
 from pi_memlint.repair.visibility import require_hidden
 from pi_memlint.stores.layout import CURRENT
-from pi_memlint.text import count_lines, line_end, plural
+from pi_memlint.text import complement, count_lines, line_end, plural
 
 
 def archive(draft: Draft, file: MemoryFile, entry: Entry) -> list[str]:
@@ -56,14 +57,17 @@ def move_entries(
     target = next(name for name in names if name not in view.tracked)
     draft.require_known_encoding(file.path)
     end, source = len(draft.source(target).text), draft.source(file.path)
-    spans = [(entry.start, line_end(file.text, entry.end)) for entry in entries]
-    if not subfolder:  # They stay in use, and so need what gives them their meaning.
-        cutter = Cutter(file)
-        leads = (lead for entry in entries for lead in cutter.leads_of(entry))
-        spans = [*sorted({*spans, *leads}), *cutter.definitions_for(entries)]
+    spans = sorted((entry.start, line_end(file.text, entry.end)) for entry in entries)
+    context = Context(file)
+    staying = complement(spans, len(file.text))
+    left_behind = "".join(f"\n{file.raw(span)}\n" for span in context.definitions_for(staying))
+    spans = context.with_leads(spans)
+    spans += context.definitions_for(spans)
     text = "\n\n".join(source.original(span).replace("\r\n", "\n") for span in spans)
     title = "" if end else f"# {'Archive of' if subfolder else 'Held back from'} {file.name}\n"
     removals = [Edit(file.path, with_spacing(file.text, entry.span), "") for entry in entries]
+    if left_behind:
+        removals.append(Edit(file.path, (len(file.text),) * 2, left_behind))
     addition = Edit(target, (end, end), f"{title}\n{heading}{text}\n")
     _finish(draft, file, target, [addition, *removals], end)
     return target

@@ -7,7 +7,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from datetime import date
-from functools import cached_property
 
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import MARKED_DIALECTS, Entry
@@ -16,13 +15,15 @@ from pi_memlint.memory.entries import category, entry_date
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
 from pi_memlint.patterns import any_form, pattern
-from pi_memlint.text import containing, count_lines, line_end
+from pi_memlint.repair.context import Context
+from pi_memlint.text import complement, containing, count_lines, line_end, merged
 
 _BETWEEN_ENTRIES, _BETWEEN_BLOCKS, _BETWEEN_LINES = 0, 7, 8
 _SEPARATOR_AFTER = pattern(r"\s*?^§[ \t]*+(?:\n|\Z)", re.MULTILINE)
 _BLANK_TO_THE_END = pattern(r"\s*+\Z")
 _BLANK_LINES = pattern(r"(?:[ \t]*+\n)*+")
-_DEFINITION = pattern(r"(?m)^(\[[^\]\n^]++\]): \S.*")
+_GAP = 2
+"""A line end and a blank line."""
 _LEAST_FILL = 4
 """A better boundary is passed over if it would fill less than a quarter of a part."""
 
@@ -35,6 +36,7 @@ _DECISION = pattern(r"(?i)\bdecisions?\b|决策|决定|" + any_form("quyết đ�
 
 class Cutter:
     def __init__(self, file: MemoryFile) -> None:
+        self.context = Context(file)
         self._file = file
         self._outline = file.scan.outline
         self._headings = self._outline.headings
@@ -44,15 +46,22 @@ class Cutter:
 
     def chunks(self, first_lines: int, max_lines: int, max_bytes: int | None) -> list[Span]:
         """Spans that together cover the text. The first has a limit of its own."""
-        text, chunks, start = self._file.text, [], 0
-        last = len(text.rstrip())
-        while start < len(text):
-            reach = self._reach(start, max_lines if start else first_lines, max_bytes)
-            end = reach if reach >= last else self._best_cut(start, reach)
-            end = end if end < last else len(text)
+        chunks, start = [], 0
+        while start < len(self._file.text):
+            room = lines = max_lines if start else first_lines
+            end = self._end_of_chunk(start, lines, max_bytes)
+            while lines > 1 and self.height([(start, end)]) - _GAP > room:
+                lines -= 1
+                end = self._end_of_chunk(start, lines, max_bytes)
             chunks.append((start, end))
             start = end
         return chunks
+
+    def height(self, parts: Sequence[Span]) -> int:
+        """The lines that these take with their leads and link definitions, all set apart."""
+        spans = self.context.with_leads(parts)
+        spans += self.context.definitions_for(spans)
+        return sum(self._file.text.count("\n", *span) + _GAP for span in spans)
 
     def heading_over(self, offset: int) -> Block | None:
         """The heading that the text at `offset` stands under, or begins with."""
@@ -60,26 +69,10 @@ class Cutter:
         heading = self._headings[index] if index >= 0 else None
         return heading if heading != self._outline.title else None
 
-    def leads_of(self, entry: Entry) -> list[Span]:
-        """The heading and the introducing line without which a bullet or paragraph means little."""
-        if entry.dialect not in ("bullet", "paragraph"):
-            return []
-        heading = self.heading_over(entry.start)
-        leads = [heading and (heading.start, heading.end), self._outline.introduction(entry.start)]
-        return list(filter(None, leads))
-
-    def definitions_for(self, entries: Sequence[Entry]) -> list[Span]:
-        """The link definitions elsewhere in the file that these entries use."""
-        text = (
-            "\n".join(self._file.raw(entry.span) for entry in entries) if self._definitions else ""
-        )
-        return [
-            span for label, span in self._definitions if label in text and f"{label}:" not in text
-        ]
-
-    @cached_property
-    def _definitions(self) -> list[tuple[str, Span]]:
-        return [(match[1], match.span()) for match in _DEFINITION.finditer(self._file.text)]
+    def _end_of_chunk(self, start: int, max_lines: int, max_bytes: int | None) -> int:
+        reach, last = self._reach(start, max_lines, max_bytes), len(self._file.text.rstrip())
+        end = reach if reach >= last else self._best_cut(start, reach)
+        return end if end < last else len(self._file.text)
 
     def _reach(self, start: int, max_lines: int, max_bytes: int | None) -> int:
         text, end, size = self._file.text, start, 0
@@ -169,28 +162,33 @@ def entries_to_move(
         place = entry.start if entry.dialect in MARKED_DIALECTS else -entry.start
         return standing, entry_date(entry, today) or date.min, place
 
-    excess, chosen = count_lines(file.text) - lines, []
-    for entry in sorted(file.entries, key=rank):
-        if excess > 0 and _height(file, entry.span) <= room - 2:
-            chosen.append(entry)
-            excess -= file.text.count("\n", *with_spacing(file.text, entry.span))
-    if excess > 0:
-        return []
+    chosen: list[Entry] = []
+    waiting = iter(sorted(file.entries, key=rank))
+    excess = count_lines(file.text) - lines
+    while excess > 0:
+        for entry in waiting:
+            if not cutter.context.leads_others(entry) and cutter.height([entry.span]) <= room:
+                chosen.append(entry)
+                excess -= file.text.count("\n", *with_spacing(file.text, entry.span))
+            if excess <= 0:
+                break
+        else:
+            return []
+        excess = _lines_left(file, cutter, chosen) - lines
     groups: list[list[Entry]] = []
-    used, above = room, list[Span]()
     for entry in sorted(chosen):
-        leads, height = cutter.leads_of(entry), _height(file, entry.span)
-        height += 2 * len(cutter.definitions_for([entry]))
-        if used + height + 2 * len(leads) * (leads != above) > room:
+        if not groups or cutter.height([e.span for e in (*groups[-1], entry)]) > room:
             groups.append([])
-            used, above = 0, []
         groups[-1].append(entry)
-        used, above = used + height + 2 * len(leads) * (leads != above), leads
     return groups
 
 
-def _height(file: MemoryFile, span: Span) -> int:
-    return file.text.count("\n", *span) + 2
+def _lines_left(file: MemoryFile, cutter: Cutter, moved: Sequence[Entry]) -> int:
+    """The lines of the file without these entries, but with the link definitions that it needs."""
+    taken = merged(with_spacing(file.text, entry.span) for entry in moved)
+    kept = complement(taken, len(file.text))
+    added = sum(file.text.count("\n", *s) + _GAP for s in cutter.context.definitions_for(kept))
+    return count_lines("".join(map(file.raw, kept))) + added
 
 
 def with_spacing(text: str, span: Span) -> Span:

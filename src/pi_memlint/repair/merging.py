@@ -1,25 +1,26 @@
 """Makes one file of several that overlap."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from pi_memlint import paths
 from pi_memlint.edits.indexes import link_target, moved_links
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import MARKED_DIALECTS
+from pi_memlint.markdown.outline import Block
 from pi_memlint.markdown.topic_name import MAX_KEYWORDS, parse_topic_name
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Edit, Rename, Span
 from pi_memlint.patterns import pattern
 from pi_memlint.records.format1 import part_spans
 from pi_memlint.repair.archiving import move_file
+from pi_memlint.repair.context import Context
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.fixing import can_rename, tidy_indexes, with_links_mended
 from pi_memlint.stores.layout import AGEING
 from pi_memlint.text import count_lines, overlapping, plural
 
 _KEYWORD = pattern(r"[^\s`,，、]+")
-_HEADING = pattern(r"#{1,6} .*")
+_HEADING = pattern(r"(#{1,6}) ")
 _FILE_WIDE = "<!-- pi-memlint: ignore-file"
 """Such a comment is left behind, or it would silence the whole target."""
 
@@ -33,6 +34,7 @@ def merge(draft: Draft, sources: Sequence[MemoryFile], target: MemoryFile) -> li
     for path in (source.path for source in sources):
         _redirect_links(draft, draft.workspace.files[path], target)
         source, before = draft.workspace.files[path], draft.workspace.files[target.path]
+        _require_same_definitions(draft, source, before)
         draft.apply(_additions(source, before), keeps_review=False)
         grown = draft.workspace.files[target.path]
         mended = moved_links(draft.workspace.view, grown, source.place, len(before.text))
@@ -80,6 +82,16 @@ def _require_mergeable(draft: Draft, source: MemoryFile, target: MemoryFile) -> 
         raise UserError(f"{names[0]} is the handbook, which has to stay; merge into it instead.")
 
 
+def _require_same_definitions(draft: Draft, source: MemoryFile, target: MemoryFile) -> None:
+    """In one file a label has one meaning, so the source's links would change their targets."""
+    theirs, ours = source.scan.outline.definitions, target.scan.outline.definitions
+    for label in sorted(theirs.keys() & ours.keys()):
+        one, other = source.raw(theirs[label]), target.raw(ours[label])
+        if one.partition("]:")[2].split() != other.partition("]:")[2].split():
+            names = " and ".join(draft.run.shown(file.path) for file in (source, target))
+            raise UserError(f"{names} define [{label}] differently. Rename it in one of them.")
+
+
 def _redirect_links(draft: Draft, source: MemoryFile, target: MemoryFile) -> None:
     """Point the notes that link to the source at the target. An index loses its row instead."""
     content = draft.workspace.store_with(source)
@@ -102,27 +114,31 @@ def _redirect_links(draft: Draft, source: MemoryFile, target: MemoryFile) -> Non
 
 
 def _additions(source: MemoryFile, target: MemoryFile) -> list[Edit]:
-    """What the target lacks. A part is known only if the target has it under the same heading."""
-    known: dict[str, set[str]] = defaultdict(set)
-    for heading, span in _under_headings(target, _parts(target, ())):
-        known[heading].update(map(str.strip, target.raw(span).split("\n")))
+    """What the target lacks. It has a part only if it has it under the same headings and lead."""
+    theirs, ours = Context(source), Context(target)
+    known = {_meaning(target, ours, span) for span in _parts(target, ())}
     document = source.document
     headers = filter(None, (document.title, target.document.keywords and document.keywords))
-    body, end, lead = _front_matter(source), None, None
-    for heading, span in _under_headings(source, _parts(source, sorted(headers))):
-        text = source.raw(span)
-        if _HEADING.fullmatch(text):
-            lead = span
-        if known[heading].issuperset(map(str.strip, text.split("\n"))) or _FILE_WIDE in text:
-            continue
-        for part in dict.fromkeys(filter(None, (lead, span))):
-            gap = source.raw((end, part[0])) if end is not None else ""
-            body += (gap if gap and gap.strip() in ("", "§") else "\n\n") + source.raw(part)
-            end, lead = part[1], None
-    last = len(target.text.rstrip("\n"))
-    return (
-        [Edit(target.path, (last, last), f"\n\n{_opening(source, target)}{body}")] if body else []
-    )
+    new = [
+        span
+        for span in _parts(source, sorted(headers))
+        if _meaning(source, theirs, span) not in known and _FILE_WIDE not in source.raw(span)
+    ]
+    body, end = _front_matter(source), None
+    for part in theirs.with_leads(new):
+        gap = source.raw((end, part[0])) if end is not None else ""
+        body += (gap if gap and gap.strip() in ("", "§") else "\n\n") + source.raw(part)
+        end = part[1]
+    if not body:
+        return []
+    last, opening = len(target.text.rstrip("\n")), _opening(source, target, ours.open_at_end, body)
+    return [Edit(target.path, (last, last), f"\n\n{opening}{body}")]
+
+
+def _meaning(file: MemoryFile, context: Context, part: Span) -> tuple[str, ...]:
+    """A part's words after those of its leads, whatever the level of a heading."""
+    texts = map(file.raw, (*context.leads(part[0]), part))
+    return tuple("\n".join(map(str.rstrip, text.strip("# ").split("\n"))) for text in texts)
 
 
 def _front_matter(source: MemoryFile) -> str:
@@ -145,24 +161,21 @@ def _parts(file: MemoryFile, headers: Sequence[Span]) -> Iterator[Span]:
     return (span for span in spans if not overlapping(headers, *span))
 
 
-def _under_headings(file: MemoryFile, parts: Iterable[Span]) -> Iterator[tuple[str, Span]]:
-    """Each part after its heading, which is empty under the title and for an entry with its own."""
-    heading = ""
-    for span in parts:
-        text = file.raw(span)
-        if _HEADING.fullmatch(text):
-            heading = "" if text.startswith("# ") else text.strip("# ")
-        yield "" if text.startswith("#") and "\n" in text else heading, span
+def _opening(source: MemoryFile, target: MemoryFile, leads: Sequence[Block], body: str) -> str:
+    """The line above the `body` that comes from the source, which ends the target's last `leads`.
 
-
-def _opening(source: MemoryFile, target: MemoryFile) -> str:
-    """The line above what comes from the source. It must not change how the target is read."""
+    Where a comment will do it is one, since a heading may change how the target is cut up.
+    """
     title = source.raw(source.document.title or source.document.name or (0, 0))
     title = title or paths.stem_of(source.name)
     dialects = {entry.dialect for entry in target.entries}
-    if source.entries[1:] or dialects & {"bullet", "paragraph", "section-signs"}:
+    level = leads[0].level if leads and leads[0].level else 3 if "piagent" in dialects else 2
+    heading = _HEADING.match(body.lstrip("\n"))
+    stands_free = not leads or (heading and len(heading[1]) <= level)
+    has_loose_entries = dialects & {"bullet", "paragraph", "section-signs"}
+    if stands_free and (source.entries[1:] or has_loose_entries):
         return f"<!-- # {title.replace('--', '-')} -->"
-    return f"{'###' if 'piagent' in dialects else '##'} {title}"
+    return f"{'#' * level} {title}"
 
 
 def _joined_keywords(source: MemoryFile, target: MemoryFile) -> list[Edit]:

@@ -4,7 +4,7 @@ from datetime import date
 
 from pi_memlint.claims.claim import datable_offsets
 from pi_memlint.dates import NEVER, Lifetime, LifetimeError, parse_lifetime
-from pi_memlint.edits.fields import add_field, date_file, lacks_room
+from pi_memlint.edits.fields import add_field, date_file, lacks_room, language_of
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import Entry, Field
 from pi_memlint.memory.entries import deadline, last_checks, own_date
@@ -15,7 +15,9 @@ from pi_memlint.repair.draft import Draft
 from pi_memlint.rules.ages import ended_bindings
 from pi_memlint.text import plural
 
-_REMARK = pattern(r"\s*[(,;（，；。—–]|\.(?!\d)| - ")
+_OR = {"en": ", or ", "zh": "，或", "vi": ", hoặc "}
+_WORDS = pattern(r"(?<!\w)[^\W\d]{2}")
+_AMOUNT = pattern(r"\d+(?: ?[^\W\d]+)?")
 _WORD = pattern(r"[一-鿿]|[^\W一-鿿]+")
 _TIME = pattern(r"(?:[T ]\d\d:\d\d[\d:.]*+(?:Z|[+-]\d\d:?\d\d)?)?")
 
@@ -73,7 +75,9 @@ def renew_file(draft: Draft, file: MemoryFile) -> str | None:
 
 def _verification(file: MemoryFile, entry: Entry, today: date, *, inline: bool) -> Edit:
     """The new date of verifying. The date on which the entry was first written stays."""
-    if checks := last_checks(file, entry.fields):
+    if checks := [
+        field for field in last_checks(file, entry.fields) if not _is_in_words(file, field)
+    ]:
         return _replacement(file, checks[0], str(today))
     return add_field(file, entry, "verified", str(today), inline=inline)
 
@@ -91,18 +95,21 @@ def _new_lifetime(
 def _replacement(file: MemoryFile, field: Field, value: str) -> Edit:
     """The edit that replaces a field's date or lifetime, and none of the words after it."""
     start, end = field.value
-    if (
-        remark := _REMARK.search(file.text, start + 1, end)
-        if field.fault or field.kind == "lifetime"
-        else None
-    ):
-        end = remark.start()
+    if _is_in_words(file, field):
+        # A condition, such as "until the vendor ships", which still ends the entry.
+        return Edit(file.path, (start, start), value + _OR[language_of(file.raw(field.value))])
     if field.kind == "lifetime" and not field.fault:
         ends = [word.end() for word in _WORD.finditer(file.text, start, end)]
         end = next((at for at in ends if _reads_as(file.raw((start, at)), field)), end)
+    elif field.kind == "lifetime" and (amount := _AMOUNT.match(file.text, start, end)):
+        end = amount.end()
     elif time := _TIME.match(file.text, end):
         end = time.end()
     return Edit(file.path, (start, end), value)
+
+
+def _is_in_words(file: MemoryFile, field: Field) -> bool:
+    return field.fault == "unreadable" and _WORDS.search(file.text, *field.value) is not None
 
 
 def _reads_as(written: str, field: Field) -> bool:

@@ -23,7 +23,7 @@ from pi_memlint.repair.naming import free_paths, topic_part
 from pi_memlint.repair.visibility import expose, require_hidden
 from pi_memlint.rules.size import MAX_TOPIC_BYTES
 from pi_memlint.stores.layout import Store
-from pi_memlint.text import count_lines, line_end, merged
+from pi_memlint.text import complement, count_lines, line_end, merged
 
 _HEADER_LINES = 14
 _HEADER_BYTES = 3000
@@ -57,6 +57,7 @@ class _Split:
         self._store = store
         self._workspace = workspace = draft.workspace
         self._cutter = Cutter(file)
+        self._context = self._cutter.context
         self._starts = [entry.start for entry in file.entries]
         self._names: dict[tuple[str, str], Iterator[str]] = {}
         self._run = draft.run
@@ -90,7 +91,9 @@ class _Split:
         for number, (extent, pieces) in enumerate(moved, 2):
             parts.append(target := self._target(extent))
             draft.compose(file.path, [*self._header(extent, target, number), *pieces], target)
-        draft.compose(file.path, self._remainder(kept, parts), file.path)
+        stays = [span for span in kept if span[0] < span[1]]
+        remainder = [*self._remainder(kept, parts), *self._definitions(stays)]
+        draft.compose(file.path, remainder, file.path)
         draft.settle()
         self._restore_date()
         self._match_visibility(parts)
@@ -103,10 +106,9 @@ class _Split:
         text, moved = self._file.text, list[Moved]()
         for group in groups:
             pieces: list[Piece] = []
-            heading = self._cutter.heading_over(group[0].span[0])
-            above = [(heading.start, heading.end)] if heading else []  # The header has that one.
+            above = self._context.leads(group[0].start)  # The header has those.
             for previous, entry in zip([None, *group], group, strict=False):
-                leads = self._cutter.leads_of(entry)
+                leads = self._context.leads(entry.start)
                 if new := [lead for lead in leads if lead not in above]:
                     pieces += [
                         "\n" if previous else "",
@@ -118,20 +120,22 @@ class _Split:
                     pieces.append("\n")
                 pieces += [(entry.start, line_end(text, entry.end)), "\n"]
                 above = leads
-            pieces += [
-                p for span in self._cutter.definitions_for(group) for p in ("\n", span, "\n")
-            ]
+            pieces += self._definitions([entry.span for entry in group])
             moved.append(((group[0].span[0], group[-1].span[1]), pieces))
         taken = merged(with_spacing(text, entry.span) for group in groups for entry in group)
-        edges = [0, *(edge for span in taken for edge in span), len(text)]
-        return moved, list(zip(edges[::2], edges[1::2], strict=True))
+        return moved, complement(taken, len(text))
 
     def _by_chunk(self, lines: int, room: int) -> tuple[list[Moved], list[Span]]:
         """The same for a file that has to be cut within an entry. Its beginning stays."""
         size = MAX_TOPIC_BYTES - _HEADER_BYTES if self._file.role == "topic" else None
         first = min(room, lines) if self._file.role == "handbook" else room
         kept, *chunks = self._cutter.chunks(first, room, size)
-        return [(chunk, [chunk]) for chunk in chunks], [kept]
+        return [(chunk, [chunk, *self._definitions([chunk])]) for chunk in chunks], [kept]
+
+    def _definitions(self, parts: list[Span]) -> list[Piece]:
+        """The link definitions to put after these parts, which use them."""
+        spans = self._context.definitions_for(self._context.with_leads(parts))
+        return [piece for span in spans for piece in ("\n", span, "\n")]
 
     def _remainder(self, kept: list[Span], parts: Sequence[str]) -> list[Piece]:
         """What stays, with a line that links to the parts."""
@@ -200,7 +204,7 @@ class _Split:
         return self._workspace.view.real_path(target) or target
 
     def _header(self, chunk: Span, target: str, number: int) -> list[Piece]:
-        """What a part needs to stand by itself: a title, and the date of an entry that was cut."""
+        """What a part needs to stand by itself: a title, its leads, and a cut entry's date."""
         file, document = self._file, self._file.document
         pieces: list[Piece] = []
         if document.is_front_matter_note:
@@ -227,15 +231,15 @@ class _Split:
             pieces.append("## Entries\n\n")
         if "section-signs" in dialects:
             pieces.append("§\n")
-        heading = self._cutter.heading_over(chunk[0])
         is_cut = entry is not None and entry.start < chunk[0] < entry.end
         is_single = len(file.entries) <= 1 and (topic or document.is_front_matter_note)
-        context: list[Piece] = []
-        if heading and heading.start < chunk[0] and (is_cut or dialects & {"bullet", "paragraph"}):
-            context = [(heading.start, heading.end), "\n\n"]
         fields = self._fields(entry) if entry and is_cut else []
-
-        return pieces + (fields + context if is_single else context + fields)
+        for lead in self._context.leads(chunk[0]):
+            # The fields of a cut entry go under its own heading.
+            if entry and (is_single or lead[0] > entry.start):
+                pieces, fields = pieces + fields, []
+            pieces += [lead, "\n\n"]
+        return pieces + fields
 
     def _fields(self, entry: Entry) -> list[Piece]:
         file, day = self._file, self._date_of(entry)
@@ -249,10 +253,9 @@ class _Split:
         """The entry's own date, or git's. The day of the split would pass it off as new."""
         if written := entry_date(entry, self._run.today):
             return written
-        origin = (
-            self._run.history.origins.of_entry(self._file, entry) if self._file.tracked else None
-        )
-        return origin.day if origin else None
+        saved = self._run.last_saved(self._file)
+        origins = self._run.history.origins
+        return origins.last_written(self._file, entry.span, saved) if self._file.tracked else None
 
     def _restore_date(self) -> None:
         """Date what stays of a single entry, if the line that dated it has moved."""

@@ -82,10 +82,15 @@ def _dating(
     run: Run, file: MemoryFile, entries: list[Entry], undated: int, unsafe: bool
 ) -> list[Change]:
     """The edits that date one entry, or a whole file and those of its sections that are newer."""
-    days = {}
+    origins, saved, days = run.history.origins, run.last_saved(file), {}
+    # The file's own time dates a line that is not committed yet, if history dates others.
+    has_history = any(origins.of_entry(file, entry) for entry in entries)
     for entry in entries:
-        origin = run.history.origins.of_entry(file, entry) if file.tracked else None
-        if day := origin.day if origin else run.last_saved(file) if unsafe else None:
+        if has_history:
+            day = origins.last_written(file, entry.span, saved)
+        else:
+            day = saved if unsafe else None
+        if day:
             days[entry] = min(day, run.today)
     changes: list[Change] = []
     if days and len(entries) > 1:
