@@ -97,6 +97,7 @@ ONLY_IN = {
     r"(?<!def )write_private\(": {
         "cache",  # spans and digests
         "records.copies",  # masked text
+        "git.merging",  # the versions of a shared file, for git to merge, deleted on return
         "git.revisions",  # digests
         "guard.watching",  # digests
         "history.first_seen",  # digests of masked lines

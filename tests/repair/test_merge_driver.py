@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from pi_memlint.errors import UserError
-from pi_memlint.repair.merge_driver import NoteMerge
+from pi_memlint.git.merging import Versions, merge_lines
+from pi_memlint.repair.merge_driver import merge_file
 from support import HANDBOOK, STORE, entry, sentence
 
 NO_EDITOR = {"GIT_EDITOR": "true"}
@@ -39,6 +39,14 @@ def notes_in(text):
     return dict(found)
 
 
+def merged_by_note(versions):
+    """The notes that a merge should leave, and whether both sides have changed one."""
+    bodies = {title: [v.get(title) for v in versions] for version in versions for title in version}
+    notes = {title: other if mine == old else mine for title, (old, mine, other) in bodies.items()}
+    has_conflict = any(len(set(three)) == 3 for three in bodies.values())
+    return {title: body for title, body in notes.items() if body}, has_conflict
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_five_people_merge_rebase_and_pick(team, seed):
     """After each step, the file is what a merge of the notes one by one gives."""
@@ -50,19 +58,21 @@ def test_five_people_merge_rebase_and_pick(team, seed):
         return notes_in(team.git("show", f"{commit}:{HANDBOOK}") + "\n")
 
     def join(command, base, ours, theirs):
-        versions, expected, has_conflict = list(map(notes_at, (base, ours, theirs))), {}, False
-        for title in {title for version in versions for title in version}:
-            before, mine, other = (version.get(title) for version in versions)
-            has_conflict |= len({before, mine, other}) == 3
-            expected[title] = other if mine == before else mine
+        versions = list(map(notes_at, (base, ours, theirs)))
+        expected, has_conflict = merged_by_note(versions)
+        files = (team.git("show", f"{commit}:{HANDBOOK}") + "\n" for commit in (base, ours, theirs))
+        by_git = merge_lines(Versions(*map(str.encode, files)))
+        titles = re.findall(r"### (.*)", by_git.data.decode())
+        # Git may double a note that both sides picked, and a note that both dropped may conflict.
+        is_doubled = by_git.is_clean and len(titles) > len(set(titles))
+        if is_doubled or versions[0].keys() - versions[1].keys() - versions[2].keys():
+            return
         result = team.spawn("git", *command, env=NO_EDITOR)
         assert (result.status != 0) == has_conflict == ("<<<<<<<" in team.read(HANDBOOK))
         if has_conflict:
             team.git(command[0], "--abort")
         else:
-            assert notes_in(team.read(HANDBOOK)) == {
-                t: body for t, body in expected.items() if body
-            }
+            assert notes_in(team.read(HANDBOOK)) == expected
 
     for step in range(40):
         person, other = rng.sample(people, 2)
@@ -133,10 +143,17 @@ def test_init_names_the_driver_for_what_was_shared_before(team):
     [
         ("## A|- a", "## A|- a|- b||## B|- c", "## A|- a|- d", "## A|- a|- b|- d||## B|- c"),
         ("- a|- b|- c", "- c|- a|- b", "- a|- b2|- c|- d", "- c|- d|- a|- b2"),
+        ("- a|- b", "- a||## B||- b|- x", "- a|- b|- c", "- a||## B||- b|- x|- c"),
+        (
+            "- a||---|End",
+            "- a||## B|- b||---|End",
+            "- a||## C|- c||---|End",
+            "- a||## B|- b||## C|- c||---|End",
+        ),
         ("- a", "- x|- a", "- y|- a", "- x|- y|- a"),
         ("a|§|b", "a|§|b|§|c", "b|§|d", "b|§|c|§|d"),
         ("# T||One.", "# T||One.||Two.", "# T||One.||Six.", "# T||One.||Two.||Six."),
-        ("", "# T||- a", "# T||- b", "# T||- a||- b"),
+        ("", "# T||- a", "# T||- b", "# T||- a|- b"),
         (
             "---|name: n|---||- a",
             "---|name: m|---||- a",
@@ -151,17 +168,93 @@ def test_init_names_the_driver_for_what_was_shared_before(team):
     ],
 )
 def test_other_layouts(base, ours, theirs, joined):
-    joiner = NoteMerge("MEMORY.md")
-    text = joiner.join(*(f"{lines}|".replace("|", "\n") for lines in (base, ours, theirs)))
-    assert joiner.conflicts == (joined is None) == ("<<<<<<< ours" in text)
+    text, is_clean = merged(*(f"{lines}|".replace("|", "\n") for lines in (base, ours, theirs)))
+    assert is_clean == (joined is not None) == ("<<<<<<< ours" not in text)
     assert joined is None or text == f"{joined}|".replace("|", "\n")
+
+
+def merged(*texts):
+    data, is_clean = merge_file("MEMORY.md", Versions(*map(str.encode, texts)))
+    return data.decode(), is_clean
 
 
 def test_the_conflict_falls_on_the_line_that_both_changed():
     texts = ("- timeout is 30\n", "- one\n- timeout: 60\n", "- two\n- timeout: 90\n")
-    assert "ours\n- timeout: 60\n=======\n- timeout: 90\n" in NoteMerge("a.md").join(*texts)
+    assert "ours\n- timeout: 60\n=======\n- timeout: 90\n" in merged(*texts)[0]
 
 
 def test_a_removed_note_does_not_come_back_under_a_new_heading():
-    with pytest.raises(UserError):
-        NoteMerge("a.md").join("- keep\n- drop\n", "- keep\n\n## New\n\n- drop\n", "- keep\n")
+    text, is_clean = merged("- keep\n- drop\n", "- keep\n\n## New\n\n- drop\n", "- keep\n")
+    assert not is_clean or "drop" not in text
+
+
+@pytest.mark.parametrize("note", [entry, lambda title, body: f"\n## {title}\n\n- {body}\n"])
+@pytest.mark.parametrize("is_dropped", [False, True])
+def test_a_note_that_both_sides_replace_conflicts(note, is_dropped):
+    texts = [f"# Notes\n{note(f'Pool of {n}', sentence(n))}{note('Z', 'Last.')}" for n in range(3)]
+    assert not merged(*texts[:2], f"# Notes\n{note('Z', 'Last.')}" if is_dropped else texts[2])[1]
+
+
+def test_a_row_stays_in_its_table():
+    base, row, table = (
+        "| A | B |\n|---|---|\n| 1 | 2 |\n",
+        "| 3 | 4 |\n",
+        "\n| C | D |\n|---|---|\n",
+    )
+    for sides in ((base + table, base + row), (base + row, base + table)):
+        assert merged(base, *sides) == (base + row + table, True)
+
+
+def test_a_conflict_is_in_the_users_style_and_is_one_finding(team):
+    def change(side):
+        text = team.read(HANDBOOK).replace(sentence("Base 1"), f"As {side} say.")
+        return lambda: team.write(HANDBOOK, text + entry(side))
+
+    team.git("config", "merge.conflictStyle", "diff3")
+    assert diverge(team, change("we"), change("they")).status == 1
+    conflict = f"ours\nAs we say.\n||||||| base\n{sentence('Base 1')}\n=======\nAs they say.\n>>>>"
+    assert conflict in team.read(HANDBOOK) and team.read(HANDBOOK).count("<<<<<<<") == 1
+    assert [finding["rule"] for finding in team.findings()] == ["merge-conflict"]
+
+
+LAYOUTS = {
+    "handbook": ("# Handbook\n\n## Entries\n", entry, ""),
+    "sections": ("# Notes\n", "\n## {}\n\n- {}\n".format, "\n---\nLast updated: 2026-06-01\n"),
+    "bullets": ("# Notes\n\n", "- {}: {}\n".format, "\nKept by the team.\n"),
+    "table": ("# Ports\n\n| Name | Use |\n|---|---|\n", "| {} | {} |\n".format, ""),
+}
+
+
+def edited(rng, notes, own, side):
+    """The notes after a side has added some, and changed or dropped some of those that it owns."""
+    result = []
+    for title, body in [*notes, (None, None)]:
+        if rng.random() < (0.15 if title else 0.6):
+            result.append((f"{side} {len(result)}", sentence(rng.random())))
+        fate = rng.choice(["keep", "keep", "change", "drop"]) if title in own else "keep"
+        if title and fate != "drop":
+            result.append((title, sentence(rng.random()) if fate == "change" else body))
+    return result
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("are_apart", [True, False])
+def test_the_driver_is_never_worse_than_git(layout, are_apart):
+    head, note, foot = LAYOUTS[layout]
+    for seed in range(40):
+        rng = random.Random(seed)
+        base = [(f"Note {n}", sentence((seed, n))) for n in range(rng.randint(2, 7))]
+        titles = {title for title, _ in base}
+        own = set(rng.sample(sorted(titles), len(titles) // 2))
+        ours = edited(rng, base, own, "Ours")
+        theirs = edited(rng, base, titles - own if are_apart else titles, "Theirs")
+        texts = [head + "".join(note(*n) for n in notes) + foot for notes in (base, ours, theirs)]
+        by_git = merge_lines(Versions(*map(str.encode, texts)), 7)
+        text, is_clean = merged(*texts)
+        if by_git.is_clean:
+            assert (text, is_clean) == (by_git.data.decode(), True), seed
+        elif is_clean:
+            kept = (set(ours) & set(theirs)) | (set(ours) | set(theirs)) - set(base)
+            in_order = sorted((note(*n) for n in kept), key=text.index)
+            assert text == head + "".join(in_order) + foot and len(dict(kept)) == len(kept), seed
+        assert is_clean or not are_apart, seed

@@ -9,12 +9,12 @@ from typing import Any
 from pi_memlint import paths
 from pi_memlint.cli import console
 from pi_memlint.cli.options import add_examples
-from pi_memlint.decoding import Source, decode
 from pi_memlint.errors import UserError, cause_of
+from pi_memlint.git.merging import Versions
 from pi_memlint.guard import claude
 from pi_memlint.guard.pi import PiSession, failure_of
 from pi_memlint.hooks.merge_driver import CONFLICTED
-from pi_memlint.repair.merge_driver import NoteMerge
+from pi_memlint.repair.merge_driver import merge_file
 from pi_memlint.state import read_if_present, write_private
 
 
@@ -81,19 +81,13 @@ def configure_join(parser: ArgumentParser) -> None:
 
 
 def run_join(options: Namespace) -> int:
-    base, ours, theirs = map(_read, (options.base, options.ours, options.theirs))
-    joiner = NoteMerge(paths.name_of(options.path), options.marker_size)
-    text = joiner.join(base.text, ours.text, theirs.text)
-    if joiner.conflicts and not paths.is_markdown(options.path):
-        raise UserError(f"{options.path} is left to git's own merge.")
-    newline = theirs.newline if base.newline == ours.newline else ours.newline
-    write_private(os.path.abspath(options.ours), ours.encode(text.replace("\n", newline)))
-    return CONFLICTED if joiner.conflicts else 0
+    versions = Versions(*map(_read, (options.base, options.ours, options.theirs)))
+    merged = merge_file(paths.name_of(options.path), versions, options.marker_size)
+    write_private(os.path.abspath(options.ours), merged.data)
+    return 0 if merged.is_clean else CONFLICTED
 
 
-def _read(path: str) -> Source:
-    data = read_if_present(path)
-    source = None if data is None else decode(data)
-    if source is None or not source.certain:
-        raise UserError(f"{path} is missing, damaged or not text.")
-    return source
+def _read(path: str) -> bytes:
+    if (data := read_if_present(path)) is None:
+        raise UserError(f"there is no file {path}.")
+    return data

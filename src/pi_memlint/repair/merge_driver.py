@@ -1,121 +1,143 @@
-"""Git's merge driver for shared memory: a three-way merge that never cuts, loses or doubles a note.
+"""Git's merge driver for shared memory. It is never worse than git's own merge.
 
-Each version is cut into passages. Those of each side are matched with the base's, and each is
-then merged as a whole.
+Git merges first, and whatever it merges cleanly stands. Of its conflicts, those in which the sides
+touched different notes are resolved note by note. Git then marks the rest.
 """
 
 import re
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import pairwise, takewhile
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
 
+from pi_memlint import paths
+from pi_memlint.decoding import Source, decode
 from pi_memlint.edits.indexes import numbering
 from pi_memlint.errors import UserError
-from pi_memlint.markdown.document import MARKED_DIALECTS, Entry
-from pi_memlint.markdown.outline import Outline
+from pi_memlint.git.merging import Merged, Versions, merge_lines
 from pi_memlint.markdown.parser import Scan
-from pi_memlint.model import Span
-from pi_memlint.records.format1 import part_spans
-from pi_memlint.similar import jaccard, word_pairs, words_of
-from pi_memlint.text import containing
+from pi_memlint.repair.passages import (
+    Key,
+    Passage,
+    Side,
+    keyed_sides,
+    passages_of_file,
+    passages_of_ignore_file,
+    passages_of_parts,
+)
 
-_MOST_COMPARISONS = 40_000
-_LONGEST_RUN = 20
-
-Key = Hashable
-"""A passage's position in the base, or what a new one is known by."""
-
-_ROW = re.compile(r"[-*+] +\[[^\]]*\]\(([^)]+\.md)\)|\| *\d+ *\| *([^|]+)\|")
-_STAMP = re.compile(r"(?m)^- Recorded:.*")
-_FRONT_MATTER = re.compile(r"(?s)---\n.*?\n---")
-_HEADING = re.compile(r"#{1,6}(?= )")
-_NO_HEADING = 7
-_OPENING = "\n"
-"""The title of what stands before the first entry or section. No line can be the same."""
+_RULED_FOOTER = re.compile(r"\n\n---+\n(?:(?!#|---|[-*+] ).*\n){1,4}\Z")
+_LAST_PARAGRAPH = re.compile(r"\n\n(?![#|]|[-*+] |\d+\. )(?:.+\n)+\Z")
 
 
-class Passage(NamedTuple):
-    gap: str
-    """The blank lines and separators before it."""
-    text: str
-    title: str = ""
-    """What it is known by when its text has changed."""
-    name: str = ""
-    """What makes it the same as one that the other side has added. Often that is its text alone."""
-    has_parts: bool = False
-    is_note: bool = True
-    """Whether it stands by itself, unlike a paragraph that goes on from the one before."""
+def merge_file(name: str, versions: Versions[bytes], marker_size: int = 7) -> Merged:
+    """Merge the versions of the file of this name."""
+    by_git = merge_lines(versions, marker_size)
+    if by_git.is_clean:
+        return by_git
+    base, ours, theirs = sources = list(map(_read, versions))
+    # A topic index numbers its rows, so that adding one changes the others.
+    texts = Versions(*(_renumbered(_with_line_end(s.text), blank=True) for s in sources))
+    resolved = _NoteMerge(name).resolve(texts)
+    merged = merge_lines(Versions(*map(str.encode, resolved)), marker_size)
+    text = merged.data.decode()
+    is_sound = (
+        _has_each_line_as_it_should(texts, text) if merged.is_clean else paths.is_markdown(name)
+    )
+    if not is_sound:
+        return by_git
+    newline = theirs.newline if base.newline == ours.newline else ours.newline
+    return merged._replace(data=ours.encode(_renumbered(text).replace("\n", newline)))
 
-    @property
-    def level(self) -> int:
-        heading = _HEADING.match(self.text)
-        return len(heading[0]) if heading else _NO_HEADING
+
+def _read(data: bytes) -> Source:
+    source = decode(data)
+    if source is None or not source.certain:
+        raise UserError("a version of the file is damaged, or not text.")
+    return source
 
 
-Side = dict[Key, Passage]
+def _with_line_end(text: str) -> str:
+    return text if text.endswith("\n") or not text else f"{text}\n"
 
 
-class NoteMerge:
-    """Joins the base's, our and their version of one file."""
+class _NoteMerge:
+    """Makes three versions agree wherever only one side has touched a passage."""
 
-    def __init__(self, name: str, marker_size: int = 7) -> None:
-        self.conflicts = 0
+    def __init__(self, name: str) -> None:
         self._name = name
-        self._marker_size = marker_size
         self._has_paragraph_notes = False
 
-    def join(self, base: str, ours: str, theirs: str) -> str:
-        # A topic index numbers its rows, so that adding one changes the others.
-        texts = [_renumbered(text, blank=True) for text in (base, ours, theirs)]
+    def resolve(self, texts: Versions[str]) -> Versions[str]:
+        bodies = _without_footer(texts)
         if self._name == ".gitignore":
-            versions = list(map(passages_of_ignore_file, texts))
+            versions = list(map(passages_of_ignore_file, bodies))
         else:
-            entries = [Scan(text, self._name, None).entries for text in texts]
+            entries = [Scan(body, self._name, None).entries for body in bodies]
             self._has_paragraph_notes = any(e.dialect == "paragraph" for of in entries for e in of)
-            versions = list(map(passages_of_file, texts, entries))
-        start, end = _three_way(
-            *(_edges(*version) for version in zip(texts, versions, strict=True))
-        )
-        joined = self._joined(*versions)
-        if not self.conflicts and _brings_back_a_line(texts, joined):
-            raise UserError(f"{self._name} is left to git's own merge.")
-        end = end or ("\n" if self.conflicts else "")
-        return _renumbered(f"{start}{joined}{end}") if joined else ""
+            versions = list(map(passages_of_file, bodies, entries))
+        return Versions(*map(_between_edges, texts, versions, self._joined(*versions)))
 
     def _joined(
         self, base: Sequence[Passage], ours: Sequence[Passage], theirs: Sequence[Passage]
-    ) -> str:
-        mine, other = keyed(base, ours), keyed(base, theirs)
-        pieces: list[str] = []
+    ) -> Versions[str]:
+        mine, other = keyed_sides(base, ours, theirs)
+        joined: list[list[str]] = [[], [], []]
+        gaps, previous = _Gaps(base, ours, theirs), ""
         for key in _order(mine, other):
             before = base[key] if isinstance(key, int) else None
-            if text := self._resolved(before, mine.get(key), other.get(key)):
-                gaps = [passage.gap for passage in (mine.get(key), other.get(key)) if passage]
-                gaps.sort(key=lambda gap: before is not None and gap == before.gap)
-                gap = next((gap for gap in gaps if gap.startswith("\n")), None)
-                pieces += [gap or _usual_gap([*ours, *theirs]), text]
-        return "".join(pieces[1:])
+            texts = self._resolved(before, mine.get(key), other.get(key))
+            if kept := texts.ours or texts.theirs:
+                gap, previous = gaps.between(previous, kept), kept
+                for pieces, text in zip(joined, texts, strict=True):
+                    pieces += [gap, text] if text else []
+        return Versions(*("".join(pieces[1:]) for pieces in joined))
 
-    def _resolved(self, base: Passage | None, ours: Passage | None, theirs: Passage | None) -> str:
-        before, mine, other = (passage.text if passage else "" for passage in (base, ours, theirs))
-        if before in (mine, other) or mine == other:
-            return other if before == mine else mine
+    def _resolved(
+        self, base: Passage | None, ours: Passage | None, theirs: Passage | None
+    ) -> Versions[str]:
+        """One text three times, or the three texts of a conflict."""
+        texts = Versions(*(passage.text if passage else "" for passage in (base, ours, theirs)))
+        if len(set(texts)) < 3:
+            agreed = texts.theirs if texts.base == texts.ours else texts.ours
+            return Versions(agreed, agreed, agreed)
         if ours and theirs and ours.has_parts and theirs.has_parts:
-            texts = before, mine, other
             return self._joined(
                 *passages_of_parts(texts, has_paragraph_notes=self._has_paragraph_notes)
             )
-        self.conflicts += 1
-        opening, middle, closing = (sign * self._marker_size for sign in "<=>")
-        lines = f"{opening} ours", mine, middle, other, f"{closing} theirs"
-        return "\n".join(filter(None, lines))
+        return texts
 
 
-def _brings_back_a_line(texts: Sequence[str], joined: str) -> bool:
-    """Whether a line that one side removed is still there, since the other side has moved it."""
-    base, ours, theirs, result = (Counter(map(str.strip, t.split("\n"))) for t in (*texts, joined))
-    return any(base[line] == 1 == ours[line] + theirs[line] for line in result if len(line) > 3)
+def _without_footer(texts: Versions[str]) -> list[str]:
+    """The texts without the lines that close the file, which belong to no section."""
+    ruled = [match.start() for match in map(_RULED_FOOTER.search, texts) if match]
+    if len(ruled) == len(texts):
+        return [text[:start] for text, start in zip(texts, ruled, strict=True)]
+    last = _LAST_PARAGRAPH.search(texts.base)
+    is_common = last and all(text.endswith(last[0]) for text in texts)
+    return [text.removesuffix(last[0] if last and is_common else "") for text in texts]
+
+
+def _between_edges(text: str, passages: Sequence[Passage], joined: str) -> str:
+    """`joined`, between what the text has before its first passage and after its last."""
+    if not passages:
+        return _with_line_end(joined + text)
+    length = sum(len(passage.gap) + len(passage.text) for passage in passages)
+    return f"{passages[0].gap}{joined}{text[length:]}" if joined else text[length:].lstrip("\n")
+
+
+def _has_each_line_as_it_should(texts: Versions[str], merged: str) -> bool:
+    """Whether no line is lost, doubled or back from removal, of those that are told apart easily.
+
+    That can happen to a line that one side has moved to another section.
+    """
+    base, ours, theirs, result = (Counter(map(str.strip, t.split("\n"))) for t in (*texts, merged))
+    for line in base.keys() | ours.keys() | theirs.keys():
+        before, mine, other = base[line], ours[line], theirs[line]
+        if len(line) > 3 and max(before, mine, other) == 1:
+            expected = {mine * other} if before else {1, mine + other}
+            if result[line] not in expected:
+                return False
+    return True
 
 
 def _order(ours: Side, theirs: Side) -> list[Key]:
@@ -148,190 +170,33 @@ def _is_reordered(side: Side) -> bool:
     return old != sorted(old)
 
 
-def _usual_gap(known: list[Passage]) -> str:
-    """What to put before a passage that was the first in its version."""
-    gaps = [passage.gap for passage in known if passage.gap.startswith("\n")]
-    is_list = all(passage.text.startswith(("- ", "* ", "!")) for passage in known)
-    return gaps[-1] if gaps else "\n" if is_list else "\n\n"
+class _Gaps:
+    """The blank lines and separators that the versions have between their passages."""
+
+    def __init__(self, base: Sequence[Passage], *sides: Sequence[Passage]) -> None:
+        before = {(a.text, b.text): b.gap for a, b in pairwise(base)}
+        self._by_texts: dict[tuple[str, str], str] = {}
+        self._by_kinds: dict[tuple[str, str], str] = {}
+        for first, second in (pair for side in (*sides, base) for pair in pairwise(side)):
+            texts = first.text, second.text
+            if self._by_texts.get(texts) in (None, before.get(texts)):
+                self._by_texts[texts] = second.gap
+            self._by_kinds.setdefault((_kind(first.text), _kind(second.text)), second.gap)
+
+    def between(self, first: str, second: str) -> str:
+        """What a side has between these two; else between two like them; else what is usual."""
+        kinds = _kind(first), _kind(second)
+        is_list = kinds[0] == kinds[1] and kinds[0] in ("-", "*", "|", "!")
+        usual = self._by_kinds.get(kinds, "\n" if is_list else "\n\n")
+        return self._by_texts.get((first, second), usual)
 
 
-def _edges(text: str, version: list[Passage]) -> tuple[str, str]:
-    """What stands before the first passage, and after the last."""
-    length = sum(len(passage.gap) + len(passage.text) for passage in version)
-    return (version[0].gap, text[length:]) if version else ("", "\n")
-
-
-def _three_way(*edges: tuple[str, str]) -> tuple[str, str]:
-    return edges[2] if edges[0] == edges[1] else edges[1]
+def _kind(text: str) -> str:
+    """The sign with which a passage opens, such as that of a heading or a list."""
+    return "" if text[:1].isalnum() else text[:1]
 
 
 def _renumbered(text: str, *, blank: bool = False) -> str:
     for (start, end), number in sorted(numbering(text), reverse=True):
         text = f"{text[:start]}{0 if blank else number}{text[end:]}"
     return text
-
-
-def keyed(base: Sequence[Passage], side: Sequence[Passage]) -> dict[Key, Passage]:
-    """The side's passages, in its order."""
-    origins: dict[int, int] = {}
-    for known_by in (lambda u: u.text, lambda u: u.name, lambda u: u.title):
-        _match_equal(base, side, origins, known_by)
-    _match_similar(base, side, origins)
-    _match_in_place(base, side, origins)
-    passages: dict[Key, Passage] = {}
-    seen, previous = Counter[Key](), -1
-    for position, passage in enumerate(side):
-        if position in origins:
-            previous = origins[position]
-            passages[previous] = passage
-        else:
-            # What is no note of its own collides with whatever the other side adds there.
-            name: Key = (passage.name or passage.text) if passage.is_note else ("after", previous)
-            seen[name] += 1
-            passages[name, seen[name]] = passage
-    return passages
-
-
-def _left(
-    base: Sequence[Passage], side: Sequence[Passage], origins: dict[int, int]
-) -> list[list[int]]:
-    taken = set(origins.values())
-    return [
-        [at for at in range(len(base)) if at not in taken],
-        [at for at in range(len(side)) if at not in origins],
-    ]
-
-
-def _match_equal(
-    base: Sequence[Passage],
-    side: Sequence[Passage],
-    origins: dict[int, int],
-    known_by: Callable[[Passage], str],
-) -> None:
-    gone, new = _left(base, side, origins)
-    waiting: dict[str, deque[int]] = defaultdict(deque)
-    for at in gone:
-        waiting[known_by(base[at])].append(at)
-    for at in new:
-        if (name := known_by(side[at])) and waiting[name]:
-            origins[at] = waiting[name].popleft()
-
-
-def _match_similar(
-    base: Sequence[Passage], side: Sequence[Passage], origins: dict[int, int]
-) -> None:
-    """Pair what was retitled or reworded. Word pairs tell notes on one topic apart."""
-    gone, new = _left(base, side, origins)
-    if len(gone) * len(new) > _MOST_COMPARISONS:
-        return
-    olds = {at: _word_pairs(base[at]) for at in gone}
-    for at in new:
-        pairs = _word_pairs(side[at])
-        shares = {n: jaccard(pairs, old) for n, old in olds.items()}
-        best = max(shares, key=shares.__getitem__, default=None)
-        if best is not None and shares[best] >= 0.5:
-            origins[at] = best
-            del olds[best]
-
-
-def _word_pairs(passage: Passage) -> set[int]:
-    lines = passage.text.split("\n")[bool(passage.title) :]
-    fields = ("- Recorded:", "- Category:", "- Source:")
-    # The opening word gives a note of one word a pair too.
-    return word_pairs(
-        "\n".join(["start", *(line for line in lines if not line.startswith(fields))])
-    )
-
-
-def _match_in_place(
-    base: Sequence[Passage], side: Sequence[Passage], origins: dict[int, int]
-) -> None:
-    """An untitled passage that stands where another stood is that one, rewritten."""
-    free = set(_left(base, side, origins)[0])
-    for at in range(len(side)):
-        place = origins.get(at - 1, -2) + 1 if at else 0
-        if at in origins or place not in free or base[place].title:
-            continue
-        run = takewhile(lambda n: n not in origins, range(at, min(at + _LONGEST_RUN, len(side))))
-        words = set(words_of(base[place].text))
-        shared = {
-            n: len(words.intersection(words_of(side[n].text))) for n in run if not side[n].title
-        }
-        if shared:
-            origins[max(shared, key=shared.__getitem__)] = place
-            free.remove(place)
-
-
-def passages_of_file(text: str, entries: Sequence[Entry]) -> list[Passage]:
-    """Each entry that opens with a marker, and each stretch of other text."""
-    marked = [entry.span for entry in entries if entry.dialect in MARKED_DIALECTS]
-    edges = [0, *(edge for span in marked for edge in span), len(text)]
-    passages: list[Passage] = []
-    for gap, span in _with_gaps(text, pairwise(edges)):
-        body = text[slice(*span)]
-        title, stamp = body.partition("\n")[0], _STAMP.search(body)
-        if not containing(marked, span[0]):
-            place = f"after {passages[-1].name or passages[-1].text}" if passages else _OPENING
-            passages.append(Passage(gap, body, place, place, has_parts=True))
-        elif title.startswith("#"):
-            passages.append(Passage(gap, body, title, f"{title} {stamp[0]}" if stamp else title))
-        else:
-            passages.append(Passage(gap, body, title if title.startswith("<!--") else ""))
-    return passages
-
-
-def passages_of_parts(texts: Sequence[str], *, has_paragraph_notes: bool) -> list[list[Passage]]:
-    """The passages inside three versions of one: its sections, or else its blocks."""
-    outlines = list(map(Outline, texts))
-    level = min((h.level for outline in outlines for h in outline.headings if h.start), default=0)
-    if not level:
-        return [_blocks(outline, has_paragraph_notes) for outline in outlines]
-    versions = []
-    for text, outline in zip(texts, outlines, strict=True):
-        starts = {heading.start for heading in outline.headings if heading.level == level}
-        passages = []
-        for gap, span in _with_gaps(text, pairwise(sorted({0, *starts, len(text)}))):
-            body = text[slice(*span)]
-            title = body.partition("\n")[0] if span[0] in starts else _OPENING
-            passages.append(Passage(gap, body, title, title, has_parts=True))
-        versions.append(passages)
-    return versions
-
-
-def passages_of_ignore_file(text: str) -> list[Passage]:
-    """Its lines, of which only those that `share` writes can be added by both sides."""
-    lines = (match.span() for match in re.finditer(r".+", text))
-    found = ((gap, text[slice(*span)]) for gap, span in _with_gaps(text, lines))
-    return [Passage(gap, line, line, is_note=line.startswith("!")) for gap, line in found]
-
-
-def _blocks(outline: Outline, has_paragraph_notes: bool) -> list[Passage]:
-    text = outline.text
-    whole = [(0, outline.body_start)] if outline.body_start else []
-    whole += [(b.start, b.end) for b in outline.blocks if b.kind not in ("table", "rule")]
-    items = {block.start for block in outline.blocks if block.kind == "item"}
-    passages = []
-    for gap, span in _with_gaps(text, part_spans(text, whole)):
-        body = text[slice(*span)]
-        row = _ROW.match(body)
-        listed = row[1] or row[2] if row else ""
-        is_note = (
-            (has_paragraph_notes and not body.endswith((":", "：")))
-            or span[0] in items
-            or body.startswith("|")
-        )
-        passages.append(Passage(gap, body, listed, listed, is_note=is_note))
-    return passages
-
-
-def _with_gaps(text: str, spans: Iterable[Span]) -> Iterator[tuple[str, Span]]:
-    """Each span that has text, without the separators at its edges, after all since the last."""
-    position = 0
-    for start, end in spans:
-        lines = list(part_spans(text[start:end], ()))
-        if lines:
-            opens_front_matter = start == 0 and _FRONT_MATTER.match(text, 0, end)
-            first = start if opens_front_matter else start + lines[0][0]
-            last = max(start + lines[-1][1], opens_front_matter.end() if opens_front_matter else 0)
-            yield text[position:first], (first, last)
-            position = last
