@@ -15,6 +15,7 @@ from pi_memlint.engine.outcomes import (
     earlier_fingerprints,
     outcomes_of,
     without_accepted,
+    without_echoes_of_conflicts,
 )
 from pi_memlint.engine.runner import Runner, Selection
 from pi_memlint.errors import UserError
@@ -193,7 +194,8 @@ class Engine:
         if not selection.honours_comments:
             runner, run.ignores_comments_in = Runner(), selection.files or workspace.files
         outcomes = runner.run(workspace, run, selection.rules(workspace.settings), selection.files)
-        return self.unaccepted(workspace, outcomes) if selection.use_baseline else outcomes
+        outcomes = self.unaccepted(workspace, outcomes) if selection.use_baseline else outcomes
+        return without_echoes_of_conflicts(outcomes)
 
     def find_by(self, workspace: Workspace, rules: Collection[str]) -> list[Outcome]:
         """What exactly these rules find, whatever the configuration and the baselines say."""

@@ -9,6 +9,11 @@ from pi_memlint.model import RANK, Problem, Severity, Span, as_one
 from pi_memlint.records import format1
 from pi_memlint.rules.scopes import Run
 
+_TOLD_DESPITE_A_CONFLICT = (
+    *("merge-conflict", "secret", "hidden-characters", "prompt-injection", "personal-data"),
+    *("private-file-tracked", "unreviewed-share", "lost-notes", "overwritten-memory"),
+)
+
 
 class Outcome(NamedTuple):
     """A problem with its rule, severity and fingerprint. Its text is not masked yet."""
@@ -113,3 +118,18 @@ def _severity(run: Run, rule: str, problem: Problem) -> Severity:
     if problem.severity and RANK[problem.severity] < min(RANK[default], RANK[level]):
         return problem.severity
     return level
+
+
+def without_echoes_of_conflicts(outcomes: list[Outcome]) -> list[Outcome]:
+    """Drop the warnings and infos on the notes of a file with a merge conflict.
+
+    Its markers cut entries apart, and its two sides repeat each other.
+    """
+    conflicted = {outcome.problem.path for outcome in outcomes if outcome.rule == "merge-conflict"}
+    return [
+        outcome
+        for outcome in outcomes
+        if outcome.problem.path not in conflicted
+        or outcome.severity == "error"
+        or outcome.rule in _TOLD_DESPITE_A_CONFLICT
+    ]

@@ -1,7 +1,7 @@
 """Asks git which rule ignores a path, for ignore files that need not be the ones on disk."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
@@ -70,6 +70,19 @@ class Ignores:
             # A personal rule for a parent folder hides whether a shared rule matches too.
             rule = self._oracle.answer("shared", self._question(path)[1])
         return rule is not None and rule.ignores
+
+    def matched_by(self, texts: Mapping[str, str], wanted: Iterable[str]) -> set[str]:
+        """The files that git would ignore if its only rules were these `texts`, by folder."""
+        rules = {folder: paths.to_bytes(text) for folder, text in texts.items() if text}
+        questions: list[IgnoreQuestion] = [
+            (tuple((folder, rules.get(folder)) for folder in ("", *paths.ancestors(path))), path)
+            for path in (wanted if rules else ())
+        ]
+        self._oracle.learn("shared", questions)
+        answers = (
+            (path, self._oracle.answer("shared", (chain, path))) for chain, path in questions
+        )
+        return {path for path, rule in answers if rule and rule.ignores}
 
     def _question(self, path: str) -> tuple[Where, IgnoreQuestion]:
         """A folder is asked about in the scratch tree, since it may be absent on disk."""

@@ -9,6 +9,7 @@ from pi_memlint.rules import (  # noqa: F401 - importing a module registers its 
     losses,
     open_loops,
     overlaps,
+    packaging,
     piagent_json,
     reading,
     secrets,
