@@ -88,6 +88,7 @@ class Project:
         for folder in (self.root, self.home):
             folder.mkdir(parents=True, exist_ok=True)
         foreign = (
+            "CLAUDE_",
             "GIT_",
             "GITHUB_",
             "PRE_COMMIT",

@@ -11,10 +11,15 @@ def program() -> str:
     """The absolute path of the `pi-memlint` that is running."""
     started = os.path.abspath(sys.argv[0])
     if os.path.basename(started).startswith(NAME):
-        return started
+        return as_on_disk(started)
     import sysconfig
 
     return os.path.join(sysconfig.get_path("scripts"), f"{NAME}.exe" if os.name == "nt" else NAME)
+
+
+def as_on_disk(path: str) -> str:
+    """A program's path with the `.exe` that pip's launcher drops from it on Windows."""
+    return f"{path}.exe" if not os.path.exists(path) and os.path.exists(f"{path}.exe") else path
 
 
 def command() -> str:

@@ -84,6 +84,8 @@ def _install(engine: Engine, writer: DiskWriter, hook: str | None, pin: Pin | No
         manager = "pre-commit"
     elif hook == "git" and manager == "pre-commit":
         manager = "git"
+    elif hook == "git" and manager != "git":
+        said.append(f"{manager} would replace git's own hooks, so ours go into its files.")
     if hook != "none":
         said += draft_hooks(draft, repository, manager, pin)
     said += _name_merge_driver(draft)

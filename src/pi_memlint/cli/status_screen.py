@@ -33,9 +33,8 @@ def draw(status: Status) -> None:
         _Store(console, store, status.today, rows).draw()
     for hook in status.hooks:
         how = "runs" if hook.manager == "git" else f"runs through {hook.manager}"
-        state = (
-            plain(how, "green") if hook.runs else plain(f"not installed: {hook.problem}", "yellow")
-        )
+        why_not = f"{'not installed' if hook.is_sure else 'not sure'}: {hook.problem}"
+        state = plain(how, "green") if hook.runs else plain(why_not, "yellow")
         console.print(plain(f"{hook.stage} hook".ljust(16), "bold"), state)
     for guard in status.guards:
         problem = f"not installed: {guard.problem}"

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from pi_memlint import paths
 from pi_memlint.catalog import PACKAGE_DIR
 from pi_memlint.errors import UserError
-from pi_memlint.invocation import program
+from pi_memlint.invocation import as_on_disk, program
 from pi_memlint.repair.draft import Draft
 from pi_memlint.state import read_if_present
 from pi_memlint.stores.writers import CLAUDE_FOLDER, HOME_VARIABLES, MEMORY_TOOL, PI_HOME
@@ -71,7 +71,7 @@ def _problem(agent: str) -> str | None:
         return str(error).rstrip(".")
     if installed is None:
         return again
-    if not os.access(installed, os.X_OK):
+    if not os.access(as_on_disk(installed), os.X_OK):
         return f"{installed or 'its program'} is gone; {again}"
     return f"{file_of(agent)} sets disableAllHooks" if is_off else None
 

@@ -5,9 +5,23 @@ from collections.abc import Iterator
 
 from pi_memlint import paths
 from pi_memlint.git.repository import Repository
-from pi_memlint.hooks import lefthook, pre_commit
-from pi_memlint.hooks.managers import Manager, generator_of, hook_statuses, husky_folder
-from pi_memlint.hooks.scripts import add_to_script, by_hand, read_script, remove_from_script
+from pi_memlint.hooks import lefthook, pre_commit, prek
+from pi_memlint.hooks.managers import (
+    Manager,
+    generator_of,
+    hook_statuses,
+    husky_folder,
+    is_prek_without_hooks,
+    runner_of,
+    runners_file,
+)
+from pi_memlint.hooks.scripts import (
+    add_to_script,
+    by_hand,
+    give_way_to_legacy,
+    read_script,
+    remove_from_script,
+)
 from pi_memlint.hooks.stages import STAGES, hooks_folder, remember_path
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.writer import DiskWriter
@@ -21,7 +35,8 @@ def draft_hooks(
     if manager == "pre-commit":
         # Pre-commit would go on running a script that it replaces, and so run us twice.
         is_taking_over = not repository.output("config", "core.hooksPath")
-        said = [pre_commit.add(draft, pin)]
+        add = prek.add if runners_file(repository, view) == prek.CONFIG else pre_commit.add
+        said = [add(draft, pin)]
         said += _remove_scripts(draft, hooks_folder(repository)) if is_taking_over else []
     elif manager == "lefthook":
         said = [lefthook.add(draft, lefthook.configuration(view) or "lefthook.yml")]
@@ -41,14 +56,22 @@ def activate(
 ) -> list[str]:
     """Once the draft is written, run the manager's installer. Says which hooks would now run."""
     remember_path(repository)
-    if manager == "pre-commit" and (problems := pre_commit.install_stages(repository, writer)):
-        return problems
+    if manager == "pre-commit":
+        runner = runner_of(repository, draft.workspace.view)
+        if problems := pre_commit.install_stages(repository, writer, runner):
+            return problems
     scripts = (read_script(os.path.join(hooks_folder(repository), stage.name)) for stage in STAGES)
     if manager == "lefthook" and "lefthook" in map(generator_of, scripts):
         lefthook.regenerate(repository, writer)
     idle = [state for state in hook_statuses(repository, draft.workspace.view) if not state.runs]
     if not idle:
         return ["Every commit and push is now checked."]
+    if not any(state.is_sure for state in idle):
+        return [
+            f"Not installed for sure: the {s.stage} check is in place, but {s.problem}."
+            for s in idle
+        ]
+    idle = [state for state in idle if state.is_sure]
     names = " and ".join(state.stage for state in idle)
     advice = f"; {idle[0].problem}" if "pi-memlint init" not in str(idle[0].problem) else ""
     return [f"Not installed: git does not run the {names} check yet{advice}."]
@@ -72,8 +95,22 @@ def draft_removal(draft: Draft, repository: Repository) -> list[str]:
         said += lefthook.remove(draft, config)
     if view.has(pre_commit.CONFIG):
         said += pre_commit.remove(draft)
+    if view.has(prek.CONFIG):
+        said += prek.remove(draft)
     draft.settle()
+    if runners_file(repository, view) in draft.changed():
+        said += _remove_idle_prek(draft, repository)
     return said
+
+
+def _remove_idle_prek(draft: Draft, repository: Repository) -> Iterator[str]:
+    """Uninstall prek if ours were its only hooks, or it would block every commit."""
+    view = draft.workspace.view
+    for stage in STAGES:
+        path = os.path.join(hooks_folder(repository), stage.name)
+        if is_prek_without_hooks(view, read_script(path), runners_file(repository, view)):
+            yield give_way_to_legacy(draft, path)
+    draft.settle()
 
 
 def _remove_scripts(draft: Draft, folder: str) -> Iterator[str]:

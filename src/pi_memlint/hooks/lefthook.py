@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from pi_memlint.git.repository import Repository
@@ -13,6 +14,7 @@ from pi_memlint.model import Edit
 from pi_memlint.patterns import pattern
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.writer import DiskWriter
+from pi_memlint.stores.layout import lookup
 from pi_memlint.views.view import View
 
 _NAMES = [
@@ -21,11 +23,49 @@ _NAMES = [
     for stem in ("lefthook", ".lefthook", ".config/lefthook")
 ]
 _JOB = "pi-memlint"
+_HARMLESS_IN_A_HOOK = (
+    *("commands", "jobs", "scripts", "parallel", "piped", "follow"),
+    *("fail_on_changes", "fail_on_changes_diff"),
+)
+_HARMLESS_IN_A_JOB = ("name", "run", "files", "use_stdin", "priority", "fail_text", "group")
 _TOML_JOB = pattern(rf"\n?\[pre-\w+\.commands\.{_JOB}\]\n(?:(?:files|run|use_stdin) = .*\n)*")
 
 
 def configuration(view: View) -> str | None:
     return next(filter(view.has, _NAMES), None)
+
+
+def personal_configuration(view: View) -> str | None:
+    """The file that a user lays over the team's."""
+    return next(filter(view.has, (n.replace("lefthook.", "lefthook-local.") for n in _NAMES)), None)
+
+
+def doubt_in(name: str, settings: Any, stage: Stage) -> str | None:
+    """What a parsed configuration has that may keep our job from running at a stage."""
+    if not isinstance(settings, dict):
+        return f"{name} cannot be read" if settings else None
+    hook = settings.get(stage.name)
+    unknown = [key for key in ("extends", "remotes", "remote") if settings.get(key)]
+    for table, harmless in [(hook, _HARMLESS_IN_A_HOOK), *_holders_of_our_job(hook, stage)]:
+        if isinstance(table, dict):
+            unknown += [key for key, found in table.items() if found and key not in harmless]
+    if unknown:
+        return f"{name} has `{unknown[0]}`, which may skip it"
+    replacement = lookup(hook, "commands", _JOB, "run")
+    is_replaced = replacement is not None and not stage.is_called_in(str(replacement))
+    return f"{name} gives its job another `run`" if is_replaced else None
+
+
+def _holders_of_our_job(table: Any, stage: Stage) -> Iterator[tuple[Any, Collection[str]]]:
+    """Our job and the groups around it, each with the keys that do not matter in it."""
+    commands, jobs = lookup(table, "commands"), lookup(table, "jobs")
+    named = commands.items() if isinstance(commands, dict) else ()
+    listed = ((lookup(job, "name"), job) for job in jobs) if isinstance(jobs, list) else ()
+    for name, job in (*named, *listed):
+        if name == _JOB or stage.is_called_in(str(job)):
+            yield job, _HARMLESS_IN_A_JOB
+            yield (group := lookup(job, "group")), _HARMLESS_IN_A_HOOK
+            yield from _holders_of_our_job(group, stage)
 
 
 def add(draft: Draft, path: str) -> str:

@@ -9,20 +9,31 @@ from importlib.util import find_spec
 from typing import Any
 
 from pi_memlint.git.repository import Repository, complaint
-from pi_memlint.hooks.stages import STAGES, Stage, hooks_folder
+from pi_memlint.hooks.stages import STAGES, Call, Stage, hooks_folder
 from pi_memlint.hooks.yaml_text import YamlNode, YamlText, items, scalar, value
 from pi_memlint.model import Edit
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.writer import DiskWriter
+from pi_memlint.stores.layout import lookup
 
 CONFIG = ".pre-commit-config.yaml"
 Pin = tuple[str, str]
 """A repository's URL and revision."""
 
 _IDS = {"pre-commit": "pi-memlint", "pre-push": "pi-memlint-push"}
+OUR_IDS = (*_IDS.values(), "pi-memlint-all")
+# With `always_run`, those that choose files have no effect.
+_HARMLESS_KEYS = {
+    *("id", "name", "alias", "description", "entry", "language", "language_version", "stages"),
+    *("always_run", "pass_filenames", "require_serial", "verbose", "fail_fast", "priority"),
+    *("files", "exclude", "types", "types_or", "exclude_types", "additional_dependencies"),
+}
 _NEW_FILE = "default_install_hook_types: [pre-commit, pre-push]\n"
 _ARGUMENTS = ("install", "--hook-type", "pre-commit", "--hook-type", "pre-push")
-INSTALL = f"pre-commit {' '.join(_ARGUMENTS)}"
+
+
+def install_command(program: str) -> str:
+    return " ".join([program, *_ARGUMENTS])
 
 
 def add(draft: Draft, pin: Pin | None) -> str:
@@ -49,33 +60,60 @@ def remove(draft: Draft) -> list[str]:
     return [f"Took pi-memlint out of {CONFIG}."] if CONFIG in draft.changed() else []
 
 
-def hook_for(text: str, stage: Stage) -> tuple[bool, bool]:
-    """Whether a configuration runs us at this stage, and whether it installs us too."""
-    for repo, hook in _ours(YamlText(CONFIG, text)):
-        stages = [name.value for name in items(value(hook, "stages"))] or [stage.name]
-        is_staged = stage.name in stages or stage.name.removeprefix("pre-") in stages
-        if scalar(hook, "id") == _IDS[stage.name] and is_staged:
-            return True, scalar(repo, "repo") != "local"
-    return False, False
+def hooks_in(settings: Any) -> Iterator[tuple[Any, Any]]:
+    """Each hook of a parsed configuration, after the repository that it stands in."""
+    for repo in _tables(lookup(settings, "repos")):
+        yield from ((repo, hook) for hook in _tables(repo.get("hooks")))
 
 
-def install_stages(repository: Repository, writer: DiskWriter) -> list[str]:
-    """Have pre-commit install both stages. Returns what the user has to do if it could not."""
+def call_in(name: str, settings: Any, stage: Stage) -> Call | None:
+    """How the parsed configuration of this name runs us at a stage, if it does."""
+    for repo, hook in hooks_in(settings):
+        is_local = repo.get("repo") == "local"
+        inherited = settings.get("default_stages") if is_local else None
+        stages = hook.get("stages") or inherited or [stage.name]
+        is_staged = any(known in str(stages) for known in _spellings(stage))
+        if hook.get("id") == _IDS[stage.name] and is_staged:
+            return Call(_doubt(name, hook, stage, is_local=is_local), installs_us=not is_local)
+    return None
+
+
+def _spellings(stage: Stage) -> list[str]:
+    return [repr(stage.name), repr(stage.name.removeprefix("pre-"))]
+
+
+def _doubt(name: str, hook: Any, stage: Stage, *, is_local: bool) -> str | None:
+    if _IDS[stage.name] in os.environ.get("SKIP", "").replace(" ", "").split(","):
+        return "SKIP names it"
+    if (is_local or "entry" in hook) and not stage.is_called_in(str(hook.get("entry"))):
+        return f"its `entry` in {name} is not ours"
+    if not hook.get("always_run", not is_local):
+        return f"its hook in {name} lacks `always_run`, so some commits skip it"
+    unknown = sorted(map(str, hook.keys() - _HARMLESS_KEYS))
+    return f"its hook in {name} has `{unknown[0]}`" if unknown else None
+
+
+def _tables(found: object) -> list[Any]:
+    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
+
+
+def install_stages(repository: Repository, writer: DiskWriter, program: str) -> list[str]:
+    """Have pre-commit or prek install both stages. Returns what to do if it could not."""
     if repository.output("config", "core.hooksPath"):
         return [
             "Not installed: pre-commit refuses to install while core.hooksPath is set. Call "
             "`pre-commit run` from your own hooks, or run `pi-memlint init --hook git`."
         ]
-    runner = _runner()
+    runner, install = _runner(program), install_command(program)
     if runner is None:
-        return [f"Not installed: pre-commit is not on PATH. Install it, then run `{INSTALL}`."]
+        return [f"Not installed: {program} is not on PATH. Install it, then run `{install}`."]
     folder = hooks_folder(repository)
     hooks = [os.path.join(folder, s.name + suffix) for s in STAGES for suffix in (".legacy", "")]
     with writer.watching(hooks):
         done = subprocess.run(
             [*runner, *_ARGUMENTS], cwd=repository.root, capture_output=True, check=False
         )
-    failure = f"Not installed: `{INSTALL}` failed: {complaint(done.stdout + done.stderr)}"
+    failure = f"Not installed: `{install}` failed: {complaint(done.stdout + done.stderr)}"
     return [failure] if done.returncode else []
 
 
@@ -87,7 +125,7 @@ def _ours(config: YamlText) -> Iterator[tuple[YamlNode, YamlNode]]:
     """Each of our hooks, after the repository that it stands in."""
     for repo in items(value(config.root, "repos")):
         for hook in items(value(repo, "hooks")):
-            if scalar(hook, "id") in (*_IDS.values(), "pi-memlint-all"):
+            if scalar(hook, "id") in OUR_IDS:
                 yield repo, hook
 
 
@@ -100,15 +138,15 @@ def _addition(config: YamlText, stage: Stage, pin: Pin | None) -> Edit | None:
     if ours:
         repo = ours[0][0]
         return config.add_item(
-            "hooks", repo, _hook(stage, is_local=scalar(repo, "repo") == "local")
+            "hooks", repo, hook_definition(stage, is_local=scalar(repo, "repo") == "local")
         )
     source = {"repo": pin[0], "rev": pin[1]} if pin else {"repo": "local"}
     return config.add_item(
-        "repos", config.root, source | {"hooks": [_hook(stage, is_local=not pin)]}
+        "repos", config.root, source | {"hooks": [hook_definition(stage, is_local=not pin)]}
     )
 
 
-def _hook(stage: Stage, *, is_local: bool) -> dict[str, Any]:
+def hook_definition(stage: Stage, *, is_local: bool) -> dict[str, Any]:
     if not is_local:
         return {"id": _IDS[stage.name]}
     return {
@@ -128,7 +166,9 @@ def _entry(stage: Stage) -> str:
     return f"sh -c '{stage.command} \"$@\"' --"
 
 
-def _runner() -> list[str] | None:
-    if found := shutil.which("pre-commit") or shutil.which("prek"):
+def _runner(program: str) -> list[str] | None:
+    """The command for a program. Prek can stand in for pre-commit, but not the other way round."""
+    if found := shutil.which(program) or shutil.which("prek"):
         return [found]
-    return [sys.executable, "-m", "pre_commit"] if find_spec("pre_commit") else None
+    is_installed = program == "pre-commit" and find_spec("pre_commit")
+    return [sys.executable, "-m", "pre_commit"] if is_installed else None

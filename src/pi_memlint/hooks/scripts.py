@@ -82,6 +82,16 @@ def remove_from_script(draft: Draft, path: str, stage: Stage) -> list[str]:
     return [f"Took pi-memlint out of {shown}."]
 
 
+def give_way_to_legacy(draft: Draft, path: str) -> str:
+    """Draft a manager's script away, and the one that it had set aside back in its place."""
+    target, shown = _names(draft, path)
+    legacy = f"{target}.legacy"
+    earlier = draft.files.get(legacy, read_if_present(f"{path}.legacy"))
+    draft.put(target, earlier, draft.mode_of(legacy) if earlier else None)
+    draft.put(legacy, None)
+    return f"Took prek out of {shown}, since it has no hook left and would fail."
+
+
 def by_hand(shown: str, reason: str, stage: Stage) -> str:
     arguments = ' "$@"' if stage.name == "pre-push" else ""
     line = f"{stage.command}{arguments} || exit $?"

@@ -27,6 +27,14 @@ class Stage(NamedTuple):
         return any("memlint" in line and self.option in line for line in lines)
 
 
+class Call(NamedTuple):
+    """How a manager's configuration calls us."""
+
+    doubt: str | None = None
+    """What else in it may keep that call from running."""
+    installs_us: bool = False
+
+
 STAGES = (Stage("pre-commit", "--staged"), Stage("pre-push", "--pre-push"))
 
 
