@@ -124,3 +124,21 @@ def test_a_nextline_pragma_skips_blank_lines(piagent):
         HANDBOOK, entry("Old", f"<!-- pragma: allowlist nextline secret -->\n\n{token()}")
     )
     assert piagent.findings() == []
+
+
+@pytest.mark.parametrize(
+    ("text", "is_repeat"),
+    [
+        ("req_907142", False),
+        ("14:30:45.907142", False),
+        ("INV-907142", False),
+        ("907142.5", False),
+        ("Type 907142.", True),
+        ("root:907142", True),
+    ],
+)
+def test_a_part_of_an_id_or_a_time_is_no_repeat(piagent, text, is_repeat):
+    piagent.append(HANDBOOK, entry("Router", "Its password is 907142") + entry("Other", text))
+    assert len(piagent.findings(rule="secret")) == 1 + is_repeat
+    piagent.run("fix", "--unsafe")
+    assert (text in piagent.read(HANDBOOK)) != is_repeat

@@ -149,3 +149,34 @@ def test_hits_are_ordered_and_redaction_is_final(scanner, parts):
     assert all(0 <= start < end <= len(text) for start, end, *_ in hits)
     assert all(first[1] <= second[0] for first, second in pairwise(hits))
     assert scanner.scan(redact(hits, text)) == []
+
+
+@pytest.mark.parametrize(
+    ("before", "value", "after"),
+    [
+        ("client_secret=", "orchard-client-907", ""),
+        ("session_token=", "alpha-session-907", ""),
+        ("access_token: ", "orchard-access-token", ""),
+        ('{"api_key":"', "orchard-key-907142", '"}'),
+        ("Authorization: Bearer ", "orchardBearerToken_1234567890", ""),
+        ('password="', 'Pear \\"Tree\\" Fence 90', '"'),
+        ("- Grafana: root / ", "grafana-password", ""),
+    ],
+)
+def test_a_value_may_repeat_its_name_count_up_or_hold_quotes(scanner, before, value, after):
+    found = [secret.span for secret in scanner.scan(before + value + after)]
+    assert found == [(len(before), len(before + value))]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "token=test_token_1234567890",
+        "secret: kubernetes-tls-secret",
+        "Routes: admin / reset-password",
+        'clientSecret: "test-client-secret"',
+        "const authHeader = ctx.req?.headers?.authorization",
+    ],
+)
+def test_names_and_placeholders_that_look_like_those(scanner, text):
+    assert scanner.scan(text) == []

@@ -11,6 +11,7 @@ from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import REDACTED, Change, Edit, Fix, Problem, Rename, Span, unsafe_fix
+from pi_memlint.patterns import pattern
 from pi_memlint.records.format1 import GUESSABLE_LENGTH, comparable
 from pi_memlint.rules.scopes import Run, file_rule, repository_rule
 from pi_memlint.secrets.accepted import baseline_hash, read_baseline
@@ -21,6 +22,8 @@ from pi_memlint.text import overlapping
 SECRETS_BASELINE = ".secrets.baseline"
 _CONTEXT = 120
 _LONGEST_PART = 300
+_WORD_GOES_ON = pattern(r"_?[A-Za-z0-9]")
+_NUMBER_GOES_ON = pattern(r"[_.-]?[A-Za-z0-9]|:[0-9]")
 _ADVICE = "Rotate it if it is real, and write where it is kept instead."
 _PRAGMA_ADVICE = "If it is no secret, end the line with `<!-- pragma: allowlist secret -->`."
 
@@ -56,9 +59,13 @@ def repeated_secret(workspace: Workspace, run: Run) -> Iterator[Problem]:
 
 
 def _is_part_of_a_word(text: str, span: Span) -> bool:
-    edges = text[max(0, span[0] - 1) : span[0]] + text[span[1] : span[1] + 1]
-    is_short = span[1] - span[0] < GUESSABLE_LENGTH
-    return is_short and any(edge.isascii() and edge.isalnum() for edge in edges)
+    """Whether a short value or a number is only a part of a longer word, id, time or number."""
+    value = text[span[0] : span[1]]
+    if len(value) >= GUESSABLE_LENGTH and not value.isdigit():
+        return False
+    goes_on = _NUMBER_GOES_ON if value.isdigit() else _WORD_GOES_ON
+    before = text[max(0, span[0] - 2) : span[0]][::-1]
+    return bool(goes_on.match(before) or goes_on.match(text, span[1]))
 
 
 def _repeat(
@@ -177,4 +184,5 @@ def _redaction(file: MemoryFile, found: Secret, _unsafe: bool) -> list[Change]:
         mark = f'"{mark}"' if is_bare_number else mark
     stated = {secret.span for secret in file.secrets}
     repeats = (span for span in file.secret_spans if span not in stated and file.raw(span) == value)
-    return [Edit(file.path, span, mark) for span in (found.span, *repeats)]
+    whole = (span for span in repeats if not _is_part_of_a_word(file.text, span))
+    return [Edit(file.path, span, mark) for span in (found.span, *whole)]

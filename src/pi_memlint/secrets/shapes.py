@@ -8,6 +8,7 @@ from typing import Literal
 from pi_memlint.patterns import pattern
 from pi_memlint.secrets.lexicon import PIECE, Lexicon
 from pi_memlint.secrets.rulebook import Rulebook
+from pi_memlint.secrets.values import without_escaped_quotes
 
 Shape = Literal[
     "nothing",  # a placeholder, reference, path, name or common word
@@ -141,7 +142,7 @@ class Shapes:
         return not all(map(self._lexicon.is_common, words))
 
     def _classify(self, value: str) -> Shape:
-        value = value[:_LONGEST]
+        value = without_escaped_quotes(value[:_LONGEST])
         if len(value) < 4 or self.is_stand_in(value):
             return "nothing"
         if value.isalpha() and self._lexicon.is_favoured(value):

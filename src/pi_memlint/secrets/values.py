@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pi_memlint.patterns import pattern
 
 _CLOSERS = dict(zip("`\"'“‘「『«【《", "`\"'”’」』»】》", strict=True))
+_STRINGS = {quote: pattern(rf"(?:[^{quote}\\\n]|\\.)*+(?={quote})") for quote in "\"'"}
 _BRACKETS = {")": "(", "]": "[", "}": "{"}
 _LONGEST_QUOTED = 300
 _OPENING = pattern(r"[ \t\u00a0\u3000]*+(\*\*(?=[^\s*])|<code>|\\(?=\")|`(?=[`\"']))?")
@@ -35,6 +36,10 @@ def read_value(text: str, at: int) -> Value | None:
     if closer:
         start += 1
         end = text.find(closer, start, start + _LONGEST_QUOTED)
+        # A quote inside a string is escaped, unless the string's own quotes are.
+        if closer in _STRINGS and opening[1] != "\\":
+            string = _STRINGS[closer].match(text, start, start + _LONGEST_QUOTED)
+            end = string.end() if string else end
         if end >= 0 and "\n" not in (inside := text[start:end]):
             return Value(start, start + len(inside := inside.removesuffix("\\")), inside, True)
     bare = _BARE.match(text, start)
@@ -50,6 +55,10 @@ def read_value(text: str, at: int) -> Value | None:
     elif value.startswith("(") and ")" not in value:
         start, value = start + 1, value[1:]
     return Value(start, start + len(value), value, bold)
+
+
+def without_escaped_quotes(value: str) -> str:
+    return value.replace('\\"', "").replace("\\'", "")
 
 
 def trim(run: str) -> str:
