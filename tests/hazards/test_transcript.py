@@ -82,3 +82,12 @@ def test_not_conversations(text):
 def test_a_sample_request_in_code_is_no_conversation():
     sample = conversation('{"role": "%s", "content": "%s"},', "user", "assistant", turns=3)
     assert find(sample, [(0, len(sample))]) == []
+
+
+@pytest.mark.parametrize(
+    ("speakers", "count"), [(("User", "Assistant"), 1), (("user", "agent"), 0)]
+)
+def test_turns_behind_a_label(speakers, count):
+    joint = ": Is it done?" if count else ":main:direct"
+    text = "".join(f"- Candidate: {speaker}{joint}\n" for speaker in speakers * 2)
+    assert len(find(text, [])) == count

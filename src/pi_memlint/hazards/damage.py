@@ -1,6 +1,9 @@
 """Signs that a write went wrong. Code is exempt, since notes quote such things there."""
 
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby
 
 from pi_memlint.hazards import Hazard, without_overlaps
 from pi_memlint.markdown.outline import is_open_fence
@@ -16,6 +19,9 @@ OPEN_FENCE = "a code fence is never closed"
 OPEN_FRONT_MATTER = "the front matter is never closed"
 BLANK_FRONT_MATTER = "the front matter is blank"
 DOUBLED = "the file has been pasted into itself"
+NUMBERED = "a reading tool's line numbers were saved with the text"
+CUT = "a tool's notice that it cut its output was saved with the text"
+REASONING = "a model's reasoning was saved with the note"
 
 _GET_BACK = "from git, or with `pi-memlint restore` if the file is private"
 ADVICE = {
@@ -27,6 +33,9 @@ ADVICE = {
     OPEN_FRONT_MATTER: "Add a line of `---` after its last field.",
     BLANK_FRONT_MATTER: "Fill in its `name` and `description`, by which the agent picks a note.",
     DOUBLED: "Keep one copy, with whatever only the other has.",
+    NUMBERED: "Take the numbers out.",
+    CUT: f"Take the notice out, and get what was cut {_GET_BACK}.",
+    REASONING: "Take out the tags and what stands between them.",
 }
 
 _PART = r"(?:contents?|notes?|entries|sections?|text|lines|memor(?:y|ies)|file|document|items)"
@@ -45,6 +54,28 @@ _PLACEHOLDER = pattern(
     r")[.… ]*+(?:-->|[\])）】>])?[.…*_ ]*+"
 )
 _OPENS_AN_ASIDE = pattern(r"\n(?:[-*>] )?[*_]{0,2}[\[(（【<.…][^\n]{4,100}+(?![^\n])")
+_CUT = pattern(
+    r"(?im)^[ >]*+(?:[.…]++ ?)?+[\[(<]?(?:[.…]++ ?)?+(?:"
+    r"showing (?:lines|(?:first|last) \S+)[^\n]{0,30}\d of (?:line )?\d[^\n]{0,160}[\])]"
+    r"|(?:[\d,]+ more lines in file|file has more lines)\. Use [^\n]{0,80}"
+    r"|(?:(?:file|tool|command) )?(?:content|output|response) (?:was |has been )?"
+    r"(?:truncated|clipped)[^\n]{0,160}[\])>]"
+    r"|[\d,]+ (?:lines|tokens|chars|characters|bytes) truncated[\])]? ?[.…]++\]?"
+    r"|omitted [\d,]+ of [\d,]+ lines[^\n]{0,8}|\+[\d,]+ lines \(ctrl\+\w to expand\)"
+    r"|line \d+ is \S+, exceeds \S+ limit[^\n]{0,200}|end of file - total \d+ lines\)"
+    r")[ .…]*+$"
+)
+_THOUGHT = r"(?:think|thinking|thought|reasoning)"
+_REASONING = pattern(
+    # An opening tag alone on its line or with its closing tag to come; or a closing tag left over.
+    rf"(?m)^[ \t]*+(?:[-*] )?(?:<({_THOUGHT})>(?=[ \t]*+$|[^\s.…](?s:.){{0,8000}}?</\1>)|◁think▷)"
+    rf"|^[^<\n]*+(?P<closing></{_THOUGHT}>)(?=[ \t]*+$)|^</{_THOUGHT}>"
+)
+_LINE_NUMBER = pattern(
+    r"(?m)^ {0,6}L?(\d{1,6})(?:(?P<certain>[\t→])|[:#]\w{2,4}[|:]| ?\| ?|: ?|[ ]*$)"
+)
+_MARKDOWN_LINE = pattern(r"(?m)#{1,6} |[-*] |[ \t]*$")
+_FEWEST_NUMBERED = 3
 _ESCAPED_BLOCK = pattern(r"\\n(?:\\n|[-*#] |#{2,6} |\d\. )")
 _MARKUP = pattern(
     r"</(?:\w+:)?(?:invoke|parameter|function_calls|tool_call|tool_use|write_to_file|arg_value)>"
@@ -57,6 +88,10 @@ _MISREAD = pattern(
     rf"(?:[ÂÃÄÅÆÐÑ]{_CONTINUATION}|[á-ï]{_CONTINUATION}{{1,2}}|ð{_CONTINUATION}{{2,3}})++"
     r"|(?:锟斤拷)++|\ufffd{3,}+"
 )
+_CHINESE = pattern(r"[一-鿿]")
+_OUTSIDE_ASCII = pattern(r"[^\x00-\x7f](?:[?@-~]?[^\x00-\x7f]){4,}+")
+_CHINESE_IN_UTF8 = re.compile(rb"(?:[\xe3-\xe9\xef][\x80-\xbf]{2}){3}")
+_PUNCTUATION_AS_GBK = pattern(r"鈥[?\ufffd]|(?<=[A-Za-z])鈥\S")
 _LATIN = pattern(r"[Â-ð]")  # Ten times quicker to look for than the whole pattern.
 _SURELY_MISREAD = pattern(r"â€|Ã[\xa0-\xbf]|á[º»]|ðŸ|锟|\ufffd{3}")
 _FRONT_MATTER = pattern(
@@ -65,13 +100,17 @@ _FRONT_MATTER = pattern(
 _CLOSING = pattern(r"(?m)^(?:---|\.\.\.)[ \t]*+$")
 _NOTE_KEY = pattern(r"(?m)^(?:name|description|type):")
 _HAS_VALUE = pattern(r"(?m)^(?:name|description|title):[ \t]*+(?!(?:\"\"|'')?[ \t]*$)|^[ \t]+\S")
-_SHORTEST_PASTE = 200
+# A file's front matter or title, and its text as far as the first line that is no heading.
+_HEAD = pattern(r"(?:---\n(?s:.*?)\n---\n|v1\n|# .*\n)(?:\n|#.*\n)*+.+")
+_SHORTEST_HEAD, _LONGEST_HEAD = 24, 200
 
 
 def find(text: str, code_blocks: Sequence[Span]) -> list[Hazard]:
-    prose = [*_placeholders(text), *_escapes(text), *_markup(text), *_misreadings(text)]
+    finders = _placeholders, _escapes, _markup, _misreadings, _misread_as_gbk, _cuts, _reasoning
+    prose = [hazard for finder in (*finders, _pasted_head) for hazard in finder(text)]
     found = [hazard for hazard in prose if not _is_in_code(text, code_blocks, hazard[0])]
-    return without_overlaps([*found, *_open_fences(text, code_blocks), *_faults_of_file(text)])
+    found += [*_line_numbers(text, code_blocks), *_open_fences(text, code_blocks)]
+    return without_overlaps([*found, *_faults_of_front_matter(text)])
 
 
 def restored(damaged: str, kind: str) -> str | None:
@@ -80,13 +119,15 @@ def restored(damaged: str, kind: str) -> str | None:
         return ""
     if kind == ESCAPES and "`" not in damaged and damaged.count("\\") == damaged.count("\\n"):
         return damaged.replace("\\n", "\n").rstrip("\n")
+    if kind == NUMBERED and all(number["certain"] for number in _LINE_NUMBER.finditer(damaged)):
+        return _LINE_NUMBER.sub("", damaged)
     if kind == MISREAD:
-        try:
-            return b"".join(
-                c.encode("latin-1" if c < "\xa0" else "cp1252") for c in damaged
+        code_page = "gbk" if _CHINESE.search(damaged) else "cp1252"
+        with suppress(UnicodeError):
+            meant = b"".join(
+                c.encode("latin-1" if c < "\xa0" else code_page) for c in damaged
             ).decode()
-        except UnicodeError:
-            return None
+            return None if "\ufffd" in meant else meant
     return None
 
 
@@ -127,6 +168,50 @@ def _misreadings(text: str) -> Iterator[Hazard]:
                 yield *run.span(), MISREAD
 
 
+def _misread_as_gbk(text: str) -> Iterator[Hazard]:
+    """Runs whose bytes in GBK are nearly all Chinese in UTF-8, as no real Chinese's are."""
+    if not text.isascii() and _CHINESE_IN_UTF8.search(text.encode("gbk", "ignore")):
+        for run in _OUTSIDE_ASCII.finditer(text):
+            data = run[0].encode("gbk", "ignore")
+            readable = len(_CHINESE.findall(data.decode(errors="ignore")))
+            if _CHINESE_IN_UTF8.search(data) and 5 * readable >= len(data):
+                yield *run.span(), MISREAD
+    if "鈥" in text:
+        yield from ((*sign.span(), MISREAD) for sign in _PUNCTUATION_AS_GBK.finditer(text))
+
+
+def _cuts(text: str) -> Iterator[Hazard]:
+    return ((*notice.span(), CUT) for notice in _CUT.finditer(text))
+
+
+def _reasoning(text: str) -> Iterator[Hazard]:
+    """The first tag of each stretch of reasoning."""
+    is_open = False
+    for tag in _REASONING.finditer(text) if "think" in text or "</" in text else ():
+        is_closing = "</" in tag[0]
+        if not (is_closing and is_open):
+            yield *tag.span("closing" if tag["closing"] else 0), REASONING
+        is_open = not is_closing
+
+
+def _line_numbers(text: str, code_blocks: Sequence[Span]) -> Iterator[Hazard]:
+    """Lines that count up by one, with Markdown behind the numbers, unlike a list or a table."""
+    numbers, lines, line, position = list(_LINE_NUMBER.finditer(text)), [], 0, 0
+    for number in numbers:
+        line, position = line + text.count("\n", position, number.start()), number.start()
+        lines.append(line)
+    # Along a run, neither the line nor its number gains on the count of matches.
+    steps = ((lines[n] - n, int(match[1]) - n, match) for n, match in enumerate(numbers))
+    for _, group in groupby(steps, key=lambda step: step[:2]):
+        run = [match for _, _, match in group]
+        marks = [mark[0] for m in run if (mark := _MARKDOWN_LINE.match(text, m.end()))]
+        # Padded numbers read as an indented block of code, so only a fence exempts them.
+        block = containing(code_blocks, run[0].end() - 1)
+        is_fenced = block and text[block[0] : block[0] + 8].lstrip().startswith(("```", "~~~"))
+        if len(run) >= _FEWEST_NUMBERED and any(map(str.strip, marks)) and not is_fenced:
+            yield run[0].start(), line_end(text, run[-1].end()), NUMBERED
+
+
 def _open_fences(text: str, code_blocks: Sequence[Span]) -> Iterator[Hazard]:
     for start, end in code_blocks:
         # In a list or a quote, the container's end closes a fence.
@@ -134,19 +219,21 @@ def _open_fences(text: str, code_blocks: Sequence[Span]) -> Iterator[Hazard]:
             yield start, line_end(text, start), OPEN_FENCE
 
 
-def _faults_of_file(text: str) -> Iterator[Hazard]:
+def _faults_of_front_matter(text: str) -> Iterator[Hazard]:
     if front := _FRONT_MATTER.match(text):
         is_note = _NOTE_KEY.search(front[1])
         if not front[2] and is_note and not _closes_soon(text, front.end()):
             yield 0, 3, OPEN_FRONT_MATTER
         elif front[2] and (is_note or not front[1]) and not _HAS_VALUE.search(front[1]):
             yield 0, 3, BLANK_FRONT_MATTER
-    opening = text[:_SHORTEST_PASTE]
-    # Only a title or front matter marks a beginning; any other lines may just be repeated.
-    if len(opening) == _SHORTEST_PASTE and text.startswith(("# ", "---\n", "v1\n")):
-        again = text.find(opening, _SHORTEST_PASTE)
-        if again > 0:
-            yield again, line_end(text, again), DOUBLED
+
+
+def _pasted_head(text: str) -> Iterator[Hazard]:
+    """Where the file begins again. Only a title or front matter marks a beginning."""
+    head = _HEAD.match(text)
+    opening = head[0][:_LONGEST_HEAD] if head else ""
+    if len(opening) >= _SHORTEST_HEAD and (again := text.find(opening, len(opening))) > 0:
+        yield again, line_end(text, again), DOUBLED
 
 
 def _closes_soon(text: str, at: int) -> bool:

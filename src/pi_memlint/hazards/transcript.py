@@ -29,12 +29,14 @@ _FEWEST_TURNS = 3
 _LONGEST_TURN = 8000
 
 _LETTERS = r"(?:[^\W\d_]{1,10}+[\u0300-\u036f]{0,2}+){1,3}+"
-_LABELLED_LINE = pattern(
+_LABEL = (
     # Before the label: quote and list marks, emphasis, an emoji, a time.
-    r"\n((?:[^\w\n]++|[\d_]++|(?<=\d)[TZ]|[AP]M\b){0,24}+)"
+    r"((?:[^\w\n]++|[\d_]++|(?<=\d)[TZ]|[AP]M\b){0,24}+)"
     rf"({_LETTERS}(?: {_LETTERS}){{0,2}}+)"
     r"(?:[*_]{0,2} ?(?:[(\[][^\n)\]]{1,32}[)\]][*_]{0,2} ?)?(?:([:：])|(?=\n|\Z))|([\]>】]):?)"
 )
+_LABELLED_LINE = pattern(rf"\n{_LABEL}")
+_SECOND_LABEL = pattern(_LABEL)
 _ROLE_FIELD = pattern(r"""role\\?["']?: ?\\?["']?(user|human|assistant|model)\b(?![ -]\w)""")
 _SPEECH = pattern(r"[^\W\d][,']? [^\W\d]|\w[?!.](?:\s|$)|[^\x00-\u2e7f]{3}")
 _NEXT_ENTRY = pattern(r"\n(?:- Recorded: |<!-- \d{4}-|§\n)")
@@ -64,10 +66,13 @@ def find(text: str, code_blocks: Sequence[Span]) -> list[Hazard]:
 
 def _labelled_turns(text: str) -> Iterator[_Turn]:
     # The added line break lets the pattern start with a literal, and shifts offsets by one.
-    for line in _LABELLED_LINE.finditer("\n" + text):
-        speaker = _speaker(line[2])
-        if speaker and _is_set_as_label(line):
-            yield _Turn(line.start(), line.end() - 1, speaker)
+    for line in _LABELLED_LINE.finditer(padded := "\n" + text):
+        label = line
+        # A tool may put a label of its own first, as in "- Candidate: User: ...".
+        if not _speaker(line[2]) and (second := _SECOND_LABEL.match(padded, line.end())):
+            label = second if padded.startswith((": ", "："), second.end() - 1) else line
+        if (speaker := _speaker(label[2])) and _is_set_as_label(label):
+            yield _Turn(line.start(), label.end() - 1, speaker)
 
 
 @lru_cache(maxsize=1024)
