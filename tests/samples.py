@@ -68,5 +68,5 @@ def paths_of(project, rule, *arguments, **options):
     return [found["path"] for found in project.findings(*arguments, rule=rule, **options)]
 
 
-def parse(text, name, order, **options):
-    return Scan(text, name, order).document(**options)
+def parse(text, name, order, reading="notes"):
+    return Scan(text, name, order, reading).document()

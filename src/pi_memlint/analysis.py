@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Literal
 
 from pi_memlint.cache import Cache
-from pi_memlint.markdown.document import Document, FoundClaim, freeze, thaw
+from pi_memlint.markdown.document import Document, FoundClaim, Reading, freeze, thaw
 from pi_memlint.model import Span
 from pi_memlint.secrets.accepted import has_pragma
 from pi_memlint.secrets.secret import Secret
@@ -84,18 +84,17 @@ class Analyser:
             return False
         return self.cache.get(f"pragma {key} {number}", lambda: has_pragma(*pair))
 
-    def scan(self, text: str, name: str) -> Scan:
+    def scan(self, text: str, name: str, reading: Reading) -> Scan:
         from pi_memlint.markdown.parser import Scan
 
-        return Scan(text, name, self.date_order)
+        return Scan(text, name, self.date_order, reading)
 
-    def document(self, text: str, key: str, name: str, *, maybe_index: bool) -> Document:
+    def document(self, text: str, key: str, name: str, reading: Reading) -> Document:
         def scanned() -> tuple[object, ...]:
-            scan = self.scan(text, name)
-            document = scan.document(maybe_index=maybe_index)
-            return freeze(document._replace(claims=tuple(self._find_claims(scan))))
+            scan = self.scan(text, name, reading)
+            return freeze(scan.document()._replace(claims=tuple(self._find_claims(scan))))
 
-        known_as = f"document {key} {digest(name)} {self.date_order} {maybe_index}"
+        known_as = f"document {key} {digest(name)} {self.date_order} {reading}"
         return thaw(self.cache.get(known_as, scanned))
 
     def hazards(

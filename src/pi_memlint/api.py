@@ -35,6 +35,7 @@ class Linter:
     def check(
         self,
         staged: bool = False,
+        since: str | None = None,
         *,
         ref: str | None = None,
         proposed: Mapping[str, str | bytes] | None = None,
@@ -46,14 +47,15 @@ class Linter:
     ) -> Report:
         """Check the working tree, the commit being made (`staged`), or the commit `ref`.
 
+        `since` leaves out the warnings and infos that the merge base with that revision had.
         `proposed` gives the content of files that are not saved yet, by their paths as findings
         give them, and the report is then on those alone. `edits=False` spares working out the
         findings' edits. The other arguments are the options of the command.
         """
 
         def checked() -> Report:
-            if bool(staged) + (ref is not None) + (proposed is not None) > 1:
-                raise UserError("`staged`, `ref` and `proposed` cannot be combined.")
+            if bool(staged) + sum(given is not None for given in (since, ref, proposed)) > 1:
+                raise UserError("`staged`, `since`, `ref` and `proposed` cannot be combined.")
             if fail_on not in ("error", "warning", "never", None):
                 raise UserError("`fail_on` should be error, warning or never.")
             selection = Selection(_rules(select), _rules(ignore), baseline, fail_on)
@@ -61,7 +63,9 @@ class Linter:
                 return Report((), 0)
             target: Target = "staged" if staged else "working" if ref is None else Revision(ref)
             files = {self._inside(p): _as_bytes(text) for p, text in (proposed or {}).items()}
-            return checks.check(self._engine, target, selection, files, with_edits=edits)
+            return checks.check(
+                self._engine, target, selection, files, since=since, with_edits=edits
+            )
 
         return self._answer(checked)
 

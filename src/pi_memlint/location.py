@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pi_memlint import paths
 from pi_memlint.errors import UserError
 from pi_memlint.git.repository import Repository, find_repository
+from pi_memlint.stores.home_memory import home_memory_of
 from pi_memlint.stores.layout import STORE, Layout
 from pi_memlint.stores.writers import HOME_VARIABLES, HOME_WRITERS, MARKERS, PI_GLOBAL
 
@@ -24,13 +25,15 @@ class Location(NamedTuple):
     """Where the environment puts an agent's folder, by its usual place in the home folder."""
     only: Sequence[str] = ()
     """In the home, the folders whose stores are loaded. Empty for all."""
+    left_out: Sequence[str] = ()
+    """Folders outside the root that are loaded, but that something else reports on."""
     base: str = ""
     """The folder from which paths outside git are shown."""
 
     @property
     def has_markers(self) -> bool:
         """Whether the root is a project's folder, which the home folder never is."""
-        is_home = self.root == os.path.realpath(os.path.expanduser("~"))
+        is_home = self.root == _home_folder()
         return not is_home and any(os.path.lexists(os.path.join(self.root, m)) for m in MARKERS)
 
     def is_agents_own(self, path: str) -> bool:
@@ -48,15 +51,26 @@ class Location(NamedTuple):
         return list(dict.fromkeys([*above, *self.extra_stores]))
 
     @property
+    def instructions(self) -> list[str]:
+        """The files and folders of the home that hold instructions for all projects."""
+        return Layout.of_home(self.moved).instructions
+
+    @property
     def trusted(self) -> list[str]:
         """The folders that may be links out of the root, as a dotfiles tool makes them."""
         if not self.is_home:
             return []
-        folders = [Layout.of_home(self.moved).at(PI_GLOBAL.root), *self.agent_folders]
+        folders = [
+            Layout.of_home(self.moved).at(PI_GLOBAL.root),
+            *self.agent_folders,
+            *self.instructions,
+        ]
         above = (step for f in folders if not paths.is_absolute(f) for step in paths.ancestors(f))
         return [*folders, *above]
 
-    def where_nothing_was_found(self, checked: Iterable[str], has_stores: bool) -> list[str]:
+    def where_nothing_was_found(
+        self, checked: Iterable[str], has_stores: bool, has_instructions: bool
+    ) -> list[str]:
         """Notes on the places that were asked about and hold none of the `checked` paths."""
         if has_stores and not (self.scope or self.is_home):
             return []
@@ -70,6 +84,8 @@ class Location(NamedTuple):
                 for named in self.scope
                 if not any(paths.is_within(path, paths.nfc(named)) for path in found)
             ]
+        if has_instructions:
+            return ["there is no memory store here, so only instructions were checked."]
         fact = "no memory found; only context files were checked" if found else "no memory found"
         return [
             f"{fact}. If it is kept elsewhere, name its folder under `stores` in .pi-memlint.toml."
@@ -77,12 +93,17 @@ class Location(NamedTuple):
 
     def covers(self, path: str) -> bool:
         composed = paths.nfc(path)
+        if any(paths.is_within(path, folder) for folder in self.left_out):
+            return False
         return not self.scope or any(paths.is_within(composed, paths.nfc(p)) for p in self.scope)
 
     def display(self, path: str) -> str:
         """A path as reports spell it: from the repository's root, from `~`, or from here."""
         if self.is_home:
             return path if paths.is_absolute(path) else f"~/{path}"
+        if paths.is_outside(path):
+            from_home = _relative(paths.to_native(path), _home_folder())
+            return path if paths.is_outside(from_home) else f"~/{from_home}"
         if self.repository:
             return path or "."
         return _relative(os.path.join(self.root, paths.to_native(path)), self.base, outside=True)
@@ -94,7 +115,13 @@ class Location(NamedTuple):
         for path in (os.path.realpath(written), written):
             if paths.is_native_within(path, self.root):
                 return _relative(path, self.root)
-        return paths.from_native(written) if self.is_home else None
+        return paths.from_native(written) if self.is_home else self.in_home_memory(written)
+
+    def in_home_memory(self, path: str) -> str | None:
+        """An absolute path as this project spells it, if it is in the project's home memory."""
+        spelled = _relative(os.path.realpath(path), self.root)
+        folders = home_memory_of(self.root, self.repository)
+        return spelled if any(paths.is_within(spelled, folder) for folder in folders) else None
 
 
 def locate(
@@ -106,6 +133,9 @@ def locate(
     here = locate_folder(_working_directory())
     home = _home()
     named = [_existing(argument, home if is_global else here, must_exist) for argument in arguments]
+    own = [] if is_global else list(filter(None, map(here.in_home_memory, named)))
+    if named and len(own) == len(named):
+        return here._replace(scope=own)
     is_personal = named and all(_is_global_memory(home, path) for path in named)
     if is_global or (is_personal and not find_repository(_folder_of(named[0]))):
         return home._replace(scope=[_relative(path, home.root) for path in named])
@@ -147,7 +177,7 @@ def _project_around(folder: str) -> Location:
         return _project_around(os.path.dirname(repository.root))
     if repository:
         return Location(repository.root, repository)
-    home, candidate = os.path.realpath(os.path.expanduser("~")), folder
+    home, candidate = _home_folder(), folder
     while candidate not in (home, os.path.dirname(candidate)):
         if any(
             os.path.lexists(os.path.join(candidate, sign))
@@ -158,8 +188,12 @@ def _project_around(folder: str) -> Location:
     return Location(folder, None)
 
 
+def _home_folder() -> str:
+    return os.path.realpath(os.path.expanduser("~"))
+
+
 def _home() -> Location:
-    root = os.path.realpath(os.path.expanduser("~"))
+    root = _home_folder()
 
     def named_by(variable: str) -> str | None:
         written = os.path.expanduser(os.environ.get(variable, ""))
@@ -175,7 +209,7 @@ def _is_global_memory(home: Location, path: str) -> bool:
     return any(
         paths.is_native_within(path, os.path.realpath(os.path.join(home.root, folder)))
         or paths.is_native_within(path, os.path.join(home.root, folder))
-        for folder in (".pi", *home.agent_folders)
+        for folder in (".pi", *home.agent_folders, *home.instructions)
     )
 
 

@@ -66,6 +66,13 @@ def unsafe_fix(*changes: Change) -> Fix:
     return Fix(False, lambda _: changes)
 
 
+class Evidence(NamedTuple):
+    """The file of code that bore a note out, and the word in it that did."""
+
+    path: str
+    word: str
+
+
 class Problem(NamedTuple):
     """What a rule yields. It is masked later, so text that has to be cut takes `file.quote`."""
 
@@ -90,6 +97,7 @@ class Problem(NamedTuple):
     """Its number among those with the same identity, where their order does not give it."""
     is_staged: bool = False
     """Whether the staged changes to the code cause it, so that the commit has to be told."""
+    evidence: Evidence | None = None
     agent_help: str = ""
     """What to tell an agent instead of `help`, where that names a way to silence the finding."""
 
@@ -146,6 +154,14 @@ class TextEdit(NamedTuple):
         return Region(self.line, self.column, self.end_line, self.end_column)
 
 
+class Related(NamedTuple):
+    """The change in the code that caused a finding."""
+
+    path: str
+    line: int
+    message: str
+
+
 class Finding(NamedTuple):
     """A problem as it is reported, with every secret masked."""
 
@@ -165,6 +181,7 @@ class Finding(NamedTuple):
     excerpt: Excerpt | None = None
     folded: bool = False
     """Not caused by the commit being made, so the text formats only count it."""
+    related: tuple[Related, ...] = ()
 
     @property
     def fixable(self) -> bool:

@@ -109,6 +109,11 @@ def is_absolute(path: str) -> bool:
     return path.startswith(("/", "\\", "~")) or path[1:3] in (":/", ":\\")
 
 
+def is_outside(path: str) -> bool:
+    """Whether a file lies outside the root, as home memory does. Its path is then in full."""
+    return path.startswith("/") or path[1:3] == ":/"
+
+
 def resolve(folder: str, written: str) -> str | None:
     """Where a path written in `folder` leads, or None if it leaves the root."""
     if is_absolute(written) or "\0" in written:

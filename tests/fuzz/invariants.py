@@ -30,8 +30,8 @@ def assert_in_order(spans, end):
 
 def entries(data):
     text = data.decode(errors="ignore").replace("\r\n", "\n")
-    scan = Scan(text, NAMES[len(data) % 4], ORDERS[len(data) % 3])
-    document = scan.document(maybe_index=True)
+    scan = Scan(text, NAMES[len(data) % 4], ORDERS[len(data) % 3], "maybe an index")
+    document = scan.document()
     assert thaw(marshal.loads(marshal.dumps(freeze(document)))) == document
     for spans in (document.code_blocks, document.comments, [e.span for e in document.entries]):
         assert_in_order(spans, len(text))

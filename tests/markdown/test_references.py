@@ -21,7 +21,7 @@ from samples import parse
     ],
 )
 def test_pointers(text, expected):
-    pointers = parse(text, "MEMORY.md", None, maybe_index=True).pointers
+    pointers = parse(text, "MEMORY.md", None, "maybe an index").pointers
     assert [(kind, text[slice(*span)]) for kind, span in pointers] == expected
 
 

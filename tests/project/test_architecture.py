@@ -103,6 +103,7 @@ ONLY_IN = {
         "history.first_seen",  # digests of masked lines
         "repair.journal",  # the backup for `undo`, the one stored text that is not masked
         "cli.plumbing",  # the scratch file in which git wants a merge's result
+        "cli.reminders",  # counts
         "cli.review_screen",  # an entry on its way to the user's editor, deleted on return
     },
     r"(?<!class )\b(Runner|Loader|Run)\(": {"engine.core"},

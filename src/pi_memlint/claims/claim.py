@@ -127,6 +127,11 @@ class Claim:
         """All that its truth depends on, besides the code. The cache knows it by this."""
         return type(self).__name__, self.name, self.value
 
+    @property
+    def word_in_code(self) -> str:
+        """What stood on the line of code that bore it out."""
+        return self.name
+
     def readings(self) -> Iterable[Self]:
         """The claims to judge in its place. The first that is refuted is reported."""
         return [self]

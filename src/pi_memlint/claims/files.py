@@ -61,17 +61,24 @@ class Path(_AboutAFile):
 
     @property
     def statement(self) -> tuple[str, ...]:
-        return *super().statement, self.file.layout.folder
+        return *super().statement, *self._folders
+
+    @property
+    def _folders(self) -> list[str]:
+        """Where its path may start. A nested instruction file speaks of its own folder."""
+        own = [paths.parent(self.file.place)] if self.file.role == "instructions" else []
+        return list(dict.fromkeys([*own, self.file.layout.folder, ""]))
 
     def readings(self) -> Iterable[Self]:
         # Where an index lists a file of memory, that is `broken-link`'s matter.
-        return [self] if self.path and self.spans.name not in self.file.derived(_rows) else []
+        is_a_row = self.file.store and self.spans.name in self.file.derived(_rows)
+        return [self] if self.path and not is_a_row else []
 
     def may_fail(self, now: Code) -> bool:
         return not (now.tree.has(self.path) or now.tree.has_part(self.path))
 
     def refutation(self, then: Code, now: Code) -> Refutation | None:
-        whole = (paths.join(folder, self.path) for folder in (self.file.layout.folder, ""))
+        whole = (paths.join(folder, self.path) for folder in self._folders)
         path = next(filter(then.tree.has, whole), None) or then.tree.ending_in(self.path)
         return Refutation(path, GONE) if path else None
 
@@ -90,13 +97,16 @@ class Path(_AboutAFile):
         if not moved_to:
             when = f" on {refutation.day}" if refutation.day else refutation.when
             return Wording(f"{named} was deleted{when}", span)
-        # The new name leaves out the folders that the old one did, if it is still in them.
-        omitted = paths.nfc(refutation.path).removesuffix(paths.nfc(self.name).strip("/"))
-        folders = omitted.rstrip("/"), self.file.layout.folder, ""
-        base = next(folder for folder in folders if paths.is_within(moved_to, folder))
-        new_name = paths.like(self.name, paths.relative_to(moved_to, base))
+        new_name = self._new_name(refutation)
         advice = "Write the new name, and check that the rest still holds."
         return Wording(f"{named} was renamed to `{new_name}`", span, advice, (span, new_name))
+
+    def _new_name(self, refutation: Refutation) -> str:
+        """It leaves out the folders that the old name did, if the file is still in them."""
+        omitted = paths.nfc(refutation.path).removesuffix(paths.nfc(self.name).strip("/"))
+        folders, moved_to = (omitted.rstrip("/"), *self._folders), refutation.correction
+        base = next(folder for folder in folders if paths.is_within(moved_to, folder))
+        return paths.like(self.name, paths.relative_to(moved_to, base))
 
 
 class CitedLine(_AboutAFile):
@@ -117,6 +127,10 @@ class CitedLine(_AboutAFile):
     @property
     def statement(self) -> tuple[str, ...]:
         return *super().statement, self.word, *self.words
+
+    @property
+    def word_in_code(self) -> str:
+        return self.word
 
     def readings(self) -> Iterator[Self]:
         words = _names_near(self.file, self.spans.name) if self.path else ()

@@ -126,6 +126,10 @@ class Version(_Valued):
                 if not _ABOUT_A_VERSION.search(f"{before[-60:]}¤ {after[:40]}"):
                     yield ClaimSpans(product.span(1), number.span())
 
+    @property
+    def word_in_code(self) -> str:
+        return declarations.product(self.name.rpartition(" ")[2])
+
     def evidence(self, code: Code) -> list[str]:
         return code.manifests
 

@@ -17,6 +17,7 @@ from pi_memlint.cli.options import (
     open_engine,
     selection,
 )
+from pi_memlint.cli.reminders import without_repeated_count
 from pi_memlint.engine.core import Engine
 from pi_memlint.errors import UserError
 from pi_memlint.git import revisions
@@ -36,6 +37,9 @@ def configure_check(parser: ArgumentParser) -> None:
     add_scope(parser)
     what = parser.add_mutually_exclusive_group()
     what.add_argument("--staged", action="store_true", help="check the commit being made")
+    what.add_argument(
+        "--since", metavar="REV", help="leave out the warnings that are older than this branch"
+    )
     what.add_argument("--ref", metavar="REV", help="check a commit's tree")
     what.add_argument(
         "--stdin-filename", metavar="PATH", help="check standard input as if it were saved at PATH"
@@ -62,6 +66,7 @@ def configure_check(parser: ArgumentParser) -> None:
         """
         pi-memlint check                            All memory, the ignored files too
         pi-memlint check --staged                   The commit being made
+        pi-memlint check --since origin/main        What a pull request brings
         pi-memlint check --range origin/main..HEAD  Every commit of a branch
         pi-memlint check --format sarif --output memlint.sarif
         """,
@@ -70,7 +75,7 @@ def configure_check(parser: ArgumentParser) -> None:
 
 def run_check(options: Namespace) -> int:
     is_history = options.range is not None or options.history or options.pre_push
-    is_in_git = is_history or options.staged or options.ref is not None
+    is_in_git = is_history or options.staged or (options.ref, options.since) != (None, None)
     if options.is_global and is_in_git:
         raise UserError("--global checks files on disk, and cannot be combined with a git option.")
     proposed = options.stdin_filename
@@ -78,11 +83,15 @@ def run_check(options: Namespace) -> int:
         raise UserError("--stdin-filename takes the one path to check, and no other may be named.")
     # Git passes a pre-push hook the remote's name and address.
     named = () if options.pre_push else [proposed] if proposed else options.paths
-    must_exist = options.staged or not (is_in_git or proposed)
+    must_exist = not (is_history or proposed) and options.ref is None
     with open_engine(options, named, must_exist=must_exist) as engine:
         result = _check_commits(engine, options) if is_history else _check_files(engine, options)
     is_hook = options.staged or options.pre_push
-    console.show_report(result, options.format, options.output, is_hook=is_hook)
+    is_for_a_person = options.format in ("text", "concise") and not options.output
+    shown = without_repeated_count(result, engine) if options.staged and is_for_a_person else result
+    console.show_report(shown, options.format, options.output, is_hook=is_hook)
+    if options.format == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
+        console.add_table(result, summary)
     return 0 if result.passed else 1
 
 
@@ -90,6 +99,7 @@ def _check_files(engine: Engine, options: Namespace) -> Report:
     chosen = selection(options)
     return linter_on(engine).check(
         options.staged,
+        options.since,
         ref=options.ref,
         proposed=_standard_input(engine, options.stdin_filename)
         if options.stdin_filename

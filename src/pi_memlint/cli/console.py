@@ -85,6 +85,11 @@ def show_report(
     tell(*(f"pi-memlint: {note}" for note in result.notices))
 
 
+def add_table(result: Report, path: str) -> None:
+    """Append the findings to a job's summary."""
+    _save(path, report.render("table", result, Style()), appends=True)
+
+
 def tell(*lines: str) -> None:
     """Write lines to standard error."""
     _write(sys.stderr, "".join(f"{followable(printable(redactor.mask(line)))}\n" for line in lines))
@@ -153,10 +158,10 @@ def _write(stream: TextIO | None, text: str) -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def _save(path: str, rendered: str) -> None:
+def _save(path: str, rendered: str, *, appends: bool = False) -> None:
     try:
         os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-        with open(path, "wb") as file:
+        with open(path, "ab" if appends else "wb") as file:
             file.write(rendered.encode(errors="backslashreplace"))
     except OSError as error:
         raise UserError(f"cannot write the report to {path}: {error.strerror}.") from None

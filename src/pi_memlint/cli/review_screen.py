@@ -75,6 +75,7 @@ class Review:
         alike = [other for other in waiting if other.kind == item.kind]
         can_merge = item.overlaps and item.overlaps.file is not item.note.file
         actions = ["renew", "lifetime", "archive"] if item.note.entry else []
+        actions = actions[:1] if item.note.file.role == "instructions" else actions
         actions += ["edit", *(["merge"] if can_merge else []), "skip", "quit"]
         *first, last = (f"[{action[0]}]{action[1:]}" for action in actions)
         if len(alike) > 1:

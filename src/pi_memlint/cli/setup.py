@@ -22,6 +22,7 @@ from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.fixing import Fixed, fix_all
 from pi_memlint.repair.publishing import ATTRIBUTES, name_merge_driver
 from pi_memlint.repair.writer import DiskWriter
+from pi_memlint.stores.search import Places
 from pi_memlint.text import plural
 from pi_memlint.views.view import working_tree
 
@@ -69,7 +70,7 @@ def run_init(options: Namespace) -> int:
 def _guards(engine: Engine, writer: DiskWriter, agents: list[str], *, remove: bool) -> list[str]:
     """Install or remove the guards. They are the user's, so no project has to be readable."""
     view = working_tree(engine.location.root, engine.repository)
-    draft = Draft(engine, engine.load(view, Settings({}), ()))
+    draft = Draft(engine, engine.load(view, Settings({}), Places()))
     said = [(guards.remove if remove else guards.install)(draft, agent) for agent in agents]
     writer.write(draft, keeps_copies=False)
     return said

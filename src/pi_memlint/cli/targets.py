@@ -9,6 +9,7 @@ from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
+from pi_memlint.stores.instructions import is_instruction_file
 
 
 def split_place(argument: str) -> tuple[str, int]:
@@ -31,6 +32,9 @@ def files_at(engine: Engine, workspace: Workspace, path: str) -> list[MemoryFile
         if file.store
         and any(paths.is_within(paths.nfc(p), wanted) for p in (file.path, file.place))
     ]
+    if not found and is_instruction_file(path):
+        shown = engine.location.display(path)
+        raise UserError(f"{shown} is an instruction file, and this command is for memory.")
     if not found:
         raise UserError(
             f"{engine.location.display(path)} is not in a memory store that pi-memlint knows."
@@ -43,7 +47,9 @@ def named_file(engine: Engine, workspace: Workspace, path: str | None = None) ->
     path = engine.location.scope[0] if path is None else path
     if workspace.view.kind(path) == "folder":
         raise UserError(f"{engine.location.display(path)} is a folder; name one file.")
-    file = files_at(engine, workspace, path)[0]
+    file = workspace.files.get(workspace.view.real_path(path) or path)
+    if file is None or file.role != "instructions":
+        file = files_at(engine, workspace, path)[0]
     if file.error:
         raise UserError(f"cannot read {engine.location.display(path)}: {file.error.reason}.")
     return file

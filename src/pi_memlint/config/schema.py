@@ -84,6 +84,7 @@ class Configuration(_Table):
         "stores", "Memory folders or files, besides those found."
     )
     exclude: list[str] = _key("exclude", "Globs of paths that are not checked.")
+    home_memory: bool = _key("home-memory", "Also check this project's memory in the home folder.")
     keep_days: int = _key(
         "keep-days", "How long the copy of a lost private note is kept.", ge=0, le=36_500
     )

@@ -12,6 +12,7 @@ DEFAULTS: dict[str, Any] = {
     "sharing": "reviewed",
     "stores": [],
     "exclude": [],
+    "home-memory": True,
     "keep-days": 30,
     "date-order": None,
     "rules": {},
@@ -32,6 +33,7 @@ class Settings:
         self.sharing: str = values["sharing"]
         self.stores: list[str] = [paths.resolve("", store) or "" for store in values["stores"]]
         self.exclude: list[str] = values["exclude"]
+        self.home_memory: bool = values["home-memory"]
         self.keep_days: int = values["keep-days"]
         self.date_order: str | None = values["date-order"]
         self.rules: dict[str, str] = values["rules"]

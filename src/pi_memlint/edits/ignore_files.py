@@ -51,7 +51,7 @@ def probe_for(path: str) -> str:
 
 def keep_ignored(view: View, layout: Layout, local: str, target: str) -> list[Edit]:
     """The edit that hides the `local` folder holding `target`, unless a rule does."""
-    if view.ignores and view.ignores.ignores_for_everyone(target):
+    if paths.is_outside(target) or (view.ignores and view.ignores.ignores_for_everyone(target)):
         return []
     folder = local if paths.is_within(target, local) else paths.parent(target)
     ignore_file = ignore_file_for(layout, folder)

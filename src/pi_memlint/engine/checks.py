@@ -4,25 +4,34 @@ from pi_memlint.engine.core import EVERYTHING, Engine, Proposal, Target
 from pi_memlint.engine.findings import findings_of
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.engine.runner import Selection
+from pi_memlint.engine.since import merge_base, new_since
 from pi_memlint.engine.staged import StagedCommit
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Report
 
 
 def check(
-    engine: Engine, target: Target, selection: Selection, proposed: Proposal, *, with_edits: bool
+    engine: Engine,
+    target: Target,
+    selection: Selection,
+    proposed: Proposal,
+    *,
+    since: str | None,
+    with_edits: bool,
 ) -> Report:
     """Judge a view. With files `proposed` in it, the report is on those alone."""
+    base = None if since is None else merge_base(engine.git("--since"), since)
     workspace = engine.open(target, proposed=proposed)
     selection = selection._replace(files=proposed.keys()) if proposed else selection
     if target == "staged":
         commit = StagedCommit(engine, workspace, engine.git("--staged"))
         workspace.notices += engine.record_private_notes(commit.on_disk)
-        outcomes = commit.outcomes(selection)
+        outcomes, base = commit.outcomes(selection), workspace.view.commit
         workspace.notices += commit.notices()
     else:
         outcomes = engine.find(workspace, selection)
-    return report_on(engine, workspace, outcomes, selection, with_edits=with_edits)
+        outcomes = new_since(engine, workspace, outcomes, base) if base else outcomes
+    return report_on(engine, workspace, outcomes, selection, with_edits=with_edits, since=base)
 
 
 def report_on(
@@ -32,19 +41,20 @@ def report_on(
     selection: Selection = EVERYTHING,
     *,
     with_edits: bool = False,
+    since: str | None = None,
 ) -> Report:
     """The report on those of the outcomes that are about what the user named."""
     location, files = engine.location, list(workspace.files.values())
     if selection.files is not None:
         location = location._replace(scope=list(selection.files))
-    if location.scope:
+    if location.scope or location.left_out:
         covers = location.covers
         files = [file for file in files if covers(file.path) or covers(file.place)]
         outcomes = [
             o for o in outcomes if covers(o.problem.path) or (o.file and covers(o.file.place))
         ]
     run, notices = engine.run_on(workspace), list(workspace.notices)
-    findings = findings_of(outcomes, workspace, run, with_edits=with_edits)
+    findings = findings_of(outcomes, workspace, run, with_edits=with_edits, since=since)
     if engine.repository and engine.repository.gaps:
         unknown = ", or ".join(sorted(engine.repository.gaps))
         notices.append(f"this damaged or partial clone lacks the history that tells {unknown}.")
@@ -52,7 +62,10 @@ def report_on(
         for cause in sorted(run.history.unknown):
             notices.append(f"{cause}, so not all that notes say of the code is checked.")
         places = (path for file in files for path in (file.path, file.place))
-        notices += location.where_nothing_was_found(places, bool(workspace.stores))
+        has_instructions = bool(workspace.with_role("instructions"))
+        notices += location.where_nothing_was_found(
+            places, bool(workspace.stores), has_instructions
+        )
     return Report(
         findings,
         len(files),

@@ -27,7 +27,8 @@ from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Report
 from pi_memlint.rules import RULES
 from pi_memlint.rules.scopes import Run
-from pi_memlint.stores.layout import Role
+from pi_memlint.stores.instructions import SIGNS, is_instruction_file
+from pi_memlint.stores.layout import Layout, Role
 from pi_memlint.stores.writers import MARKERS
 from pi_memlint.views.filters import unfiltered
 from pi_memlint.views.layers import read_blob
@@ -47,6 +48,7 @@ _ADVICE = {
     ),
 }
 HISTORY_RULES = tuple(_ADVICE)
+_NAMES = {*MARKERS, *SIGNS}
 _LOG_OPTIONS = ("-c", "--no-renames", "--date-order", "--reverse")
 
 
@@ -128,7 +130,7 @@ class CommitScan:
             changes = [
                 change
                 for change in commit.changes
-                if change.path.startswith(roots) or any(name in change.path for name in MARKERS)
+                if change.path.startswith(roots) or any(name in change.path for name in _NAMES)
             ]
             if changes := [c for c in changes if not self._run.settings.excludes(c.path)]:
                 yield commit._replace(changes=changes)
@@ -206,4 +208,10 @@ class CommitScan:
                 role = role if role and blob.mode not in (GITLINK_MODE, LINK_MODE) else "unread"
                 info = FileInfo(path, place, role, layout, store, blob, is_past=True)
                 known.insert(0 if is_private else len(known), info)
+        is_a_file = blob.mode not in (GITLINK_MODE, LINK_MODE)
+        is_instruction = (
+            today.role == "instructions" if today else not known and is_instruction_file(place)
+        )
+        if is_a_file and is_instruction:
+            return FileInfo(path, place, "instructions", Layout(""), None, blob, is_past=True)
         return known[0] if known else None

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from datetime import date
 from typing import Literal, NamedTuple, Self
 
+from pi_memlint import paths
 from pi_memlint.analysis import Analyser
 from pi_memlint.cache import Cache
 from pi_memlint.claims.claim import datable_offsets, find_claims
@@ -24,6 +25,7 @@ from pi_memlint.git.watch import Watch
 from pi_memlint.history.first_seen import FirstSeen
 from pi_memlint.history.history import History
 from pi_memlint.location import Location
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.loader import Loader
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Span
@@ -34,8 +36,9 @@ from pi_memlint.redaction import Redactor
 from pi_memlint.rules.scopes import Run
 from pi_memlint.state import current_day, state_folder, sweep
 from pi_memlint.stores import discovery
-from pi_memlint.stores.layout import CURRENT
-from pi_memlint.stores.search import Search, marked_folders
+from pi_memlint.stores.home_memory import home_memory_of
+from pi_memlint.stores.layout import BELIEVED
+from pi_memlint.stores.search import Places, Search, places_around
 from pi_memlint.views import view as views
 from pi_memlint.views.view import View
 
@@ -80,7 +83,11 @@ class Engine:
         )
         folders = CopyFolders(location.root, self.repository)
         self.kept = KeptCopies(folders, self.redactor, is_dry_run=not stores_copies)
-        self.first_seen = FirstSeen(self.state_folder)
+        shared = state_folder(
+            location.root, self.repository.common_dir if self.repository else None
+        )
+        self._first_seen = FirstSeen(os.path.join(self.state_folder, "first-seen"))
+        self._first_seen_at_home = FirstSeen(os.path.join(shared, "first-seen-at-home"))
         self._config = config
         self._runner = Runner()
         self._watch: Watch | None = None
@@ -115,27 +122,29 @@ class Engine:
         *,
         proposed: Proposal = _NO_FILES,
         around: Collection[str] | None = None,
+        settings: Settings | None = None,
         records: bool = True,
     ) -> Workspace:
-        """The projects of a view as it is now, under that view's own configuration.
+        """The projects of a view as it is now, by default under that view's own `settings`.
 
         With `around`, the tree is not searched again: the projects are those found before, and
         those that these paths lie in. With `records`, it calls `record_private_notes`.
         """
         self._notice_changes()
-        self.first_seen.refresh()
+        self._first_seen.refresh()
+        self._first_seen_at_home.refresh()
         view = self._view(target)
         view = view.with_changes(proposed) if proposed else view
-        settings = self.settings_of(view)
+        settings = settings or self.settings_of(view)
         if self.location.is_home:
-            workspace = self.load(view, settings, ())
+            workspace = self.load(view, settings, Places())
         else:
             if around is None or target not in self._searches:
                 self._searches[target] = Search(view, settings.excludes)
             search = self._searches[target]
-            search.folders |= marked_folders([*(around or ()), *proposed])
-            workspace = self.load(view, settings, search.folders)
-            workspace.notices += discovery.gaps(view, search, settings.stores)
+            search.places = search.places.joined(places_around([*(around or ()), *proposed]))
+            workspace = self.load(view, settings, search.places)
+            workspace.notices += discovery.gaps(view, search, settings)
         if records and target == "working" and not proposed:
             workspace.notices += self.record_private_notes(workspace)
         return workspace
@@ -147,23 +156,29 @@ class Engine:
         """
         sweep(self.state_folder)
         history, analyser = self.run_on(on_disk).history, self.analyser_for(on_disk.settings)
-        files, is_all = on_disk.with_role(*CURRENT, "log"), not self.location.only
-        offsets = {file: file.derived(datable_offsets) for file in files}
-        self.first_seen.record(offsets, history.first_sighting, is_all=is_all)
+        files, is_all = on_disk.with_role(*BELIEVED, "log"), not self.location.only
+        for record in {self._first_seen, *map(self.first_seen_of, files)}:
+            own = (file for file in files if self.first_seen_of(file) is record)
+            offsets = {file: file.derived(datable_offsets) for file in own}
+            record.record(offsets, history.first_sighting, is_all=is_all)
         return self.kept.update(on_disk, history, analyser, is_ours=is_ours)
+
+    def first_seen_of(self, file: MemoryFile) -> FirstSeen:
+        """The record that a file's lines are in. All worktrees share that of home memory."""
+        is_shared = paths.is_outside(file.path) and not self.location.is_home
+        return self._first_seen_at_home if is_shared else self._first_seen
 
     def settings_of(self, view: View) -> Settings:
         return load_settings(view, self.cache, self._config)
 
-    def load(self, view: View, settings: Settings, folders: Collection[str]) -> Workspace:
-        """The projects in these folders of a view, and those that the location names."""
+    def load(self, view: View, settings: Settings, places: Places) -> Workspace:
+        """The projects at these places of a view, and those that the location names."""
         if self.location.is_home:
             home = self.location
             layouts = [discovery.home_layout(view, home.extra_stores, home.moved, home.only)]
         else:
-            layouts = discovery.layouts_for(
-                view, set(folders), settings.stores, self.location.scope
-            )
+            layouts = discovery.layouts_for(view, places, settings.stores, self.location.scope)
+            discovery.add_home_memory(layouts, view, self._home_memory(view, settings))
         return self._loader_for(settings).load(view, layouts)
 
     def reopen(self, earlier: Workspace, view: View) -> Workspace:
@@ -172,8 +187,8 @@ class Engine:
 
     def with_proposal(self, now: Workspace, proposed: Proposal) -> Workspace:
         """A workspace once these files are written, which may start a store or a project."""
-        folders = {layout.folder for layout in now.all_layouts} | marked_folders(proposed)
-        return self.load(now.view.with_changes(proposed), now.settings, folders)
+        places = now.places.joined(places_around(proposed))
+        return self.load(now.view.with_changes(proposed), now.settings, places)
 
     def run_on(self, workspace: Workspace) -> Run:
         """What rules and commands may know about a workspace besides its files."""
@@ -182,7 +197,7 @@ class Engine:
             if self._history:
                 self._history.close()
             has_secret = self.redactor.has_secret
-            self._history = History(view, roots, self.cache, today, self.first_seen, has_secret)
+            self._history = History(view, roots, self.cache, today, self.first_seen_of, has_secret)
         display = self.location.display
         return Run(
             view, workspace.settings, today, self._history, self.kept, self.redactor, display
@@ -239,6 +254,11 @@ class Engine:
 
     def analyser_for(self, settings: Settings) -> Analyser:
         return self._loader_for(settings).analyser
+
+    def _home_memory(self, view: View, settings: Settings) -> list[str]:
+        is_named = any(map(paths.is_outside, self.location.scope))
+        is_wanted = view.sees_private_files and (settings.home_memory or is_named)
+        return home_memory_of(self.location.root, self.repository) if is_wanted else []
 
     def _view(self, target: Target) -> View:
         if target == "staged":

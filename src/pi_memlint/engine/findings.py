@@ -7,21 +7,31 @@ from typing import Literal
 from pi_memlint.edits.planning import Marks, can_change, in_order, source_at, survives_saving
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.memory.workspace import Workspace
-from pi_memlint.model import Change, Edit, Finding, Region, TextEdit
+from pi_memlint.model import Change, Edit, Finding, Region, Related, TextEdit
 from pi_memlint.rules.scopes import Run
 from pi_memlint.text import Lines
 
 
 def findings_of(
-    outcomes: Iterable[Outcome], workspace: Workspace, run: Run, *, with_edits: bool = False
+    outcomes: Iterable[Outcome],
+    workspace: Workspace,
+    run: Run,
+    *,
+    with_edits: bool = False,
+    since: str | None = None,
 ) -> tuple[Finding, ...]:
-    """The outcomes as reports give them, sorted by their places."""
+    """The outcomes as reports give them, sorted by their places.
+
+    Each names the changes to the code that caused it, of those `since` a commit.
+    """
     findings, marks = [], Marks(workspace)
     for outcome in outcomes:
         edits: tuple[TextEdit, ...] = ()
         if with_edits and (fix := outcome.problem.fix):
             edits = _text_edits(marks.fill_in(workspace, fix.plan(True)), workspace, run)
-        findings.append(_finding(outcome, edits, run))
+        finding = _finding(outcome, edits, run)
+        causes = _causes(outcome, finding, since, run) if since and not outcome.folded else ()
+        findings.append(finding._replace(related=tuple(causes)))
     return tuple(sorted(findings, key=lambda f: (f.path, f.region, f.rule)))
 
 
@@ -48,6 +58,15 @@ def _finding(outcome: Outcome, edits: tuple[TextEdit, ...], run: Run) -> Finding
         excerpt=excerpt,
         folded=outcome.folded,
     )
+
+
+def _causes(outcome: Outcome, finding: Finding, since: str, run: Run) -> Iterable[Related]:
+    problem, mask, found = outcome.problem, run.redactor.mask, {}
+    for member in (problem.members() if problem.members else [problem]) if problem.evidence else ():
+        if member.evidence and (place := run.history.changed_line(since, member.evidence)):
+            message = f"this makes {finding.path}:{finding.line} untrue: {mask(member.message)}"
+            found[place] = Related(mask(run.shown(place[0])), place[1], message)
+    return found.values()
 
 
 def _text_edits(changes: Sequence[Change], workspace: Workspace, run: Run) -> tuple[TextEdit, ...]:

@@ -77,6 +77,21 @@ def without_accepted(
     return left[0]._replace(problem=as_one(problems))
 
 
+def new_beside(
+    earlier: Iterable[Outcome], run: Run, former: Callable[[str], str]
+) -> Callable[[Outcome], Outcome | None]:
+    """A function that gives what of an outcome is new, or worse, beside the `earlier` ones."""
+    ranks: dict[str, int] = {}
+    for found in (found for group in earlier for found in (group, *members_of(group, run))):
+        ranks[found.fingerprint] = max(RANK[found.severity], ranks.get(found.fingerprint, -1))
+
+    def is_inherited(outcome: Outcome) -> bool:
+        known = earlier_fingerprints(outcome, run, former)
+        return any(ranks.get(name, -1) >= RANK[outcome.severity] for name in known)
+
+    return lambda outcome: without_accepted(outcome, run, is_inherited)
+
+
 def earlier_fingerprints(
     outcome: Outcome, run: Run, former: Callable[[str], str] | None = None
 ) -> Iterator[str]:

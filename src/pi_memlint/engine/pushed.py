@@ -11,7 +11,7 @@ from pi_memlint.git.repository import Repository
 from pi_memlint.git.revisions import boundary_of, tips_of
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.rules.scopes import Run
-from pi_memlint.stores.search import marked_folders
+from pi_memlint.stores.search import places_around
 from pi_memlint.views.view import committed
 
 PUSH_RULE = "unreviewed-share"
@@ -56,4 +56,4 @@ def _open(engine: Engine, repository: Repository, commit: str, bases: list[str])
     view = committed(repository, commit)
     # Of a whole history, nobody can say which files were added without a review.
     view.parents = bases or None
-    return engine.load(view, engine.settings_of(view), marked_folders(view.tracked))
+    return engine.load(view, engine.settings_of(view), places_around(view.tracked))

@@ -10,7 +10,7 @@ from pi_memlint import paths
 from pi_memlint.config.files import CONFIG_FILES
 from pi_memlint.config.settings import Settings
 from pi_memlint.engine.core import Engine
-from pi_memlint.engine.outcomes import Outcome, earlier_fingerprints, members_of, without_accepted
+from pi_memlint.engine.outcomes import Outcome, new_beside
 from pi_memlint.engine.runner import Selection
 from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.git.repository import Repository
@@ -20,13 +20,13 @@ from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import RANK
 from pi_memlint.records.baseline import BASELINE
 from pi_memlint.rules.secrets import SECRETS_BASELINE
-from pi_memlint.stores.search import marked_folders
-from pi_memlint.stores.writers import INSTRUCTION_FILES, MARKERS
+from pi_memlint.stores.search import Places, places_around
+from pi_memlint.stores.writers import MARKERS
 from pi_memlint.text import plural
 from pi_memlint.views.view import View, before_staging
 
 _ALWAYS_SHOWN = ("overwritten-memory", "lost-notes")
-_RELEVANT_NAMES = (*MARKERS, ".gitignore", ".gitmodules", *INSTRUCTION_FILES, *CONFIG_FILES)
+_RELEVANT_NAMES = (*MARKERS, ".gitignore", ".gitmodules", *CONFIG_FILES)
 _SILENCERS = (*CONFIG_FILES, BASELINE, SECRETS_BASELINE)
 
 
@@ -68,7 +68,7 @@ class StagedCommit:
         before = self._parents[0] if self._parents else None
         exclude = before.settings.exclude if before else []
         wider = Settings(self._workspace.settings.given | {"exclude": exclude})
-        everything = self._engine.load(self._workspace.view, wider, self._folders)
+        everything = self._engine.load(self._workspace.view, wider, self._places)
         silenced = self._silenced(everything, self._workspace)
         silenced -= self._silenced(before, before) if before else set()
         if not silenced:
@@ -125,22 +125,13 @@ class StagedCommit:
         staged = self._repository.staged
         if not (refutes_a_note or any(_may_matter(self._workspace, change) for change in staged)):
             return {}
-        earlier: dict[str, int] = {}
+        earlier: list[Outcome] = []
         for parent in self._parents:
             # A damaged record in a parent must not block the commit that mends it.
             with suppress(UserError):
-                for group in self._engine.find_by(parent, self._rules_on_in(parent, outcomes)):
-                    for found in (group, *members_of(group, self._run)):
-                        rank = max(RANK[found.severity], earlier.get(found.fingerprint, -1))
-                        earlier[found.fingerprint] = rank
-
-        def is_inherited(outcome: Outcome) -> bool:
-            known = earlier_fingerprints(outcome, self._run, self._former)
-            return any(earlier.get(name, -1) >= RANK[outcome.severity] for name in known)
-
-        return {
-            id(outcome): without_accepted(outcome, self._run, is_inherited) for outcome in outcomes
-        }
+                earlier += self._engine.find_by(parent, self._rules_on_in(parent, outcomes))
+        what_is_new = new_beside(earlier, self._run, self._former)
+        return {id(outcome): what_is_new(outcome) for outcome in outcomes}
 
     def _rules_on_in(self, parent: Workspace, outcomes: list[Outcome]) -> Collection[str]:
         """The outcomes' rules, but for those that this commit switches on."""
@@ -152,14 +143,14 @@ class StagedCommit:
         return {change.path for change in self._repository.staged if change.status != "D"}
 
     @cached_property
-    def _folders(self) -> set[str]:
-        removed = (change.path for change in self._repository.staged if change.status == "D")
-        return {layout.folder for layout in self._workspace.all_layouts} | marked_folders(removed)
+    def _places(self) -> Places:
+        removed = [change.path for change in self._repository.staged if change.status == "D"]
+        return self._workspace.places.joined(places_around(removed))
 
     @cached_property
     def _parents(self) -> list[Workspace]:
         views = (before_staging(self._repository, p) for p in self._repository.parents_to_be())
-        return [self._engine.load(view, self._settings_of(view), self._folders) for view in views]
+        return [self._engine.load(view, self._settings_of(view), self._places) for view in views]
 
     def _settings_of(self, parent: View) -> Settings:
         """A parent's own settings: a commit that tightens a limit causes the errors it brings."""
@@ -224,11 +215,12 @@ def _unstaged_changes(workspace: Workspace) -> dict[str, bytes | None]:
 
 
 def _lowered(outcome: Outcome, least_shown: int) -> Outcome:
-    is_lowered = outcome.severity == "error" and outcome.rule != "secret"
-    severity = "warning" if is_lowered else outcome.severity
-    is_shown = (
-        RANK[severity] >= least_shown or outcome.rule in _ALWAYS_SHOWN or outcome.problem.is_staged
-    )
+    is_a_secret = outcome.severity == "error" and outcome.rule == "secret"
+    # No commit can hold home memory.
+    blocks = is_a_secret and not paths.is_outside(outcome.problem.path)
+    severity = "warning" if outcome.severity == "error" and not blocks else outcome.severity
+    is_news = is_a_secret or outcome.rule in _ALWAYS_SHOWN or outcome.problem.is_staged
+    is_shown = is_news or RANK[severity] >= least_shown
     return outcome._replace(severity=severity, folded=not is_shown)
 
 

@@ -32,6 +32,10 @@ class IgnoreRule(NamedTuple):
         return os.path.isabs(self.source) or paths.name_of(self.source) != ".gitignore"
 
 
+_OUTSIDE = IgnoreRule(".gitignore", "*")
+"""Stands for the rule that keeps git from a file outside the repository, where none is needed."""
+
+
 class Ignores:
     """The ignore rules of one view. A folder's path ends in a slash."""
 
@@ -50,15 +54,15 @@ class Ignores:
 
     def rule(self, path: str) -> IgnoreRule | None:
         """The ignore rule that decides this path."""
-        setting, question = self._question(path)
-        return self._oracle.answer(setting, question)
+        return _OUTSIDE if paths.is_outside(path) else self._oracle.answer(*self._question(path))
 
     def rules(self, wanted: Iterable[str]) -> list[IgnoreRule | None]:
         """The same for many paths in one exchange, where each would cost a wait."""
-        questions = list(map(self._question, wanted))
+        listed = list(wanted)
+        questions = [self._question(path) for path in listed if not paths.is_outside(path)]
         for setting in ("disk", "exported"):
             self._oracle.learn(setting, [asked for where, asked in questions if where == setting])
-        return [self._oracle.answer(setting, question) for setting, question in questions]
+        return list(map(self.rule, listed))
 
     def ignores(self, path: str) -> bool:
         rule = self.rule(path)

@@ -4,9 +4,11 @@ It uses GitPython's command layer, since its object API fails on SHA-256 and ref
 Each question is one git process, however many commits it covers.
 """
 
+import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date
+from subprocess import PIPE
 from typing import IO, NamedTuple
 
 from pi_memlint import paths
@@ -14,8 +16,6 @@ from pi_memlint.errors import UserError
 from pi_memlint.git.repository import Repository, complaint, literal, split_paths
 from pi_memlint.git.tree import FileChange, read_change
 
-_MOST_PATHSPECS = 150
-"""What a command line holds. With more, the whole log is read."""
 # These keep a user's configuration out of the output.
 _PLAIN = ("--no-show-signature", "--no-color", "--no-notes", "--no-relative", "--encoding=UTF-8")
 _HEADER = ("-z", "--format=%H %ct %cs %as %P%n%s%n%b")
@@ -101,6 +101,51 @@ def renames_since(repository: Repository, commit: str, tip: str | None = None) -
     return renames_among(read_change(field, fields) for field in fields)
 
 
+def changed_line(
+    repository: Repository, since: str, path: str, word: str
+) -> tuple[str, int] | None:
+    """Where git's index has taken a word out of a file since a commit: today's path and line.
+
+    Failing that, where it has taken it out of any file; failing that, its first change to the file.
+    """
+    options = (
+        "diff-index",
+        "--cached",
+        *_PATCH[:2],
+        "--no-ext-diff",
+        "--no-textconv",
+        "--no-prefix",
+    )
+    for pickaxe, where in (((), [literal(path)]), ((f"-S{word}",), [":!*.md", ":!*.mdc"])):
+        output = repository.run(
+            "-c", "core.quotePath=false", *options, *pickaxe, since, "--", *where
+        )
+        hunks = list(_hunks(paths.from_bytes(output)))
+        if hunks:
+            taken = (hunk for hunk in hunks if word.casefold() in hunk.removed.casefold())
+            return next(taken, hunks[0])[:2]
+    return None
+
+
+class _Hunk(NamedTuple):
+    path: str
+    line: int
+    removed: str
+
+
+def _hunks(patch: str) -> Iterator[_Hunk]:
+    for of_file in patch.split("\ndiff --git "):
+        header, *hunks = of_file.split("\n@@ ")
+        names = (
+            line[4:].rstrip("\t") for line in header.split("\n") if line[:4] in ("--- ", "+++ ")
+        )
+        path = next((name for name in names if name != "/dev/null"), "")
+        for hunk in hunks:
+            ranges, *lines = hunk.split("\n")
+            first = int(ranges.split(" ")[1].partition(",")[0])
+            yield _Hunk(path, max(first, 1), "\n".join(line for line in lines if line[:1] == "-"))
+
+
 def renames_among(changes: Iterable[FileChange]) -> dict[str, str]:
     """The new name of each file that these changes rename."""
     return {paths.nfc(c.renamed_from): c.path for c in changes if c.renamed_from}
@@ -112,12 +157,15 @@ def _log(
 ) -> Iterator[IO[bytes]]:
     import git  # Slow to load, and most commits need no history.
 
-    pathspecs = map(literal, within) if len(within) <= _MOST_PATHSPECS else ()
     command = git.Git(repository.root)
     command.update_environment(**repository.environment)
     process = command(c="core.quotePath=false").log(
-        *_PLAIN, "--no-follow", *arguments, "--", *pathspecs, as_process=True
+        *_PLAIN, "--no-follow", *arguments, "--stdin", "--", as_process=True, istream=PIPE
     )
+    # The paths go by standard input, since a command line holds few.
+    pathspecs = () if any("\n" in path for path in within) else map(literal, within)
+    with suppress(BrokenPipeError), process.stdin:
+        process.stdin.write(b"--\n" + b"".join(os.fsencode(spec) + b"\n" for spec in pathspecs))
     yield process.stdout
     stderr = process.stderr.read()
     try:

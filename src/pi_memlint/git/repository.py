@@ -53,6 +53,10 @@ class Repository:
         self._trees: dict[str, Tree] = {}
         self._read_ahead: dict[str, bytes | None] = {}
 
+    @property
+    def is_linked_worktree(self) -> bool:
+        return not os.path.samefile(self.git_dir, self.common_dir)
+
     def run(self, *arguments: str, stdin: bytes = b"", accept: Sequence[int] = (0,)) -> bytes:
         done = run_git(arguments, self.root, self.environment, stdin)
         if done.returncode not in accept:

@@ -10,6 +10,7 @@ from pi_memlint.guard.calls import call_in, strings_in
 from pi_memlint.guard.guard import Guard
 from pi_memlint.location import Location
 from pi_memlint.redaction import with_masks
+from pi_memlint.stores.home_memory import usual_folders
 from pi_memlint.stores.writers import CLAUDE_FOLDER, slug_of
 
 Event = dict[str, Any]
@@ -43,6 +44,6 @@ def _specific(event: Event, guard: Guard) -> Event:
 
 def _own_folders(home: Location, project: Location) -> list[str]:
     projects = f"{home.moved.get(CLAUDE_FOLDER, CLAUDE_FOLDER)}/projects"
-    return [
-        f"{projects}/{slug_of(folder)}" for folder in dict.fromkeys([project.root, os.getcwd()])
-    ]
+    folders = map(os.path.dirname, usual_folders(project.root, project.repository))
+    slugs = dict.fromkeys([*map(os.path.basename, folders), slug_of(os.getcwd())])
+    return [f"{projects}/{slug}" for slug in slugs]

@@ -37,6 +37,9 @@ class Guard:
         self._is_resident = is_resident
         self._home, here = locate(is_global=True), locate()
         self._home = self._home._replace(only=own_folders(self._home, here))
+        # The home's engine reports on what lies in an agent's folder, or it would be told twice.
+        folders = (os.path.join(self._home.root, folder) for folder in self._home.agent_folders)
+        here = here._replace(left_out=[paths.from_native(os.path.realpath(f)) for f in folders])
         self._by_root: dict[tuple[str, bool], Watched] = {}
         self._by_folder: dict[str, Watched] = {}
         is_no_project = here.repository is None and not here.has_markers

@@ -59,7 +59,7 @@ class Watched:
         found = [
             (outcome, {member.fingerprint for member in members_of(outcome, run)})
             for outcome in self.engine.find(workspace, Selection(ignore=_NEVER_CAUSED))
-            if outcome.severity != "info"
+            if outcome.severity != "info" and self.engine.location.covers(outcome.problem.path)
         ]
         self._state = GuardState(files, frozenset().union(*(members for _, members in found)))
         if self._state_file:

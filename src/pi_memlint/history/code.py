@@ -16,7 +16,8 @@ from pi_memlint.history.past import Past
 from pi_memlint.views.view import View
 
 _PROSE_AND_DATA = "md markdown mdx mdc rst adoc txt log patch diff csv tsv jsonl snap map lock"
-_NOT_CODE = paths.BINARY_SUFFIXES.union(_PROSE_AND_DATA.split())
+_RULES = "cursorrules clinerules"
+_NOT_CODE = paths.BINARY_SUFFIXES.union(_PROSE_AND_DATA.split(), _RULES.split())
 _ID_LENGTH = 16
 
 

@@ -1,14 +1,13 @@
 """When pi-memlint first saw each line that makes a claim. Git cannot say that of private memory."""
 
 import json
-import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
+from pi_memlint.history.sentences import line_around, sentence_around
 from pi_memlint.memory.entries import verified_on
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.model import Span
 from pi_memlint.state import read_if_present, write_private
 from pi_memlint.text import digest
 
@@ -34,8 +33,8 @@ class FirstSeen:
     read. The rest is JSON: the sightings, and for each file's digest those of its lines.
     """
 
-    def __init__(self, state_folder: str) -> None:
-        self._path = os.path.join(state_folder, "first-seen")
+    def __init__(self, path: str) -> None:
+        self._path = path
         self._data = b""
         self._files: dict[str, dict[str, Sighting]] | None = None
 
@@ -60,23 +59,26 @@ class FirstSeen:
         seen = {line: sighting for lines in known.values() for line, sighting in lines.items()}
         for key in files.keys() - known.keys():
             file, sighting = files[key], now(files[key])
-            recorded[key] = {line: seen.get(line, sighting) for line in _keys(file, offsets[file])}
+            recorded[key] = {}
+            for names in (keys_at(file, at) for at in offsets[file]):
+                first = _earliest(seen[name] for name in names if name in seen) or sighting
+                recorded[key] |= {name: seen.get(name, first) for name in names}
         self._save(header, recorded)
 
     def forget(self, file: MemoryFile, offsets: Iterable[int]) -> None:
         """Have the lines at these offsets seen anew."""
         self.refresh()
         if lines := self._by_file().get(file.key):
-            dropped = _keys(file, offsets)
+            dropped = {name for at in offsets for name in keys_at(file, at)}
             kept = {name: seen for name, seen in lines.items() if name not in dropped}
             others = {key: known for key, known in self._by_file().items() if key != file.key}
             self._save(_VERSION + b" -\n", others | {"-": kept})
 
-    def of(self, file: MemoryFile, line: str) -> Sighting | None:
-        """The first sighting of the line with this `line_key`."""
-        files = self._by_file()
+    def of(self, file: MemoryFile, offset: int) -> Sighting | None:
+        """The first sighting of the line or the sentence at an offset."""
+        files, names = self._by_file(), keys_at(file, offset)
         places = [files[file.key]] if file.key in files else files.values()
-        return next((lines[line] for lines in places if line in lines), None)
+        return _earliest(lines[name] for lines in places for name in names if name in lines)
 
     def refresh(self) -> None:
         """Read the record as it is now, since another process may have written it."""
@@ -109,18 +111,12 @@ class FirstSeen:
             write_private(self._path, self._data, durable=False)
 
 
-def line_around(file: MemoryFile, offset: int) -> Span:
-    """The line, or of a very long one the part near an offset."""
-    start, end = file.lines.around(offset)
-    return (start, end) if end - start < 4000 else (max(start, offset - 80), min(end, offset + 80))
-
-
-def line_key(file: MemoryFile, offset: int) -> str:
-    """A digest of the masked line. Verifying its entry makes it a new one."""
+def keys_at(file: MemoryFile, offset: int) -> list[str]:
+    """Digests of the masked line and sentence. Verifying their entry makes them new ones."""
     words = " ".join(file.masked(line_around(file, offset)).split())
-    return digest(words, str(verified_on(file, offset)))[:16]
+    texts = filter(None, (words, sentence_around(file, offset)))
+    return [digest(text, str(verified_on(file, offset)))[:16] for text in texts]
 
 
-def _keys(file: MemoryFile, offsets: Iterable[int]) -> set[str]:
-    one_for_each_line = {line_around(file, at): at for at in offsets}
-    return {line_key(file, at) for at in one_for_each_line.values()}
+def _earliest(sightings: Iterable[Sighting]) -> Sighting | None:
+    return min(sightings, key=lambda sighting: (sighting.time, sighting.day), default=None)

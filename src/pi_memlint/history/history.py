@@ -16,13 +16,16 @@ from pi_memlint.git.repository import find_repository
 from pi_memlint.git.tree import Tree
 from pi_memlint.history.activity import Activity
 from pi_memlint.history.code import Codebase, CodeFile
-from pi_memlint.history.first_seen import FirstSeen, Sighting, line_around, line_key
+from pi_memlint.history.first_seen import FirstSeen, Sighting
 from pi_memlint.history.origins import LineOrigins
 from pi_memlint.history.past import Past
 from pi_memlint.history.removals import Removal, Removals
+from pi_memlint.history.sentences import line_around
 from pi_memlint.history.timeline import Dating, commits_at
 from pi_memlint.memory.entries import entry_date, verified_on
 from pi_memlint.memory.file import MemoryFile
+from pi_memlint.memory.workspace import Roots
+from pi_memlint.model import Evidence
 from pi_memlint.stores.writers import folder_of
 from pi_memlint.views.layers import MAX_BYTES
 from pi_memlint.views.view import View, working_tree
@@ -38,20 +41,19 @@ class History:
     def __init__(
         self,
         view: View,
-        roots: Collection[str],
+        roots: Roots,
         cache: Cache,
         today: date,
-        first_seen: FirstSeen,
+        first_seen: Callable[[MemoryFile], FirstSeen],
         has_secret: Callable[[str], bool],
     ) -> None:
-        """`roots` are the folders and files in which git tracks memory."""
         self.view = view
         self.cache = cache
         self.today = today
         self.has_secret = has_secret
         self.unknown: set[str] = set()
         """Why some of what notes say about the code could not be judged."""
-        self.memory_folders = tuple(f"{root}/" for root in (".pi", *sorted(roots)))
+        self.memory_folders = tuple(f"{root}/" for root in (".pi", *sorted(roots.memory)))
         self._repository = repository = view.repository
         self._roots = roots
         self._first_seen = first_seen
@@ -59,12 +61,12 @@ class History:
         self._past = past = (
             Past(repository, view.commit, cache) if repository and view.commit else None
         )
-        self.origins = LineOrigins(past, roots)
+        self.origins = LineOrigins(past, roots.memory | roots.instructions)
         self.activity = Activity(past) if past else None
         self.codebase = Codebase(past, view, self.memory_folders, cache) if past else None
         self._removals = Removals(past, view, has_secret) if past else None
 
-    def serves(self, view: View, roots: Collection[str], today: date) -> bool:
+    def serves(self, view: View, roots: Roots, today: date) -> bool:
         """Whether its answers hold for another view. Nothing watches other projects."""
         is_same = view.shares_git_state(self.view) and (roots, today) == (self._roots, self.today)
         return is_same and (view is self.view or not self._projects)
@@ -78,7 +80,9 @@ class History:
             self._projects[slug] = self
             if (folder := folder_of(slug)) and (repository := find_repository(folder)):
                 view = working_tree(repository.root, repository)
-                project = History(view, (), Cache(), self.today, self._first_seen, self.has_secret)
+                project = History(
+                    view, Roots(), Cache(), self.today, self._first_seen, self.has_secret
+                )
                 self._projects[slug], project.unknown = project, self.unknown
         return self._projects[slug]
 
@@ -119,7 +123,7 @@ class History:
 
         | The line is | The commits |
         |---|---|
-        | Committed | The first that had it, and that one's parent |
+        | Committed | The first that had it or its sentence, and that one's parent |
         | Private, or not committed yet | Where it was first seen, the next, and its day's last |
         | In an entry verified since | The same, from the day of verifying |
         | Older than a shallow clone | None |
@@ -129,10 +133,14 @@ class History:
         datings: dict[T, Dating] = {}
         for asker, (file, at) in lines.items():
             verified = min(verified_on(file, at), self.today.toordinal())
-            origin = self.origins.of_line(file, line_around(file, at))
-            if origin and verified < (origin.day or date.min).toordinal():
-                around = filter(None, (origin.commit, origin.parent))
-                commits[asker] = list(around) if origin.day else []
+            found = (
+                self.origins.of_line(file, line_around(file, at)),
+                self.origins.of_sentence(file, at),
+            )
+            origins = [o for o in found if o and verified < (o.day or date.min).toordinal()]
+            if origins:
+                around = (commit for o in origins if o.day for commit in (o.commit, o.parent))
+                commits[asker] = list(dict.fromkeys(filter(None, around)))
             else:
                 entry, seen = file.entry_at(at), self.sighting(file, at)
                 day = entry and entry_date(entry, self.today)
@@ -145,7 +153,7 @@ class History:
 
     def sighting(self, file: MemoryFile, at: int) -> Sighting:
         """When the line around an offset was first seen, which is now if it never was."""
-        recorded = self._first_seen.of(file, line_key(file, at))
+        recorded = self._first_seen(file).of(file, at)
         return recorded or self._seen_now(self.view.saved_on(file.path))
 
     def first_sighting(self, file: MemoryFile) -> Sighting:
@@ -209,6 +217,16 @@ class History:
         keys = {asker: ("last true", key) for asker, key in asked.items()}
         return past.remembered(keys, from_log, lambda a, _, commit: commit.touches([asked[a][1]]))
 
+    def changed_line(self, since: str, evidence: Evidence) -> tuple[str, int] | None:
+        """The path and line of the change to some evidence, between a commit and git's index."""
+        if self._repository:
+            with self.unless_missing("which change made a note untrue"):
+                moved = self.removals([evidence.path]).get(evidence.path)
+                if moved and moved.new_path and not self.view.tracked.has(evidence.path):
+                    return next(iter(self.view.tracked.under([moved.new_path]))), 1
+                return log.changed_line(self._repository, since, *evidence)
+        return None
+
     # The commit that is being made or pushed
 
     def additions(self, files: Iterable[str]) -> set[str]:
@@ -247,7 +265,7 @@ class History:
     @cached_property
     def staged_paths(self) -> set[str]:
         """The paths that git's index has otherwise than HEAD, if it has any memory."""
-        if self._repository is None or not self._roots:
+        if self._repository is None or not self._roots.memory:
             return set()
         return {change.path for change in self._repository.staged}
 
@@ -268,7 +286,7 @@ class History:
         With `beyond_head`, the commits that HEAD has are left out.
         """
         repository, lines = self._repository, set[bytes]()
-        if repository:
+        if repository and not paths.is_outside(folder):
             revisions = ["--full-history", "--branches", "--remotes", "--tags"]
             if repository.head:
                 revisions.append(f"^{repository.head}" if beyond_head else repository.head)
@@ -280,7 +298,7 @@ class History:
         """Whether a commit on any ref or in the reflog has the path, or that version of it."""
         options = ["--all", "--reflog", "--full-history", "--max-count=1"]
         options += [f"--find-object={object_id}"] if object_id else []
-        if self._repository:
+        if self._repository and not paths.is_outside(path):
             with self.unless_missing("whether a lost file was ever committed"):
                 return bool([*log.commits(self._repository, options, [path], with_changes=False)])
         return False

@@ -1,17 +1,21 @@
 """The commit in which each line of tracked memory was written."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import date
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
+from pi_memlint import paths
 from pi_memlint.git.log import Commit, added_lines
 from pi_memlint.history.past import Past
+from pi_memlint.history.sentences import sentence_around, unwrapped
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
 from pi_memlint.patterns import pattern
+from pi_memlint.text import digest
 
 _LAYOUT_BYTES = b"\0 \t\r\n\xef\xbb\xbf\xfe\xff"
 _LINE_OF_TEXT = pattern(r"(?m)^[^\S\n]*+\S.*")
@@ -32,6 +36,13 @@ class _Addition(NamedTuple):
     origin: Origin
 
 
+class _Log(NamedTuple):
+    lines: dict[bytes, dict[str, _Addition]]
+    """For each line, its first addition to each file."""
+    texts: list[tuple[_Addition, str]]
+    """All that each commit added to each file, unwrapped."""
+
+
 class LineOrigins:
     """The first commit of each line under `roots`.
 
@@ -41,22 +52,40 @@ class LineOrigins:
     def __init__(self, past: Past | None, roots: Collection[str]) -> None:
         self._past = past
         self._roots = sorted(roots)
+        self._roots_digest = digest(*self._roots)
 
     def of_line(self, file: MemoryFile, line: Span) -> Origin | None:
         """The first commit that had this line, or None if none has."""
+        text = file.raw(line)
+        return self._remembered(
+            file, file.masked(line), lambda: self._additions_of(file, text).values()
+        )
+
+    def of_sentence(self, file: MemoryFile, offset: int) -> Origin | None:
+        """The same for the sentence around an offset, however it was wrapped."""
+        sentence = sentence_around(file, offset) if file.tracked else ""
+
+        def additions() -> Iterator[_Addition]:
+            return (addition for addition, text in self._log.texts if sentence in text)
+
+        return self._remembered(file, ("sentence", sentence), additions) if sentence else None
+
+    def _remembered(
+        self, file: MemoryFile, subject: object, additions: Callable[[], Iterable[_Addition]]
+    ) -> Origin | None:
         if not (self._past and file.tracked and file.source):
             return None
 
-        def from_log(_: object) -> dict[Span, tuple[str, str | None, int]]:
-            first = _oldest(self._additions_of(file, file.raw(line)).values())
-            return {line: (*first[:2], first.day.toordinal() if first.day else 0)} if first else {}
+        def from_log(_: object) -> dict[str, tuple[str, str | None, int]]:
+            first = _oldest(additions())
+            return {"": (*first[:2], first.day.toordinal() if first.day else 0)} if first else {}
 
-        def is_outdated_by(_: Span, known: tuple[str, object, int] | None, commit: Commit) -> bool:
+        def is_outdated_by(_: str, known: tuple[str, object, int] | None, commit: Commit) -> bool:
             may_be_first = known is None or commit.authored.toordinal() < known[-1]
             return may_be_first and commit.touches(self._roots)
 
-        key = "origin", file.masked(line), file.source.encoding, self._roots
-        if known := self._past.remembered({line: key}, from_log, is_outdated_by)[line]:
+        key = "origin", subject, file.source.encoding, self._roots_digest
+        if known := self._past.remembered({"": key}, from_log, is_outdated_by)[""]:
             commit, parent, day = known
             return Origin(commit, parent, date.fromordinal(day) if day else None)
         return None
@@ -84,24 +113,28 @@ class LineOrigins:
     def _additions_of(self, file: MemoryFile, line: str) -> dict[str, _Addition]:
         if not (file.tracked and file.source):
             return {}
-        return self._additions.get(_key(line.encode(file.source.encoding, "replace")), {})
+        return self._log.lines.get(_key(line.encode(file.source.encoding, "replace")), {})
 
     @cached_property
-    def _additions(self) -> dict[bytes, dict[str, _Addition]]:
-        """For each line, its first addition to each file."""
-        past, found = self._past, dict[bytes, dict[str, _Addition]]()
+    def _log(self) -> _Log:
+        past, lines = self._past, dict[bytes, dict[str, _Addition]]()
+        texts = list[tuple[_Addition, str]]()
         if past and self._roots:
             with past.repository.unless_missing("when lines were written"):
-                lines = added_lines(past.repository, [past.tip], self._roots)
-                for newer, (commit, path, text) in enumerate(lines):
+                added = added_lines(past.repository, [past.tip], self._roots)
+                by_file = groupby(added, key=lambda line: (line.commit, line.path))
+                for newer, ((commit, path), group) in enumerate(by_file):
                     parent = next(iter(commit.parents), None)
                     day = commit.authored if parent or not past.repository.shallow else None
                     addition = _Addition(day or date.min, -newer, Origin(commit.id, parent, day))
-                    # To git, a file whose lines end in CR alone is one line.
-                    for line in [text] if b"\0" in text else text.splitlines():
-                        found.setdefault(_key(line), {})[path] = addition
-                return found
-        return {}
+                    data = [line.text for line in group]
+                    texts.append((addition, unwrapped(paths.from_bytes(b"".join(data)))))
+                    for text in data:
+                        # To git, a file whose lines end in CR alone is one line.
+                        for line in [text] if b"\0" in text else text.splitlines():
+                            lines.setdefault(_key(line), {})[path] = addition
+                return _Log(lines, texts)
+        return _Log({}, [])
 
 
 def _line_counts(file: MemoryFile) -> Counter[str]:

@@ -8,6 +8,8 @@ FieldKind = Literal["written", "expiry", "lifetime", "branch", "version", "categ
 FieldStyle = Literal["list", "line", "comment", "front-matter"]
 """How a new field is written in an entry."""
 PointerKind = Literal["link", "item", "name", "wiki"]
+Reading = Literal["notes", "maybe an index", "instructions"]
+"""What a text is read as, which its path decides."""
 FILE_DATE_KEY = "as of"
 """The key with which `fix` dates a whole file."""
 MARKED_DIALECTS = ("piagent", "stamped", "section-signs")

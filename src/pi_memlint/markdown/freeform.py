@@ -46,6 +46,22 @@ def sections(page: Page, start: int, end: int) -> list[Extent] | None:
     return found + [extent for group in groups for extent in _section(page, group)]
 
 
+def orders(page: Page) -> list[Extent]:
+    """The sections of an instruction file, and the text before the first."""
+    outline = page.outline
+    levels = [heading.level for heading in outline.headings if heading != outline.title]
+    level = min((level for level in levels if level > 1), default=1)
+    found = []
+    for blocks in _grouped(outline.blocks, level):
+        if any(not block.level and block.kind not in ("html", "rule") for block in blocks):
+            first = blocks[0]
+            head, heading = (
+                (first.end, (first.start, first.end)) if first.level else (first.start, None)
+            )
+            found.append(Extent(first.start, blocks[-1].end, SECTION, "comment", head, heading))
+    return found
+
+
 def headed_note(page: Page, start: int, end: int) -> list[Extent] | None:
     """A file without sections whose text opens with a field is one note."""
     title = page.outline.title

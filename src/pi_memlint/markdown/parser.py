@@ -2,8 +2,8 @@
 
 import re
 
-from pi_memlint.markdown import dialects
-from pi_memlint.markdown.document import Document, PointerKind
+from pi_memlint.markdown import dialects, freeform
+from pi_memlint.markdown.document import Document, PointerKind, Reading
 from pi_memlint.markdown.entries import KEYWORDS_LINE, build_entry, file_dates, front_matter_name
 from pi_memlint.markdown.loose_ends import find_loose_ends
 from pi_memlint.markdown.outline import Outline
@@ -38,18 +38,22 @@ _NOT_A_FILE = pattern(r"[A-Za-z][A-Za-z0-9+.-]*+:(?!\d)|[#/~\\$<{]|www\.")
 class Scan:
     """The one pass over a file's Markdown. Its document and its claims are both read from it."""
 
-    def __init__(self, text: str, name: str, date_order: str | None) -> None:
+    def __init__(
+        self, text: str, name: str, date_order: str | None, reading: Reading = "notes"
+    ) -> None:
         self.text = text
+        self.reading = reading
         self._page = page = Page(text, name, date_order)
         self.outline = page.outline
-        extents = dialects.extents(page)
+        extents = freeform.orders(page) if reading == "instructions" else dialects.extents(page)
         self._dates = file_dates(page, extents)
         entries = (build_entry(page, extent, self._dates) for extent in extents)
         self.entries = tuple(filter(None, entries))
         self.tense = Tense(page, self.entries)
 
-    def document(self, *, maybe_index: bool = False) -> Document:
-        """What is kept of it. With `maybe_index`, also what tells an index from a handbook."""
+    def document(self) -> Document:
+        """What is kept of it. Of a possible index, also what tells one from a handbook."""
+        maybe_index = self.reading == "maybe an index"
         page, outline, text = self._page, self.outline, self.text
         content_lines = _CONTENT_LINE.findall(text, outline.body_start) if maybe_index else []
         return Document(

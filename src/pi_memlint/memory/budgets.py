@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.memory.links import TOPIC_INDEX_HEADING
 from pi_memlint.memory.workspace import StoreContent
 from pi_memlint.model import Span
 from pi_memlint.stores.layout import amount, lookup
@@ -13,7 +12,6 @@ from pi_memlint.stores.writers import FIRST_PAGE, Effect, Limit, Unit
 from pi_memlint.text import count_lines
 
 DEFAULT_SUMMARY_CHARACTERS = 4000
-_TOPIC_INDEX = (Limit(200, "line", "cuts-end"), Limit(25_000, "character", "cuts-end"))
 _STAMPED_BLOCKS = (Limit(150, "line", "cuts-middle"), Limit(4000, "character", "cuts-middle"))
 
 
@@ -27,10 +25,7 @@ class Budget(NamedTuple):
 
     @property
     def used(self) -> int:
-        text = self.file.text
-        return {"line": count_lines(text), "character": len(text), "byte": len(text.encode())}[
-            self.unit
-        ]
+        return count_lines(self.file.text) if self.unit == "line" else len(self.file.text)
 
     def excess(self) -> Span:
         """The text that does not fit."""
@@ -43,11 +38,7 @@ class Budget(NamedTuple):
     def _length_of_first(self, text: str, count: int) -> int:
         if self.unit == "line":
             return sum(len(line) + 1 for line in text.split("\n")[:count])
-        return (
-            count
-            if self.unit == "character"
-            else len(text.encode()[:count].decode(errors="ignore"))
-        )
+        return count
 
 
 def budgets(content: StoreContent, max_chars: int | None) -> Iterator[Budget]:
@@ -106,8 +97,7 @@ def _loaded_part(content: StoreContent, file: MemoryFile) -> tuple[Limit, ...]:
     if content.store.writer.is_another_agents:
         return content.store.writer.loads
     if file.role == "index":
-        is_topic_index = TOPIC_INDEX_HEADING in file.text or content.with_role("topic")
-        return _TOPIC_INDEX if is_topic_index else FIRST_PAGE
+        return FIRST_PAGE
     dialects = {entry.dialect for entry in file.entries}
     scratchpad = paths.join(content.store.folder, "SCRATCHPAD.md")
     has_scratchpad = scratchpad in [other.place for other in content.files]

@@ -10,13 +10,14 @@ from pi_memlint.analysis import Analyser, HazardName
 from pi_memlint.decoding import Source, decode, read_as_utf8
 from pi_memlint.errors import UnreadableError
 from pi_memlint.git.tree import Blob
-from pi_memlint.markdown.document import Document, Entry
+from pi_memlint.markdown.document import Document, Entry, Reading
 from pi_memlint.model import REDACTED, Span
 from pi_memlint.patterns import pattern
 from pi_memlint.redaction import Redactor
 from pi_memlint.schemas.json_text import JsonError, Positions, parse
 from pi_memlint.secrets.known import KnownValues
 from pi_memlint.secrets.secret import Secret
+from pi_memlint.stores import instructions
 from pi_memlint.stores.layout import (
     AGEING,
     CURRENT,
@@ -71,7 +72,7 @@ class MemoryFile:
             _JSON_SUFFIXES
         )
         self.is_markdown = not self.is_json and (
-            self.role in AGEING or self.role == "summary" or paths.is_markdown(self.place)
+            self.role in (*AGEING, "summary", "instructions") or paths.is_markdown(self.place)
         )
         self.error: UnreadableError | None = None
         self.data = b""
@@ -154,6 +155,11 @@ class MemoryFile:
         """Whether it is in another agent's store, which follows none of Pi's conventions."""
         return self.store is not None and self.store.writer.is_another_agents
 
+    @cached_property
+    def is_skill(self) -> bool:
+        """Whether it is part of a skill, which is often a tutorial full of examples."""
+        return self.role == "instructions" and instructions.is_skill(self.place)
+
     @property
     def daily_folder(self) -> str | None:
         """The `daily/` folder that it is a log in."""
@@ -193,19 +199,25 @@ class MemoryFile:
     @cached_property
     def scan(self) -> "Scan":
         """Its Markdown in full, for a command that edits it. Rules take `document`."""
-        return self._analyser.scan(self.text, paths.name_of(self.place))
+        return self._analyser.scan(self.text, paths.name_of(self.place), self._reading)
+
+    @property
+    def _reading(self) -> Reading:
+        if self.role == "instructions":
+            return "instructions"
+        return "maybe an index" if self.role in ("handbook", "index") else "notes"
 
     @cached_property
     def document(self) -> Document:
         if not self.is_markdown or not self.text:
             return Document()
-        name, maybe_index = paths.name_of(self.place), self.role in ("handbook", "index")
-        return self._analyser.document(self.text, self.key, name, maybe_index=maybe_index)
+        name = paths.name_of(self.place)
+        return self._analyser.document(self.text, self.key, name, self._reading)
 
     @property
     def has_entries(self) -> bool:
         """Whether its role is one that holds entries."""
-        return self.role in AGEING or self.role in ("log", "archive")
+        return self.role in AGEING or self.role in ("log", "archive", "instructions")
 
     @property
     def entries(self) -> tuple[Entry, ...]:

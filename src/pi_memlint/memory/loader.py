@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import filterfalse
 
+from pi_memlint import paths
 from pi_memlint.analysis import Analyser
 from pi_memlint.config.settings import Settings
 from pi_memlint.errors import UnreadableError
@@ -12,6 +13,7 @@ from pi_memlint.git.tree import Tree
 from pi_memlint.memory.file import FileInfo, MemoryFile
 from pi_memlint.memory.workspace import StoreContent, Workspace
 from pi_memlint.redaction import Redactor
+from pi_memlint.stores import instructions
 from pi_memlint.stores.discovery import Found, files_under
 from pi_memlint.stores.layout import Layout, Role, Store
 from pi_memlint.views.filters import unfiltered
@@ -48,6 +50,10 @@ class Loader:
                 if own:
                     stores.append(StoreContent(layout, store, view, own, self.analyser))
                     files |= {file.path: file for file in stores[-1].files}
+        # These come last, since a file in a store is memory whatever its name.
+        for layout in layouts:
+            for root in sorted(layout.instructions, key=lambda root: view.kind(root) == "link"):
+                self._add(view, files, layout, root, "instructions")
         unread = {file.path: file for file in self._unread(view, layouts, files)}
         self._redactor.learn_project(self.analyser, [*files.values(), *unread.values()])
         return Workspace(view, self.settings, layouts, stores, files, list(unread.values()))
@@ -69,6 +75,8 @@ class Loader:
     ) -> list[MemoryFile]:
         """Load what is at `root` into `files`, and return what was not there yet."""
         listed = files_under(view, root, self.settings.exclude)
+        if owner == "instructions":
+            listed = [found for found in listed if _is_instruction(found, root)]
         known = self._by_listing.setdefault((layout, root), {})
         view.read_ahead(found.path for found in listed if found not in known)
         current = {
@@ -119,3 +127,9 @@ class Loader:
                     store, blob = layout.store_of(path), view.tracked.blob(path)
                     info = FileInfo(path, path, "unread", layout, store, blob)
                     yield MemoryFile(info, b"", self.analyser, self._redactor)
+
+
+def _is_instruction(found: Found, root: str) -> bool:
+    """Whether a file at a root of instructions is one, or is a folder that could not be read."""
+    is_unread_folder = found.error and "." not in paths.name_of(found.place)
+    return found.place == root or bool(is_unread_folder) or instructions.is_prose(found.place)

@@ -4,18 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from pi_memlint.analysis import Analyser
 from pi_memlint.config.settings import Settings
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.links import Linker
 from pi_memlint.similar import SubjectIndex
+from pi_memlint.stores.instructions import former_places
 from pi_memlint.stores.layout import Layout, Role, Store
+from pi_memlint.stores.search import Places
 from pi_memlint.text import digest
 from pi_memlint.views.view import View
 
 T = TypeVar("T")
+
+
+class Roots(NamedTuple):
+    memory: frozenset[str] = frozenset()
+    instructions: frozenset[str] = frozenset()
+    """Also where they may have been before."""
 
 
 class StoreContent:
@@ -81,12 +89,22 @@ class Workspace:
         excludes = self.settings.excludes
         return [layout for layout in self.all_layouts if not excludes(layout.at(".pi/_"))]
 
+    @property
+    def places(self) -> Places:
+        """Where it was loaded from."""
+        roots = (root for layout in self.all_layouts for root in layout.instructions)
+        return Places(frozenset(layout.folder for layout in self.all_layouts), frozenset(roots))
+
     @cached_property
-    def tracked_roots(self) -> frozenset[str]:
-        """The folders and files in which git tracks memory, with links resolved."""
-        roots = {root for content in self.stores for root in content.store.roots}
-        linked = {file.path for file in self.files.values() if file.path != file.place}
-        return frozenset(filter(self.view.tracked.has, roots | linked))
+    def tracked_roots(self) -> Roots:
+        """The folders and files in which git tracks what agents are told, with links resolved."""
+        linked = [file for file in self.files.values() if file.path != file.place]
+        memory = {root for content in self.stores for root in content.store.roots}
+        memory.update(file.path for file in linked if file.role != "instructions")
+        told = {*self.places.instructions, *(f.path for f in linked if f.role == "instructions")}
+        told = set(filter(self.view.tracked.has, told))
+        told.update([place for root in told for place in former_places(root)])
+        return Roots(frozenset(filter(self.view.tracked.has, memory)), frozenset(told))
 
     def with_role(self, *roles: Role) -> list[MemoryFile]:
         """The readable files with one of these roles, where memory is not switched off."""

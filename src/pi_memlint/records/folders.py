@@ -26,7 +26,7 @@ class CopyFolders:
             shared = state_folder(root, repository.common_dir)
             self._worktrees = os.path.join(shared, "worktrees")
             self.orphans = os.path.join(shared, "removed")
-            if not os.path.samefile(repository.git_dir, repository.common_dir):
+            if repository.is_linked_worktree:
                 self.own = os.path.join(self._worktrees, os.path.basename(repository.git_dir))
 
     def former(self, projects: Iterable[str]) -> Iterator[tuple[str, str]]:

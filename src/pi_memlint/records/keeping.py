@@ -94,7 +94,10 @@ class CopyUpdate:
             if not copy.left_on:
                 left = classify_missing(notes, NoteSearch([]), self._anywhere, is_file_gone=True)
                 notes = self._on_no_branch(copy, left)
-            is_loud = copy.alarm if copy.left_on else copy.is_watched
+            # Home memory does not go with a worktree.
+            is_loud = (
+                copy.alarm if copy.left_on else copy.is_watched and not paths.is_outside(copy.path)
+            )
             alarm: Alarm = "removed-worktree" if is_loud else ""
             self._set_aside(copy._replace(notes=notes, alarm=alarm, alarm_at=copy.store))
         if secrets != self._index.secrets:

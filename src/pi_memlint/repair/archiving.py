@@ -22,6 +22,9 @@ from pi_memlint.text import complement, count_lines, line_end, plural
 
 def archive(draft: Draft, file: MemoryFile, entry: Entry) -> list[str]:
     """Move the entry to the archive, and return sentences on where it went."""
+    if file.role == "instructions":
+        shown = draft.run.shown(file.path)
+        raise UserError(f"{shown} is an instruction file, which has no archive. Edit it instead.")
     if file.is_one_note:
         target = move_file(draft, file, "archive")
     else:

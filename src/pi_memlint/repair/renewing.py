@@ -44,7 +44,7 @@ def renew(draft: Draft, file: MemoryFile, entry: Entry, ttl: str | None) -> str:
         draft.apply(_new_lifetime(verified, same, ttl, run.today, inline=inline))
     # A second renewal on one day changes no text, and has to settle what came between all the same.
     within = (at for at in datable_offsets(file) if entry.start <= at <= entry.end)
-    draft.engine.first_seen.forget(file, within)
+    draft.engine.first_seen_of(file).forget(file, within)
     renewed = draft.workspace.files[file.path]
     now = renewed.entry_at(entry.start)
     end = deadline(renewed, now, run.settings, run.today) if now else None

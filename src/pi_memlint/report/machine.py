@@ -1,14 +1,16 @@
 """The formats that programs read: JSON, SARIF, GitHub's annotations, GitLab's report and JUnit."""
 
 import json
+from collections.abc import Iterator
 from datetime import date
-from itertools import groupby
+from itertools import groupby, starmap
 from typing import Any
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from pi_memlint import __version__, catalog, paths
-from pi_memlint.model import Finding, Region, Report
+from pi_memlint.model import Finding, Region, Related, Report
+from pi_memlint.report.summary_table import as_table
 from pi_memlint.report.terminal import Style, escape_for_json, printable
 from pi_memlint.report.text import line_for, message_of, place_of
 from pi_memlint.text import digest
@@ -16,7 +18,7 @@ from pi_memlint.text import digest
 VERSION = 1
 _JSON_KEYS = (
     *("rule", "severity", "path", "line", "column", "end_line", "end_column"),
-    *("message", "help", "fingerprint", "fixable", "commit", "edits"),
+    *("message", "help", "fingerprint", "fixable", "commit", "edits", "related"),
 )
 
 _SARIF_LEVELS = {"error": "error", "warning": "warning", "info": "note"}
@@ -81,16 +83,27 @@ def _sarif_rule(rule: str) -> dict[str, object]:
 
 def _sarif_result(finding: Finding) -> dict[str, object]:
     place = {"artifactLocation": _sarif_file(finding.path), "region": _sarif_region(finding.region)}
-    text = printable(f"{message_of(finding)}. {finding.help}")
     result: dict[str, object] = {
         "ruleId": finding.rule,
         "ruleIndex": catalog.rule_ids().index(finding.rule),
         "level": _SARIF_LEVELS[finding.severity],
-        "message": {"text": text.translate(_SARIF_ESCAPES) if "](" in text else text},
+        "message": _sarif_message(f"{message_of(finding)}. {finding.help}"),
         "locations": [{"physicalLocation": place}],
         "partialFingerprints": {"piMemlint/v1": finding.fingerprint},
     }
+    if finding.related:
+        result["relatedLocations"] = list(starmap(_sarif_related, enumerate(finding.related)))
     return result | {"fixes": [_sarif_fix(finding)]} if finding.edits else result
+
+
+def _sarif_related(number: int, cause: Related) -> dict[str, object]:
+    place = {"artifactLocation": _sarif_file(cause.path), "region": {"startLine": cause.line}}
+    return {"id": number, "physicalLocation": place, "message": _sarif_message(cause.message)}
+
+
+def _sarif_message(message: str) -> dict[str, str]:
+    text = printable(message)
+    return {"text": text.translate(_SARIF_ESCAPES) if "](" in text else text}
 
 
 def _sarif_fix(finding: Finding) -> dict[str, object]:
@@ -117,26 +130,28 @@ def _sarif_region(region: Region) -> dict[str, int]:
 
 
 def as_github(report: Report) -> str:
-    return "".join(map(_github_annotation, report.findings))
+    return "".join(line for finding in report.findings for line in _github_annotations(finding))
 
 
-def _github_annotation(finding: Finding) -> str:
+def _github_annotations(finding: Finding) -> Iterator[str]:
+    """One on the note, and one on each change that made it untrue, where the reviewer looks."""
     region = finding.region
-    properties: dict[str, object] = {
-        "file": finding.path,
-        "line": region.line,
-        "endLine": region.end_line,
-    }
+    bounds = {"line": region.line, "endLine": region.end_line}
     # GitHub takes columns only within one line.
     if region.line == region.end_line:
-        properties |= {"col": region.column, "endColumn": region.end_column}
-    properties["title"] = f"pi-memlint ({finding.rule})"
+        bounds |= {"col": region.column, "endColumn": region.end_column}
+    yield _github_command(finding, finding.path, bounds, f"{message_of(finding)}\n{finding.help}")
+    for cause in finding.related:
+        yield _github_command(finding, cause.path, {"line": cause.line}, cause.message)
+
+
+def _github_command(finding: Finding, path: str, bounds: dict[str, int], text: str) -> str:
+    properties = {"file": path, **bounds, "title": f"pi-memlint ({finding.rule})"}
     listed = ",".join(
         f"{name}={printable(str(value).translate(_PROPERTY))}" for name, value in properties.items()
     )
     # GitHub annotates ten errors a step. The rest are only in its log, which drops the properties.
-    text = f"{finding.path}:{region.line}: {message_of(finding)}\n{finding.help}"
-    message = printable(text.translate(_MESSAGE))
+    message = printable(f"{path}:{bounds['line']}: {text}".translate(_MESSAGE))
     return f"::{_GITHUB_LEVELS[finding.severity]} {listed}::{message}\n"
 
 
@@ -190,4 +205,5 @@ FORMATS = {
     "github": as_github,
     "gitlab": as_gitlab,
     "junit": as_junit,
+    "table": as_table,
 }

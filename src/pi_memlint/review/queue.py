@@ -43,7 +43,9 @@ class QueueItem(NamedTuple):
 
 def build_queue(engine: Engine, workspace: Workspace, use_baseline: bool = True) -> list[QueueItem]:
     doubts, run = doubts_in(engine, workspace, use_baseline=use_baseline), engine.run_on(workspace)
-    files = [f for f in workspace.with_role(*AGEING) if engine.location.covers(f.path)]
+    files = [
+        f for f in workspace.with_role(*AGEING, "instructions") if engine.location.covers(f.path)
+    ]
     entries = [Note(file, entry.span, entry) for file in files for entry in file.entries]
     notes = list(dict.fromkeys([*doubts, *entries]))
     written = {note: day for note in notes if (day := _written(note, run))}

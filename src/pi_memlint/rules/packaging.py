@@ -34,7 +34,11 @@ def private_file_packaged(workspace: Workspace, run: Run) -> Iterator[Problem]:
     view = run.view
     if view.ignores is None:
         return
-    untracked = [file for file in workspace.files.values() if not file.tracked]
+    untracked = [
+        file
+        for file in workspace.files.values()
+        if not (file.tracked or paths.is_outside(file.path))
+    ]
     folders = {folder for file in untracked for folder in ("", *paths.ancestors(file.path))}
     packages = (packer(view, folder) for folder in sorted(folders) for packer in (Hatchling, Npm))
     for package in packages:

@@ -36,7 +36,7 @@ def encoding(file: MemoryFile, _run: Run) -> Iterator[Problem]:
     source, is_strict = file.source, file.role in ("profile", "context-index")
     if source is None or (source.is_utf8 and not (is_strict and source.has_mark)):
         return
-    if file.role == "instructions" and not file.layout.is_home:
+    if file.role == "instructions":
         return
     damage = source.text.find("\ufffd") if source.encoding == "utf-8" and not source.certain else -1
     yield Problem(

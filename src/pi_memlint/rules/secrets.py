@@ -47,7 +47,7 @@ def repeated_secret(workspace: Workspace, run: Run) -> Iterator[Problem]:
     if not stated:
         return
     known = KnownValues(stated)
-    for file in workspace.files.values():
+    for file in (file for file in workspace.files.values() if not file.is_skill):
         taken = [found.span for found in file.secrets]
         for span in known.find(file.text):
             originals = stated.get(value := file.raw(span))
@@ -107,7 +107,11 @@ def _in_text(file: MemoryFile, run: Run) -> Iterator[tuple[Secret, Problem]]:
     for found in file.secrets:
         span, value = found.span, file.secret_value(found)
         is_marked = run.honours_pragmas(file) and has_pragma(file.lines.number(found.start))
-        if is_marked or _is_accepted(run, file, value):
+        if (
+            is_marked
+            or (file.is_skill and not found.has_a_format)
+            or _is_accepted(run, file, value)
+        ):
             continue
         where = "memory" if file.store else "a context file"
         where = "the agent's instructions" if file.role == "instructions" else where

@@ -12,9 +12,9 @@ from pi_memlint.claims.claim import KINDS, Claim, Refutation, claims_in
 from pi_memlint.claims.judging import check_in_history
 from pi_memlint.history.history import History
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.model import Edit, Problem, as_one, unsafe_fix
+from pi_memlint.model import Edit, Evidence, Problem, as_one, unsafe_fix
 from pi_memlint.rules.scopes import Run, file_rule
-from pi_memlint.stores.layout import CURRENT
+from pi_memlint.stores.layout import BELIEVED
 
 TRUTH_RULES = tuple(dict.fromkeys(kind.rule for kind in KINDS.values()))
 
@@ -49,14 +49,21 @@ def _problem(claim: Claim, refutation: Refutation, run: Run) -> Problem:
         span, text = wording.replace
         fix = unsafe_fix(Edit(path, span, run.redactor.mask(text)))
     advice = wording.advice or _how_to_update(claim, run)
+    evidence = Evidence(refutation.path, claim.word_in_code)
     return Problem(
-        path, wording.message, advice, wording.span, fix=fix, is_staged=refutation.is_staged
+        path,
+        wording.message,
+        advice,
+        wording.span,
+        fix=fix,
+        is_staged=refutation.is_staged,
+        evidence=evidence,
     )
 
 
 def _how_to_update(claim: Claim, run: Run) -> str:
     file = claim.file
-    if (entry := file.entry_at(claim.start)) is None:
+    if (entry := file.entry_at(claim.start)) is None or file.role == "instructions":
         return "Correct or delete the line. To keep it as history, strike the text through."
     place = run.argument(file.path, file.lines.number(claim.start))
     is_short = file.text.count("\n", *entry.span) < _SHORT_ENTRY
@@ -67,4 +74,4 @@ def _how_to_update(claim: Claim, run: Run) -> str:
 
 
 for _rule in TRUTH_RULES:
-    file_rule(*CURRENT, id=_rule, ask_ahead=judge_claims)(partial(_refuted_claims, _rule))
+    file_rule(*BELIEVED, id=_rule, ask_ahead=judge_claims)(partial(_refuted_claims, _rule))

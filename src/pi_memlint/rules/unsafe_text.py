@@ -100,8 +100,9 @@ def merge_conflict(file: MemoryFile, _run: Run) -> Iterator[Problem]:
 
 def _hazards(file: MemoryFile, hazard: HazardName) -> list[tuple[Span, str]]:
     is_prose = file.is_markdown or file.store is None or file.place.endswith(".txt")
-    # A project's instructions are meant to be public, and to give orders.
-    is_exempt = file.role == "instructions" and not file.layout.is_home and hazard != "hidden"
+    # Instructions are meant to be public and to give orders, and a skill may show anything.
+    looked_for = () if file.is_skill else ("hidden", "conflict")
+    is_exempt = file.role == "instructions" and hazard not in looked_for
     if is_exempt or not (file.text and is_prose):
         return []
     return [((start, end), kind) for start, end, kind in file.hazards(hazard)]

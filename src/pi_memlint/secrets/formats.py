@@ -16,6 +16,8 @@ from pi_memlint.secrets.secret import Secret
 from pi_memlint.secrets.shapes import UUID, Shapes
 from pi_memlint.secrets.values import read_value
 
+PRIVATE_KEY = "private key"
+
 _NON_ASCII_TO_SPACE = bytes.maketrans(b"?\0", b" ?")
 _TOKEN_TAIL = pattern(r"(?:[_-]*[A-Za-z0-9])*+")
 _LOOPBACK = pattern(r"(?i)(?:[\w.-]+\.)?localhost\.?|127(?:\.\d+){3}\.?|\[::1\]|0\.0\.0\.0")
@@ -175,7 +177,7 @@ def find_key_blocks(text: str) -> Iterator[Secret]:
         if begin.start() >= read_up_to:
             read_up_to, end, body = _read_block(text, begin.end())
             if len(body) >= _SHORTEST_KEY and len(set(body)) > 12 and "EXAMPLE" not in body:
-                yield Secret(begin.start(), end, "private key", False)
+                yield Secret(begin.start(), end, PRIVATE_KEY, False)
 
 
 def _read_block(text: str, at: int) -> tuple[int, int, str]:

@@ -15,6 +15,7 @@ from pi_memlint.text import merged
 SHORTEST_KNOWN = 6
 """A shorter value counts only where it was found; elsewhere it is likely a coincidence."""
 LONGEST_KNOWN = 256
+CONFIGURED = "secret of a configured pattern"
 
 
 _FEW = 32
@@ -70,4 +71,4 @@ class ConfiguredPatterns:
                 start, end = match.span()
                 around = text[max(0, start - len(REDACTED)) : end + len(REDACTED)]
                 if start < end and not (match[0] in REDACTED and REDACTED in around):
-                    yield Secret(start, end, "secret of a configured pattern", False)
+                    yield Secret(start, end, CONFIGURED, False)

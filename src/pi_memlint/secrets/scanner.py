@@ -11,9 +11,9 @@ from pi_memlint.patterns import pattern
 from pi_memlint.secrets.assignments import Assignments
 from pi_memlint.secrets.cues import Cue, Cues
 from pi_memlint.secrets.encodings import MARKDOWN_ESCAPE, Rewritten, decode, decoded_runs
-from pi_memlint.secrets.formats import Formats, ascii_view, find_key_blocks
+from pi_memlint.secrets.formats import PRIVATE_KEY, Formats, ascii_view, find_key_blocks
 from pi_memlint.secrets.judge import Judge
-from pi_memlint.secrets.known import ConfiguredPatterns
+from pi_memlint.secrets.known import CONFIGURED, ConfiguredPatterns
 from pi_memlint.secrets.lexicon import Lexicon
 from pi_memlint.secrets.nearby import Nearby
 from pi_memlint.secrets.rulebook import Rulebook
@@ -47,6 +47,8 @@ class Scanner:
         # Thousands of names share their folders.
         self._scan_part = lru_cache(maxsize=64)(self._scan_once)
         self._custom = ConfiguredPatterns(custom_patterns.values())
+        kinds = (rule["kind"] for rule in rulebook["formats"] if rule["source"] != "syntax")
+        self._kinds_with_a_format = {*kinds, PRIVATE_KEY, CONFIGURED}
 
     def scan(self, text: str, *, json_escapes: bool = False) -> list[Secret]:
         if json_escapes and "\\" in text:
@@ -62,7 +64,10 @@ class Scanner:
                 break
             hits = merged(hits + more)
         return [
-            hit._replace(is_a_word=self._lexicon.is_a_word(text[hit.start : hit.end]))
+            hit._replace(
+                is_a_word=self._lexicon.is_a_word(text[hit.start : hit.end]),
+                has_a_format=hit.kind.removesuffix(" in base64") in self._kinds_with_a_format,
+            )
             for hit in hits
         ]
 
@@ -83,7 +88,7 @@ class Scanner:
         # A folder called `secrets` says nothing about the names in it.
         for part in keywords.split("\n"):
             if self._may_be_labelled(part):
-                for start, end, kind, doubtful, _ in self._scan_part(part):
+                for start, end, kind, doubtful, *_ in self._scan_part(part):
                     if self._shapes.of(part[start:end]) in ("strong", "random"):
                         yield Secret(offset + start, offset + end, kind, doubtful)
             offset += len(part) + 1

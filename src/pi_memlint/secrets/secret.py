@@ -14,6 +14,8 @@ class Secret(NamedTuple):
     doubtful: bool
     is_a_word: bool = False
     """Whether its value is a common word, whose repeats mean nothing."""
+    has_a_format: bool = False
+    """Whether it is a token or a key of a known format, and so no ordinary example."""
 
     @property
     def span(self) -> Span:
@@ -29,7 +31,7 @@ def merged(secrets: Iterable[Secret]) -> list[Secret]:
             joined.append(secret)
             best_rank = rank
             continue
-        start, end, kind, doubtful, _ = joined[-1]
+        start, end, kind, doubtful, *_ = joined[-1]
         if rank < best_rank:
             kind, best_rank = secret.kind, rank
         joined[-1] = Secret(start, max(end, secret.end), kind, doubtful and secret.doubtful)

@@ -6,12 +6,21 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from pi_memlint import paths
+from pi_memlint.config.settings import Settings
 from pi_memlint.decoding import decode
 from pi_memlint.errors import UnreadableError
 from pi_memlint.schemas.json_text import JsonError, parse
+from pi_memlint.stores.instructions import SIGNS, is_instruction_file
 from pi_memlint.stores.layout import STORE, Layout, step_matches
-from pi_memlint.stores.search import Search, marked_folders
-from pi_memlint.stores.writers import MARKERS, PI_HOME, PROFILE
+from pi_memlint.stores.search import Places, Search, places_around
+from pi_memlint.stores.writers import (
+    HOME_MEMORY,
+    MARKERS,
+    PI_HOME,
+    PI_INSTRUCTIONS,
+    PROFILE,
+    Writer,
+)
 from pi_memlint.views.view import View
 
 MAX_FILES = 20_000
@@ -28,23 +37,58 @@ class Found(NamedTuple):
 
 
 def layouts_for(
-    view: View, folders: set[str], stores: Sequence[str], named: Sequence[str]
+    view: View, places: Places, stores: Sequence[str], named: Sequence[str]
 ) -> list[Layout]:
-    """The projects in `folders`, and those that the paths which a user `named` are or lie in."""
-    folders = folders | marked_folders(named)
-    folders |= {path for path in named if any(view.kind(paths.join(path, m)) for m in MARKERS)}
-    layouts = project_layouts(view, folders, stores)
+    """The projects at `places`, and those that the paths which a user `named` are or lie in."""
+    named = [path for path in named if not paths.is_outside(path)]
+    inside = (paths.join(path, name) for path in named for name in (*MARKERS, *SIGNS))
+    places = places.joined(places_around([*named, *filter(view.kind, inside)]))
+    stores = [store for store in stores if not _is_one_instruction_file(view, store)]
+    layouts = project_layouts(view, places, stores)
     unknown = [path for path in named if _is_unknown_store(view, layouts, path)]
-    return project_layouts(view, folders, [*stores, *unknown]) if unknown else layouts
+    return project_layouts(view, places, [*stores, *unknown]) if unknown else layouts
 
 
-def gaps(view: View, search: Search, stores: Iterable[str]) -> list[str]:
-    """Notes on where memory may be that was not looked at."""
+def add_home_memory(layouts: list[Layout], view: View, folders: Iterable[str]) -> None:
+    """Give the outermost project those of these stores that exist."""
+    for folder in filter(view.kind, folders):
+        if not any(layout.folder == "" for layout in layouts):
+            layouts.insert(0, Layout(""))
+        # One that lies in the repository is like any other agent's store there.
+        in_git = HOME_MEMORY.in_git if paths.is_outside(folder) else "after a review"
+        if not any(layout.store_of(folder) for layout in layouts):
+            outermost = next(layout for layout in layouts if layout.folder == "")
+            outermost.add_store(folder, HOME_MEMORY._replace(in_git=in_git))
+
+
+def gaps(view: View, search: Search, settings: Settings) -> list[str]:
+    """Notes on where memory may be that was not looked at, or not as the configuration asks."""
     advice = "is too large to search whole; list stores in it under `stores`."
     notes = [f"{tree} {advice}" for tree in search.cut_short]
+    faults = ((store, _fault_of(view, store, settings)) for store in settings.stores)
     if view.moment == "working":
-        notes += [f"the configured store {s} does not exist." for s in stores if not view.has(s)]
+        notes += [f"the configured store {store} {fault}." for store, fault in faults if fault]
     return notes
+
+
+def _fault_of(view: View, store: str, settings: Settings) -> str | None:
+    """Why a configured store is not checked as memory."""
+    if not view.has(store):
+        return "does not exist"
+    if settings.excludes(store):
+        return "is also listed under `exclude`, and so is not checked"
+    if _is_one_instruction_file(view, store):
+        return "is an instruction file: it is checked as one anyway, and not as memory"
+    if any(paths.is_within(store, path) for path in Layout("").context):
+        return "is piagent's context: it is checked as that anyway, and not as memory"
+    files = [found.place for found in files_under(view, store, settings.exclude)]
+    if files and not any(map(paths.is_markdown, files)):
+        return "holds no Markdown, so it is only scanned for secrets"
+    return None
+
+
+def _is_one_instruction_file(view: View, path: str) -> bool:
+    return is_instruction_file(path) and view.kind(path) != "folder"
 
 
 def home_layout(
@@ -55,6 +99,9 @@ def home_layout(
         layout.add_store(store)
     if only:
         layout.stores = [s for s in layout.stores if any(_are_nested(s.folder, f) for f in only)]
+        layout.instructions = [
+            p for p in layout.instructions if any(_are_nested(p, f) for f in only)
+        ]
     return layout
 
 
@@ -62,22 +109,27 @@ def _are_nested(one: str, other: str) -> bool:
     return paths.is_within(one, other) or paths.is_within(other, one)
 
 
-def project_layouts(view: View, folders: Iterable[str], stores: Iterable[str]) -> list[Layout]:
-    """One layout for each project folder. Each of `stores` joins the nearest one above it."""
-    layouts = {folder: _layout(view, folder) for folder in sorted(folders)}
+def project_layouts(view: View, places: Places, stores: Iterable[str]) -> list[Layout]:
+    """One layout for each project folder. Each store and instruction joins the nearest above it."""
+    layouts = {folder: _layout(view, folder) for folder in sorted(places.folders)}
+
+    def around(path: str) -> Layout:
+        folder = next((step for step in paths.ancestors(path) if step in layouts), "")
+        return layouts.get(folder) or layouts.setdefault(folder, Layout(folder))
+
     # Some keep `~/.pi` or `~/.pi/agent` itself in git, so that no path in it says `.pi`.
     for top in (".pi", PI_HOME):
         if view.repository and paths.from_native(view.root).endswith(f"/{top}"):
             layouts[""] = _with_found_stores(view, Layout("", moved={top: ""}))
     for store in stores:
-        folder = next((step for step in paths.ancestors(store) if step in layouts), "")
-        layouts.setdefault(folder, Layout(folder)).add_store(store)
-    for layout in layouts.values():
-        has_pi = view.kind(layout.pi_folder) or not layout.pi_folder
-        if has_pi or any(view.kind(store.roots[0]) for store in layout.stores):
-            layout.add_instructions("")
-        if has_pi and view.kind(layout.at(PI_HOME)):
-            layout.add_instructions(PI_HOME)
+        around(store).add_store(store)
+    # A dotfiles repository has Pi's own folder.
+    pis_own = [
+        layout.at(f"{PI_HOME}/{name}") for layout in layouts.values() for name in PI_INSTRUCTIONS
+    ]
+    for root in sorted({*places.instructions, *pis_own}):
+        if _may_exist(view, root):
+            around(root).instructions.append(root)
     return list(layouts.values())
 
 
@@ -115,9 +167,18 @@ def _with_found_stores(view: View, layout: Layout) -> Layout:
         if not writer.signs:
             for root in _matching(view, *layout.search_for(writer)):
                 layout.add_store(root, writer)
-        elif any(_exists(view, layout.at(sign)) for sign in writer.signs):
+            if any(_exists(view, layout.at(part)) for part in writer.elsewhere):
+                layout.add_store(layout.at(writer.root), writer)
+        elif any(_has_sign(view, layout, writer, sign) for sign in writer.signs):
             layout.add_store(layout.at(writer.root), writer)
     return layout
+
+
+def _has_sign(view: View, layout: Layout, writer: Writer, sign: str) -> bool:
+    if "/" not in sign:
+        return _exists(view, layout.at(sign))
+    beside = _matching(view, layout.at(paths.parent(sign)), ["*"])
+    return any(layout.is_sign_of(writer, path) for path in beside)
 
 
 def _matching(view: View, place: str, patterns: Sequence[str]) -> Iterator[str]:
@@ -133,7 +194,12 @@ def _matching(view: View, place: str, patterns: Sequence[str]) -> Iterator[str]:
 
 
 def _is_unknown_store(view: View, layouts: list[Layout], path: str) -> bool:
-    """Whether a named folder is a store: it has Markdown, and no project in it."""
+    """Whether a named folder is a store: it has Markdown, and no project or instructions in it."""
+    roots = (root for layout in layouts for root in layout.instructions)
+    if any(_are_nested(root, path) for root in roots) and not view.has(
+        paths.join(path, "MEMORY.md")
+    ):
+        return False
     for layout in layouts:
         has_project = paths.is_within(layout.folder, path) and any(
             view.has(layout.at(marker)) for marker in MARKERS
@@ -148,6 +214,12 @@ def _is_unknown_store(view: View, layouts: list[Layout], path: str) -> bool:
     if not path:
         return view.has("MEMORY.md")
     return view.kind(path) == "folder" and any(map(paths.is_markdown, view.below(path)))
+
+
+def _may_exist(view: View, path: str) -> bool:
+    """Whether anything is there, even a link that leads nowhere."""
+    folder = view.real_path(paths.parent(path))
+    return folder is not None and view.kind(paths.join(folder, paths.name_of(path))) is not None
 
 
 def _exists(view: View, path: str) -> bool:

@@ -10,11 +10,10 @@ from pi_memlint.markdown.topic_name import parse_topic_name
 from pi_memlint.patterns import pattern
 from pi_memlint.stores.writers import (
     CONFIGURED,
+    HOME_INSTRUCTIONS,
     HOME_WRITERS,
-    INSTRUCTION_FILES,
     PI,
     PI_GLOBAL,
-    PI_HOME,
     PROFILE,
     WRITERS,
     Writer,
@@ -42,6 +41,8 @@ AGEING: tuple[Role, ...] = ("handbook", "topic", "note")
 """The roles whose entries are followed as advice, so that their age matters."""
 CURRENT: tuple[Role, ...] = (*AGEING, "summary", "index", "guide")
 """Markdown memory that is not a log, an archive or a runtime file."""
+BELIEVED: tuple[Role, ...] = (*CURRENT, "instructions")
+"""All that an agent takes to be true today."""
 
 STORE = PI.root
 RESERVED_NAMES = ("MEMORY.md", "memory_summary.md", "raw_memories.md", "SCRATCHPAD.md")
@@ -72,7 +73,7 @@ _PI_STATE = pattern(
 _LOG_FOLDERS = frozenset(
     ("daily", "diary", "history", "journal", "journals", "log", "logs", "sessions", "日志", "日记")
 )
-_LOG_NAMES = ("progress", "journal", "diary", "sessions")
+_LOG_NAMES = ("progress", "journal", "diary", "sessions", "dreams")
 _STARTS_WITH_A_DATE = pattern(r"\d{4}(?:[-_.年]\d\d?(?!\d)|-w\d\d|[01]\d[0-3]\d(?!\d))")
 _NO_LOGS = ("backlog", "catalog", "dialog", "blog", "analog", "prolog", "syslog", "structlog")
 DATABASE = pattern(r"(?i)(\.(?:sqlite3?|db3?|duckdb))(?:[-.](?:wal|shm|journal))?$")
@@ -138,6 +139,8 @@ class Layout:
             self.at(".pi/project-context.md"): "context",
             self.setting("techStack", "contextDir"): "context",
         }
+        self.instructions: list[str] = []
+        """Its instruction files, and its folders of rules or skills."""
         main = self.at(STORE)
         elsewhere = [p for p in (*self.personal_files, self.local) if not paths.is_within(p, main)]
         self.main_store = Store((main, *elsewhere), main, self.local, PI)
@@ -155,7 +158,7 @@ class Layout:
     def is_same_as(self, other: "Layout") -> bool:
         return all(
             getattr(self, fact) == getattr(other, fact)
-            for fact in ("folder", "profile", "is_piagent", "stores", "context")
+            for fact in ("folder", "profile", "is_piagent", "stores", "context", "instructions")
         )
 
     @classmethod
@@ -163,12 +166,8 @@ class Layout:
         """The user's global memory, seen from the home folder."""
         layout = cls("", moved=moved, writers=HOME_WRITERS)
         layout.is_home, layout.context = True, {}
-        layout.add_instructions(PI_HOME)
+        layout.instructions = list(map(layout.at, HOME_INSTRUCTIONS))
         return layout
-
-    def add_instructions(self, folder: str) -> None:
-        names = (self.at(paths.join(folder, name)) for name in INSTRUCTION_FILES)
-        self.context = self.context | dict.fromkeys(names, "instructions")
 
     def at(self, relative: str) -> str:
         """The path from the root of something that is named from the project's folder."""
@@ -206,11 +205,18 @@ class Layout:
     def adopt(self, path: str) -> None:
         """Add the stores that `path` lies in, or is the sign of."""
         for writer in self.sought:
-            if path in map(self.at, writer.signs):
+            if self.is_sign_of(writer, path):
                 self.add_store(self.at(writer.root), writer)
             elif not writer.signs:
                 for root in self._roots_above(path, writer):
                     self.add_store(root, writer)
+
+    def is_sign_of(self, writer: Writer, path: str) -> bool:
+        """Whether a file shows that a writer's store is there."""
+        return any(
+            path == self.at(sign) if "/" not in sign else _loosely(path) == _loosely(self.at(sign))
+            for sign in writer.signs
+        )
 
     def search_for(self, writer: Writer) -> tuple[str, list[str]]:
         """The folder below which a writer's stores are, and the pattern for each step down."""
@@ -293,6 +299,11 @@ class Layout:
 def step_matches(name: str, wanted: str) -> bool:
     """Whether a name is the wanted one, in which a leading `*` stands for anything."""
     return name.endswith(wanted[1:]) if wanted.startswith("*") else name == wanted
+
+
+def _loosely(path: str) -> tuple[str, str]:
+    """A path's folder, and its name without case or hyphens."""
+    return paths.parent(path), paths.name_of(path).lower().replace("-", "").replace("_", "")
 
 
 def _is_log(name: str) -> bool:

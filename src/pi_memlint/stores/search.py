@@ -1,15 +1,18 @@
-"""Finds the folders that hold a writer's marker, without walking huge trees."""
+"""Finds the folders that hold a writer's marker, and instructions, without walking huge trees."""
 
 from __future__ import annotations
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import filterfalse, islice
+from typing import NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.git.tree import Tree
+from pi_memlint.stores import instructions
+from pi_memlint.stores.instructions import SIGNS
 from pi_memlint.stores.writers import MARKERS
 from pi_memlint.views.view import View
 
@@ -23,10 +26,30 @@ IGNORED_BUDGET = 10_000
 UNTRACKED_BUDGET = 500_000
 
 
-def marked_folders(tracked: Iterable[str]) -> set[str]:
+class Places(NamedTuple):
+    """Where in a view there is something to load."""
+
+    folders: frozenset[str] = frozenset()
+    """Those of projects."""
+    instructions: frozenset[str] = frozenset()
+    """Instruction files, and folders of rules or skills. Some may not exist."""
+
+    def joined(self, other: Places) -> Places:
+        return Places(self.folders | other.folders, self.instructions | other.instructions)
+
+
+def places_around(files: Collection[str]) -> Places:
+    """The projects and the instructions that these paths lie in."""
+    inside = [path for path in _with_any((*MARKERS, *SIGNS), files) if not paths.is_outside(path)]
+    roots = {instructions.root_of(path) for path in inside}
+    roots.update(root for path in inside for root in instructions.roots_in(path))
+    return Places(frozenset(marked_folders(inside)), frozenset(filter(None, roots)))
+
+
+def marked_folders(files: Iterable[str]) -> set[str]:
     """The project folders that these paths lie in."""
     folders = set()
-    for path in paths_with_markers(tracked):
+    for path in _with_any(MARKERS, files):
         parts = path.split("/")
         depth = next((n for n, part in enumerate(parts) if part in _FOREIGN), None)
         if depth is not None and parts[depth] in MARKERS:
@@ -34,39 +57,41 @@ def marked_folders(tracked: Iterable[str]) -> set[str]:
     return folders
 
 
-def paths_with_markers(candidates: Iterable[str]) -> Iterator[str]:
-    """Those that hold a marker's name. One search of them all is far quicker than one of each."""
+def _with_any(names: Iterable[str], candidates: Iterable[str]) -> Iterator[str]:
+    """The paths that hold one of the names. One search of them all is quicker than one of each."""
     listing = "\0" + "\0".join(candidates) + "\0"
-    for marker in MARKERS:
+    for name in dict.fromkeys(names):
         end = 0
-        while (found := listing.find(marker, end)) >= 0:
+        while (found := listing.find(name, end)) >= 0:
             end = listing.index("\0", found)
             yield listing[listing.rindex("\0", 0, found) + 1 : end]
 
 
 @lru_cache(maxsize=1)  # A running linter searches one index again and again.
-def _tracked_projects(tree: Tree) -> frozenset[str]:
-    return frozenset(marked_folders(tree))
+def _tracked_places(tree: Tree) -> Places:
+    return places_around(tree)
 
 
 class Search:
-    """The project folders of a view: those that git tracks, and those on disk."""
+    """The places of a view: those that git tracks, and those on disk."""
 
     def __init__(self, view: View, is_excluded: Callable[[str], bool]) -> None:
         self._view = view
         self._is_excluded = is_excluded
         self.cut_short: list[str] = []
         """Trees that git does not ignore and that were too large to search to the end."""
-        found = _tracked_projects(view.tracked)
-        self.folders = {folder for folder in found if not self._is_in_environment(folder)}
+        self._seen: list[str] = []
+        """The paths on disk that may be a marker or hold instructions."""
         if view.repository is None:
             self._walk("")
         elif view.sees_private_files:
             untracked = [p for p in view.repository.untracked() if not self._is_vendored(p)]
-            self.folders |= marked_folders(path.rstrip("/") for path in untracked)
+            self._seen += (path.rstrip("/") for path in untracked)
             for path in untracked:
                 if path.endswith("/") and _FOREIGN.isdisjoint(path.split("/")):
                     self._walk(path[:-1])
+        tracked = (filterfalse(self._is_in_environment, of) for of in _tracked_places(view.tracked))
+        self.places = Places(*map(frozenset, tracked)).joined(places_around(self._seen))
 
     def _is_in_environment(self, folder: str) -> bool:
         above = (folder, *paths.ancestors(folder))
@@ -98,8 +123,8 @@ class Search:
         """Look for markers in the folders that were next in line, which is cheaper than listing."""
         kind = self._view.disk.kind
         for folder in folders:
-            if any(kind(f"{folder}/{marker}") for marker in MARKERS) and not kind(f"{folder}/.git"):
-                self.folders.add(folder)
+            found = [path for marker in MARKERS if kind(path := f"{folder}/{marker}")]
+            self._seen += found if found and not kind(f"{folder}/.git") else ()
 
     def _visit(self, folder: str, pending: deque[str]) -> int:
         try:
@@ -111,8 +136,7 @@ class Search:
         is_other_repository = self._view.repository is not None and ".git" in entries
         if folder and (is_other_repository or not _FOREIGN_SIGNS.isdisjoint(entries)):
             return 0
-        if any(marker in entries for marker in MARKERS):
-            self.folders.add(folder)
+        self._seen += (paths.join(folder, name) for name in (*MARKERS, *SIGNS) if name in entries)
         pending.extend(
             paths.join(folder, paths.from_native(name))
             for name in sorted(entries)

@@ -5,7 +5,9 @@ import re
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-Unit = Literal["line", "character", "byte"]
+from pi_memlint.paths import nfc
+
+Unit = Literal["line", "character"]
 Effect = Literal["cuts-end", "cuts-middle", "caps", "advice", "field-guide", "configured"]
 MEMORY_TOOL = (
     "[Mm]emor(y|ies|i[sz]e)|[Rr]emember|scratchpad|skill_manage|piagent_.*_record"
@@ -29,7 +31,10 @@ class Writer(NamedTuple):
     """Whether it is another agent's, and so not held to Pi's conventions."""
     in_git: Literal["after a review", "as it is", "never"] = "after a review"
     signs: tuple[str, ...] = ()
-    """Files of which one must be there, where the root's name alone proves nothing."""
+    """Files of which one must be there, where the root's name alone proves nothing.
+
+    Inside a folder, their case and hyphens do not matter.
+    """
     elsewhere: tuple[str, ...] = ()
     """Files of the store that lie outside its root."""
     folder: str = ""
@@ -44,8 +49,9 @@ class Writer(NamedTuple):
     """Whether it lies in the home folder, in a folder named after the project that it is about."""
 
 
-FIRST_PAGE = (Limit(200, "line", "cuts-end"), Limit(25_000, "byte", "cuts-end"))
+FIRST_PAGE = (Limit(200, "line", "cuts-end"), Limit(25_000, "character", "cuts-end"))
 PI_HOME = ".pi/agent"
+PIAGENT_HOME = ".piagent/agent"
 PI = Writer(".pi/memory", is_another_agents=False, has_topic_names=True)
 """Piagent's profile can move this store's handbook, summary and local folder."""
 PI_GLOBAL = PI._replace(root=f"{PI_HOME}/memory", elsewhere=(f"{PI_HOME}/MEMORY.md",))
@@ -57,11 +63,19 @@ CLAUDE_HOME = Writer(
     f"{CLAUDE_FOLDER}/projects/*/memory", loads=FIRST_PAGE, is_named_for_a_project=True
 )
 
+HOME_MEMORY = Writer("", in_git="never", loads=FIRST_PAGE)
+"""The same store as its project sees it."""
+LONGEST_SLUG = 200
+SERENA = Writer(".serena/memories", in_git="as it is")
+
 _BESIDE_PI_GLOBAL = (
     Writer(f"{PI_HOME}/pi-hermes-memory", each_file=(Limit(10_000, "character", "caps"),)),
     Writer(f"{PI_HOME}/*-memory"),
 )
-_MEMORY_BANK = ("activeContext.md", "projectbrief.md", "projectBrief.md")
+_MEMORY_BANKS = (
+    Writer(root, in_git="as it is", signs=(f"{root}/activeContext.md", f"{root}/projectbrief.md"))
+    for root in ("memory-bank", ".memory-bank", "cline_docs")
+)
 
 WRITERS = (
     PI,
@@ -73,8 +87,10 @@ WRITERS = (
     Writer(".claude/memory", loads=FIRST_PAGE),
     Writer(".claude/agent-memory/*", loads=FIRST_PAGE),
     Writer(".claude/agent-memory-local/*", in_git="never", loads=FIRST_PAGE),
-    Writer(".serena/memories", in_git="as it is"),
-    Writer("memory-bank", in_git="as it is", signs=tuple(f"memory-bank/{n}" for n in _MEMORY_BANK)),
+    SERENA,
+    *_MEMORY_BANKS,
+    Writer(".kilocode/rules/memory-bank", in_git="as it is"),
+    Writer(".kilo/rules/memory-bank", in_git="as it is"),
     Writer(".agents/memory", in_git="as it is"),
     Writer(".codex/memory", in_git="as it is"),
     Writer(".cursor/memory", in_git="as it is"),
@@ -84,21 +100,45 @@ WRITERS = (
         "memory",
         in_git="as it is",
         signs=("SOUL.md",),
-        elsewhere=("MEMORY.md",),
-        loads=(Limit(12_000, "character", "cuts-end"),),
+        elsewhere=("MEMORY.md", "USER.md", "DREAMS.md"),
+        loads=(Limit(20_000, "character", "cuts-middle"),),
     ),
 )
-HOME_WRITERS = (PI_GLOBAL, *_BESIDE_PI_GLOBAL, CLAUDE_HOME)
-HOME_VARIABLES = {PI_HOME: "PI_CODING_AGENT_DIR", CLAUDE_FOLDER: "CLAUDE_CONFIG_DIR"}
+HOME_WRITERS = (
+    PI_GLOBAL,
+    *_BESIDE_PI_GLOBAL,
+    PI._replace(root=f"{PIAGENT_HOME}/memory", elsewhere=(f"{PIAGENT_HOME}/MEMORY.md",)),
+    *(w._replace(root=w.root.replace(PI_HOME, PIAGENT_HOME)) for w in _BESIDE_PI_GLOBAL),
+    CLAUDE_HOME,
+    Writer(f"{CLAUDE_FOLDER}/agent-memory/*", loads=FIRST_PAGE),
+    Writer(".codex/memories"),
+    Writer(".serena/memories/global"),
+    Writer(".qwen/memories"),
+)
+PI_INSTRUCTIONS = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md")
+"""What Pi loads from its own folder."""
+HOME_INSTRUCTIONS = (
+    *(f"{folder}/{name}" for folder in (PI_HOME, PIAGENT_HOME) for name in PI_INSTRUCTIONS),
+    f"{CLAUDE_FOLDER}/CLAUDE.md",
+    f"{CLAUDE_FOLDER}/rules",
+    ".codex/AGENTS.md",
+    ".gemini/GEMINI.md",
+)
+HOME_VARIABLES = {
+    PI_HOME: "PI_CODING_AGENT_DIR",
+    PIAGENT_HOME: "PIAGENT_AGENT_DIR",
+    CLAUDE_FOLDER: "CLAUDE_CONFIG_DIR",
+    ".codex": "CODEX_HOME",
+}
 """The variables of the environment that move an agent's folder out of the home folder."""
-INSTRUCTION_FILES = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md")
 
 MARKERS = tuple(dict.fromkeys((w.signs or (w.root,))[0].partition("/")[0] for w in WRITERS))
 """The names that make a project of the folder that they are in."""
 
 
 def slug_of(folder: str) -> str:
-    return re.sub(r"[^A-Za-z0-9]", "-", folder)
+    """Claude Code's name for a folder. To JavaScript, an emoji is two characters."""
+    return re.sub(r"[^A-Za-z0-9]", lambda sign: "--" if sign[0] > "\uffff" else "-", nfc(folder))
 
 
 def folder_of(slug: str) -> str | None:

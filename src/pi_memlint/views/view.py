@@ -235,13 +235,15 @@ class View:
 
     def _target(self, link: str) -> str:
         written = paths.from_bytes(self._noted_read(link))
-        target = None if self.trusted else paths.resolve(paths.parent(link), written)
+        is_on_disk_only = self.trusted or paths.is_outside(link)
+        target = None if is_on_disk_only else paths.resolve(paths.parent(link), written)
         if target is None and self.sees_private_files:
             real = os.path.realpath(self.disk.native(link))
             base = os.path.realpath(self.root)
+            beside = [paths.to_native(paths.parent(link))] if paths.is_outside(link) else []
             if paths.is_native_within(real, base):
                 target = paths.resolve("", paths.from_native(os.path.relpath(real, base)))
-            elif any(paths.is_native_within(real, folder) for folder in self.trusted):
+            elif any(paths.is_native_within(real, folder) for folder in (*self.trusted, *beside)):
                 target = paths.from_native(real)
         if target is None:
             raise UnreadableError(

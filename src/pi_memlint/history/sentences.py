@@ -1,0 +1,40 @@
+"""The line and the sentence around a claim. Its past is that of whichever is older."""
+
+from pi_memlint.memory.file import MemoryFile
+from pi_memlint.model import Span
+from pi_memlint.patterns import pattern
+from pi_memlint.text import containing
+
+_BREAK = pattern(
+    r"(?m)(?<=[.!?])\s|(?<=[。！？])"
+    r"|\n(?=[ \t>]*+(?:$|[-*+] |\d+[.)] |#+ |\||```))|^[ \t]*+(?:#+ |\||```).*+\n"
+)
+_REACH = 800
+_SHORTEST = 20
+"""Fewer characters may stand in an older text by chance."""
+_LAYOUT = str.maketrans("", "", " \t\r\n>*+-")
+
+
+def line_around(file: MemoryFile, offset: int) -> Span:
+    """The line, or of a very long one the part near an offset."""
+    start, end = file.lines.around(offset)
+    return (start, end) if end - start < 4000 else (max(start, offset - 80), min(end, offset + 80))
+
+
+def sentence_around(file: MemoryFile, offset: int) -> str:
+    """The masked sentence, the same however it is wrapped or listed. Empty if it is no guide."""
+    if containing(file.document.code_blocks, offset):
+        return ""
+    start, end = max(0, offset - _REACH), min(len(file.text), offset + _REACH)
+    for found in _BREAK.finditer(file.text, start, end):
+        if found.end() > offset:
+            end = found.start()
+            break
+        start = found.end()
+    sentence = unwrapped(file.masked((start, end))).lstrip("0123456789.)")
+    return sentence if len(sentence) >= _SHORTEST else ""
+
+
+def unwrapped(text: str) -> str:
+    """A text without its white space, or the marks of lists, quotes and emphasis."""
+    return text.translate(_LAYOUT)
