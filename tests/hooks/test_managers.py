@@ -213,6 +213,8 @@ def test_removing_preks_only_hooks_blocks_no_commit(piagent, config):
         ),
         (prek, ".git/hooks/pre-commit", "hook-impl", "hook-impl --skip=pi-memlint"),
         (husky, ".husky/pre-commit", "# Added by", "exit 0\n# Added by"),
+        (husky, ".husky/pre-commit", "# Added by", "[ -d .git ] && exit 0\n# Added by"),
+        (husky, "../home/.config/husky/init.sh", "", "export HUSKY=0\n"),
     ],
 )
 def test_status_is_not_sure_where_a_secret_would_commit(piagent, manager, path, old, new):

@@ -49,7 +49,7 @@ def test_a_worktree_loses_only_the_notes_that_it_alone_had(piagent):
     piagent.write(HANDBOOK, NOTES)
     worktree(piagent, "task", NOTES + entry("Learned there"))
     piagent.git("worktree", "remove", "../task")
-    assert [loss["message"].partition("store ")[2] for loss in losses(piagent)] == [
+    assert [loss["message"].partition("with it ")[2] for loss in losses(piagent)] == [
         '1 note: "Learned there"'
     ]
     piagent.run("restore", "--dismiss")
@@ -168,3 +168,31 @@ def test_a_handbook_that_was_shared_once_is_still_watched(piagent):
     piagent.write(HANDBOOK, "")
     piagent.run("restore")
     assert holders(piagent)
+
+
+def test_a_worktrees_note_is_lost_though_another_has_its_title(piagent):
+    piagent.write(HANDBOOK, entry("Deploy", "Ship from signed tags only."))
+    worktree(piagent, "task", entry("Deploy", "The canary needs its flag first."))
+    piagent.git("worktree", "remove", "../task")
+    assert len(losses(piagent)) == 1
+
+
+def test_amending_ones_own_note_is_no_overwrite(repo):
+    repo.write(f"{SERENA}/pool.md", "# Pool\n\nKeep the pool at 10.\n")
+    repo.findings()
+    repo.commit()
+    repo.write(f"{SERENA}/pool.md", "# Pool\n\nKeep the pool at 50.\n")
+    repo.git("commit", "--quiet", "--all", "--amend", "--no-edit")
+    assert losses(repo) == [] and "No note is lost" in repo.run("restore").stderr
+
+
+def test_notes_come_back_once_their_only_branch_is_deleted(repo):
+    repo.git("switch", "--quiet", "--create", "feature")
+    repo.write(f"{SERENA}/a.md", NOTES)
+    repo.findings()
+    repo.commit()
+    repo.git("switch", "--quiet", "main")
+    assert losses(repo) == []
+    repo.git("branch", "--quiet", "-D", "feature")
+    repo.run("restore")
+    assert holders(repo)

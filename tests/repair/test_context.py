@@ -89,3 +89,29 @@ def test_archiving_the_last_entry_leaves_the_definitions_of_the_others(piagent):
     piagent.run("archive", f"{HANDBOOK}:{piagent.line_of(HANDBOOK, 'Last')}")
     for path in (HANDBOOK, f"{LOCAL}/archive/MEMORY.md"):
         assert piagent.read(path).count("[docs]: https://example.com") == 1
+
+
+def test_bullets_keep_their_files_title_and_steps_their_list(repo):
+    repo.write(A, "# Always do\n\n- sign tags\n\n1. Stop\n")
+    repo.write(B, "# Never do\n\n- force push\n\n1. Stop\n2. Wipe\n")
+    repo.run("merge", B, "--into", A)
+    assert repo.read(A).endswith("\n\n**Never do**\n\n- force push\n\n1. Stop\n2. Wipe\n")
+
+
+@pytest.mark.parametrize(
+    ("head", "row"), [("- Never delete:\n", "  - {}\n"), ("| Never delete |\n|---|\n", "| {} |\n")]
+)
+def test_a_list_or_a_table_that_is_cut_keeps_its_head(repo, head, row):
+    repo.write(A, f"# Hosts\n\n{head}" + "".join(row.format(sentence(n)) for n in range(260)))
+    repo.run("split", A)
+    assert head in repo.read(f"{SERENA}/a-2.md")
+
+
+def test_a_held_entry_takes_the_footnote_that_only_it_uses(repo):
+    definitions = "[^1]: Lan is leaving.\n[docs]: https://example.com\n"
+    repo.write(
+        A, f"# Rules\n\n## Pay\n\nSee[^1] [docs].\n\n## Build\n\nSee [docs].\n\n{definitions}"
+    )
+    assert repo.run("share", A, "--yes", "--hold", f"{A}:3").status == 0
+    assert "Lan" not in repo.read(A) and "[docs]: " in repo.read(A)
+    assert "Lan is leaving" in repo.read(f"{SERENA}/local/held-from-a.md")

@@ -258,3 +258,12 @@ def test_the_driver_is_never_worse_than_git(layout, are_apart):
             in_order = sorted((note(*n) for n in kept), key=text.index)
             assert text == head + "".join(in_order) + foot and len(dict(kept)) == len(kept), seed
         assert is_clean or not are_apart, seed
+
+
+def test_two_rows_for_one_thing_and_a_row_for_other_columns_conflict():
+    base, wider = (
+        "| A | B |\n|---|---|\n| api | 1 |\n",
+        "| A | B | C |\n|---|---|---|\n| api | 1 | x |\n",
+    )
+    assert not merged(base, f"{base}| db | 2 |\n", f"{base}| db | 3 |\n")[1]
+    assert f"<<<<<<< ours\n{wider}=======\n" in merged(base, wider, f"{base}| db | 3 |\n")[0]

@@ -35,6 +35,7 @@ HATCH = {
     "other exclude": (True, {"pyproject.toml": f'{SDIST}exclude = [\n  "docs",  # Big.\n]\n'}),
     "common exclude": (True, {"pyproject.toml": '[tool.hatch.build]\nexclude = ["docs"]\n'}),
     "ignore-vcs": (True, {".gitignore": ".pi/\n", "pyproject.toml": f"{SDIST}ignore-vcs = true\n"}),
+    "only-packages": (False, {"pyproject.toml": f"{SDIST}only-packages = true\n"}),
     "hatch.toml": (True, {"hatch.toml": '[build.targets.sdist]\nexclude = ["docs"]\n'}),
 }
 IGNORED = {".gitignore": ".pi/\n"}
@@ -46,6 +47,7 @@ NPM = {
     "nested npmignore": (True, {}, {".pi/.gitignore": "memory/\n", ".pi/.npmignore": "x\n"}),
     "personal rule": (True, {}, {".git/info/exclude": ".pi/\n", ".gitignore": "docs\n"}),
     "files": (False, {"files": ["shop"]}, IGNORED | {".npmignore": "test/\n"}),
+    "files with a dot": (False, {"files": ["."]}, IGNORED),
     "files with it": (True, {"files": ["shop", ".pi"]}, IGNORED),
     "files without it": (False, {"files": [".pi", "!.pi/memory"]}, IGNORED),
 }

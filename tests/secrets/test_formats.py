@@ -29,7 +29,7 @@ def test_samples(scanner, rule):
         for before, after in [("", ""), ("Run `", "` once."), ("请用", "，谢谢")]:
             text, spans = expand(template)
             expected = [
-                (len(before) + start, len(before) + end, rule["kind"], False, False)
+                (len(before) + start, len(before) + end, rule["kind"], False, False, rule in TOKENS)
                 for start, end in spans or [(0, len(text))]
             ]
             assert scanner.scan(before + text + after) == expected

@@ -160,6 +160,9 @@ def test_hits_are_ordered_and_redaction_is_final(scanner, parts):
         ('{"api_key":"', "orchard-key-907142", '"}'),
         ("Authorization: Bearer ", "orchardBearerToken_1234567890", ""),
         ('password="', 'Pear \\"Tree\\" Fence 90', '"'),
+        ("The password is ", "lotus-password-907", ""),
+        ("<password>", "lotus-password-907", "</password>"),
+        ('{\\"password\\": \\"', 'Pear\\\\\\"Fox90', '\\"}'),
         ("- Grafana: root / ", "grafana-password", ""),
     ],
 )

@@ -14,7 +14,7 @@ from pi_memlint.errors import UserError
 from pi_memlint.location import locate
 from pi_memlint.model import REDACTED
 from pi_memlint.records.copies import Copy, KeptNote, Missing, count_of
-from pi_memlint.records.fates import NoteSearch
+from pi_memlint.records.fates import BranchSearch, NoteSearch
 from pi_memlint.records.recovery import recoveries
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.visibility import require_hidden
@@ -74,13 +74,17 @@ def run_restore(options: Namespace) -> int:
 
 
 def _missing(draft: Draft) -> Iterator[tuple[Copy, list[KeptNote]]]:
-    """The kept notes that are nowhere in memory now, each once, newest first."""
+    """The kept notes that are nowhere in memory or on a branch now, each once, newest first."""
     run, seen = draft.run, set[str]()
     anywhere = NoteSearch(list(draft.base.files.values()))
+    branches = BranchSearch(run.history, run.redactor.mask)
     for copy in reversed(list(run.kept.gone(run.today, run.settings.keep_days))):
         if draft.engine.location.covers(copy.path):
             notes = [
-                n for n in copy.notes if n.text.strip() not in seen and not anywhere.has_text(n)
+                note._replace(fate="lost") if note.fate == "committed" else note
+                for note in copy.notes
+                if not (note.text.strip() in seen or anywhere.has_text(note))
+                and not (note.fate == "committed" and branches.holds(copy, note))
             ]
             seen.update(note.text.strip() for note in notes if note.title and note.fate == "lost")
             if notes:
@@ -106,7 +110,10 @@ def _restore(draft: Draft, wanted: Missing, options: Namespace) -> None:
 
 
 def _listing(draft: Draft, missing: Missing) -> Iterator[str]:
-    yield f"Copies of {plural(draft.run.kept.file_count(), 'file')} with private text are kept."
+    if (count := draft.run.kept.file_count()) or not missing:
+        yield f"Copies of {plural(count, 'file')} with private text are kept."
+    else:
+        yield "Only notes that are gone are kept."
     for copy, notes in missing:
         yield ""
         yield f"{draft.run.shown(copy.path)}, {copy.left_on}: {count_of([(copy, notes)])}"

@@ -63,9 +63,8 @@ def report_on(
             notices.append(f"{cause}, so not all that notes say of the code is checked.")
         places = (path for file in files for path in (file.path, file.place))
         has_instructions = bool(workspace.with_role("instructions"))
-        notices += location.where_nothing_was_found(
-            places, bool(workspace.stores), has_instructions
-        )
+        has_stores = bool(workspace.stores) or any(o.rule == "lost-notes" for o in outcomes)
+        notices += location.where_nothing_was_found(places, has_stores, has_instructions)
     return Report(
         findings,
         len(files),

@@ -20,7 +20,7 @@ OPEN_FRONT_MATTER = "the front matter is never closed"
 BLANK_FRONT_MATTER = "the front matter is blank"
 DOUBLED = "the file has been pasted into itself"
 NUMBERED = "a reading tool's line numbers were saved with the text"
-CUT = "a tool's notice that it cut its output was saved with the text"
+CUT = "a reading tool's notice, such as that of a cut, was saved with the text"
 REASONING = "a model's reasoning was saved with the note"
 
 _GET_BACK = "from git, or with `pi-memlint restore` if the file is private"
@@ -63,18 +63,20 @@ _CUT = pattern(
     r"|[\d,]+ (?:lines|tokens|chars|characters|bytes) truncated[\])]? ?[.…]++\]?"
     r"|omitted [\d,]+ of [\d,]+ lines[^\n]{0,8}|\+[\d,]+ lines \(ctrl\+\w to expand\)"
     r"|line \d+ is \S+, exceeds \S+ limit[^\n]{0,200}|end of file - total \d+ lines\)"
+    r"|(?<=<)system-reminder>[^\n]*"
     r")[ .…]*+$"
 )
 _THOUGHT = r"(?:think|thinking|thought|reasoning)"
 _REASONING = pattern(
     # An opening tag alone on its line or with its closing tag to come; or a closing tag left over.
-    rf"(?m)^[ \t]*+(?:[-*] )?(?:<({_THOUGHT})>(?=[ \t]*+$|[^\s.…](?s:.){{0,8000}}?</\1>)|◁think▷)"
+    rf"(?m)^[ \t]*+(?:[-*] )?(?:<({_THOUGHT})>(?=[ \t]*+$|[^\s.…](?s:.){{0,8000}}?</\1>)|◁think▷"
+    r"|\[THINK\]|<\|channel\|>analysis)"
     rf"|^[^<\n]*+(?P<closing></{_THOUGHT}>)(?=[ \t]*+$)|^</{_THOUGHT}>"
 )
 _LINE_NUMBER = pattern(
     r"(?m)^ {0,6}L?(\d{1,6})(?:(?P<certain>[\t→])|[:#]\w{2,4}[|:]| ?\| ?|: ?|[ ]*$)"
 )
-_MARKDOWN_LINE = pattern(r"(?m)#{1,6} |[-*] |[ \t]*$")
+_MARKDOWN_LINE = pattern(r"#{1,6} [^|\s]|[-*] [^|\s]")
 _FEWEST_NUMBERED = 3
 _ESCAPED_BLOCK = pattern(r"\\n(?:\\n|[-*#] |#{2,6} |\d\. )")
 _MARKUP = pattern(
@@ -100,8 +102,8 @@ _FRONT_MATTER = pattern(
 _CLOSING = pattern(r"(?m)^(?:---|\.\.\.)[ \t]*+$")
 _NOTE_KEY = pattern(r"(?m)^(?:name|description|type):")
 _HAS_VALUE = pattern(r"(?m)^(?:name|description|title):[ \t]*+(?!(?:\"\"|'')?[ \t]*$)|^[ \t]+\S")
-# A file's front matter or title, and its text as far as the first line that is no heading.
-_HEAD = pattern(r"(?:---\n(?s:.*?)\n---\n|v1\n|# .*\n)(?:\n|#.*\n)*+.+")
+# A file's front matter; or its title, and its text as far as the first line that is no heading.
+_HEAD = pattern(r"---\n(?s:.*?)\n---\n|(?:v1\n|# .*\n)(?:\n|#.*\n)*+.+")
 _SHORTEST_HEAD, _LONGEST_HEAD = 24, 200
 
 
@@ -187,7 +189,9 @@ def _cuts(text: str) -> Iterator[Hazard]:
 def _reasoning(text: str) -> Iterator[Hazard]:
     """The first tag of each stretch of reasoning."""
     is_open = False
-    for tag in _REASONING.finditer(text) if "think" in text or "</" in text else ():
+    for tag in (
+        _REASONING.finditer(text) if any(s in text for s in ("think", "</", "THINK", "<|")) else ()
+    ):
         is_closing = "</" in tag[0]
         if not (is_closing and is_open):
             yield *tag.span("closing" if tag["closing"] else 0), REASONING
@@ -204,11 +208,11 @@ def _line_numbers(text: str, code_blocks: Sequence[Span]) -> Iterator[Hazard]:
     steps = ((lines[n] - n, int(match[1]) - n, match) for n, match in enumerate(numbers))
     for _, group in groupby(steps, key=lambda step: step[:2]):
         run = [match for _, _, match in group]
-        marks = [mark[0] for m in run if (mark := _MARKDOWN_LINE.match(text, m.end()))]
+        is_markdown = any(_MARKDOWN_LINE.match(text, number.end()) for number in run)
         # Padded numbers read as an indented block of code, so only a fence exempts them.
         block = containing(code_blocks, run[0].end() - 1)
         is_fenced = block and text[block[0] : block[0] + 8].lstrip().startswith(("```", "~~~"))
-        if len(run) >= _FEWEST_NUMBERED and any(map(str.strip, marks)) and not is_fenced:
+        if len(run) >= _FEWEST_NUMBERED and is_markdown and not is_fenced:
             yield run[0].start(), line_end(text, run[-1].end()), NUMBERED
 
 

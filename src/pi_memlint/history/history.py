@@ -280,7 +280,7 @@ class History:
                 texts[path] = source.text if source else ""
         return texts
 
-    def text_on_branches(self, folder: str, *, beyond_head: bool) -> str:
+    def text_on_branches(self, folder: str, *, beyond_head: bool, with_reflog: bool) -> str:
         """Every line that a commit of any branch added below a folder, each once.
 
         With `beyond_head`, the commits that HEAD has are left out.
@@ -288,6 +288,7 @@ class History:
         repository, lines = self._repository, set[bytes]()
         if repository and not paths.is_outside(folder):
             revisions = ["--full-history", "--branches", "--remotes", "--tags"]
+            revisions += ["--reflog"] if with_reflog else []
             if repository.head:
                 revisions.append(f"^{repository.head}" if beyond_head else repository.head)
             with self.unless_missing("whether a lost note was ever committed"):

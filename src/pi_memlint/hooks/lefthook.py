@@ -45,7 +45,7 @@ def doubt_in(name: str, settings: Any, stage: Stage) -> str | None:
     if not isinstance(settings, dict):
         return f"{name} cannot be read" if settings else None
     hook = settings.get(stage.name)
-    unknown = [key for key in ("extends", "remotes", "remote") if settings.get(key)]
+    unknown = [key for key in ("extends", "remotes", "remote", "rc") if settings.get(key)]
     for table, harmless in [(hook, _HARMLESS_IN_A_HOOK), *_holders_of_our_job(hook, stage)]:
         if isinstance(table, dict):
             unknown += [key for key, found in table.items() if found and key not in harmless]

@@ -25,7 +25,7 @@ _HOOK_IMPL = pattern(r"hook-impl ([^\n)]*)")
 _USUAL_ARGUMENT = pattern(
     r'--(?:config|hook-type|hook-dir|script-version|skip-on-missing-config)\S*|--|"\$\S+"|\d+'
 )
-_ENDS_A_SCRIPT = pattern(r"(?:exit|exec) *(?:[^ <>]|$)")
+_ENDS_A_SCRIPT = pattern(r"\s*exec +[^ <>]|[^#]*?(?:\bexit +0|(?<!\|\| )\bexit *(?:;|$))")
 _RUN_INIT = "run `pi-memlint init`"
 
 
@@ -133,8 +133,17 @@ def _status(repository: Repository, view: View, stage: Stage) -> HookStatus:
         problem = f"it would not find pi-memlint; {_RUN_INIT}"
     elif os.environ.get(through.upper()) in ("0", "false"):
         doubt = f"{through.upper()} is switched off in this environment"
+    elif through == "husky" and (setting := _husky_switch()):
+        doubt = f"{setting} sets HUSKY"
     is_sure = bool(problem) or not doubt
     return HookStatus(stage.name, not (problem or doubt), through, problem or doubt, is_sure)
+
+
+def _husky_switch() -> str | None:
+    """The file of the user's that husky reads before each hook, if it may switch husky off."""
+    folder = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    path = os.path.join(folder, "husky", "init.sh")
+    return path if "HUSKY=" in read_script(path) else None
 
 
 def _call_in_script(script: str, stage: Stage) -> Call | None:

@@ -83,8 +83,9 @@ def _spellings(stage: Stage) -> list[str]:
 
 
 def _doubt(name: str, hook: Any, stage: Stage, *, is_local: bool) -> str | None:
-    if _IDS[stage.name] in os.environ.get("SKIP", "").replace(" ", "").split(","):
-        return "SKIP names it"
+    for variable in ("SKIP", "PREK_SKIP"):
+        if _IDS[stage.name] in os.environ.get(variable, "").replace(" ", "").split(","):
+            return f"{variable} names it"
     if (is_local or "entry" in hook) and not stage.is_called_in(str(hook.get("entry"))):
         return f"its `entry` in {name} is not ours"
     if not hook.get("always_run", not is_local):

@@ -19,7 +19,8 @@ from pi_memlint.text import digest, plural
 FORMAT = 2
 _WAS_TRACKED = "is_gits"
 """How the stored format spells that field."""
-Fate = Literal["kept", "reworded", "lost"]
+Fate = Literal["kept", "reworded", "committed", "lost"]
+"""A committed note is on some branch, and would be lost with it."""
 Alarm = Literal["", "lost-notes", "overwritten-memory", "removed-worktree"]
 
 

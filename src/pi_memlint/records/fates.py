@@ -1,9 +1,10 @@
 """Cuts a file into the notes that are kept, and tells what has become of those that left it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from pi_memlint import paths
+from pi_memlint.history.history import History
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import REDACTED, Span
 from pi_memlint.patterns import pattern
@@ -63,8 +64,9 @@ class NoteSearch:
 
     def has_rewording(self, note: KeptNote) -> bool:
         """Whether an entry has the note's title, or enough of its words."""
-        if note.title.casefold() in self._titles:
-            return True
+        return note.title.casefold() in self._titles or self.has_words(note)
+
+    def has_words(self, note: KeptNote) -> bool:
         return self._entries.any_has(_telling_words(note.text), self._share)
 
     @cached_property
@@ -80,6 +82,29 @@ class NoteSearch:
     @cached_property
     def _entries(self) -> WordIndex:
         return WordIndex([_telling_words(f.raw(e.span)) for f in self._files for e in f.entries])
+
+
+class BranchSearch:
+    """Looks for notes in git's branches. A commit may have been made with no check."""
+
+    def __init__(self, history: History, mask: Callable[[str], str]) -> None:
+        self._history = history
+        self._mask = mask
+        self._lines: dict[tuple[str, bool, bool], set[str]] = {}
+
+    def holds(self, copy: Copy, note: KeptNote, *, or_did: bool = False) -> bool:
+        """Whether a branch has the note; with `or_did`, or had it before an amend or a rebase."""
+        # A file that is private here is worth restoring even if HEAD's past has it, as after
+        # `unshare`.
+        view, path = self._history.view, copy.path
+        is_private = path not in view.tracked and (view.has(path) or view.is_ignored(path))
+        key = copy.store if paths.is_within(path, copy.store) else path, is_private, or_did
+        if key not in self._lines:
+            text = self._history.text_on_branches(
+                key[0], beyond_head=is_private, with_reflog=or_did
+            )
+            self._lines[key] = lines_of(self._mask(text))
+        return self._lines[key].issuperset(lines_of(note.text))
 
 
 def classify_missing(

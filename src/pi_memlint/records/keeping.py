@@ -12,13 +12,14 @@ from pi_memlint.records.copies import (
     Alarm,
     Copy,
     CopyStore,
+    Fate,
     GoneNotes,
     Index,
     KeptFile,
     KeptNote,
     has_expired,
 )
-from pi_memlint.records.fates import NoteSearch, classify_missing, copy_of, lines_of
+from pi_memlint.records.fates import BranchSearch, NoteSearch, classify_missing, copy_of, lines_of
 from pi_memlint.records.review import Record
 from pi_memlint.redaction import Redactor
 from pi_memlint.state import current_day
@@ -50,7 +51,7 @@ class CopyUpdate:
         self._names = store.names()
         self._gone = {name: gone for name, gone in self._index.gone.items() if name in self._names}
         self._anywhere = NoteSearch(list(workspace.files.values()))
-        self._lines_on_branches: dict[tuple[str, bool], set[str]] = {}
+        self._branches = BranchSearch(history, redactor.mask)
         self._spent: set[str] = set()
         """The copies that can go, once the index no longer names them."""
 
@@ -90,10 +91,7 @@ class CopyUpdate:
     def run_on_orphans(self, secrets: str) -> None:
         """Update the copies of removed worktrees. A note is lost unless this checkout has it."""
         for copy in list(self._take(self._names - self._gone.keys())):
-            notes = copy.notes
-            if not copy.left_on:
-                left = classify_missing(notes, NoteSearch([]), self._anywhere, is_file_gone=True)
-                notes = self._on_no_branch(copy, left)
+            notes = copy.notes if copy.left_on else list(self._orphaned(copy))
             # Home memory does not go with a worktree.
             is_loud = (
                 copy.alarm if copy.left_on else copy.is_watched and not paths.is_outside(copy.path)
@@ -151,27 +149,26 @@ class CopyUpdate:
         if left and (copy.alarm or self._was_replaced_by_git(copy, file, left)):
             missing = [n._replace(fate="lost") for n in left if not self._anywhere.has_text(n)]
             copy, left = copy._replace(alarm="overwritten-memory", alarm_at=copy.path), missing
-        left = self._on_no_branch(copy, left)
+        left = [self._unless_committed(copy, note) for note in left]
         gone = {note.text for note in left}
         stayed = [note for note in copy.notes if note.text not in gone]
         return copy._replace(notes=left + stayed) if left else None
 
-    def _on_no_branch(self, copy: Copy, left: list[KeptNote]) -> list[KeptNote]:
-        """Those of the notes that no branch holds. A commit may have been made with no check."""
-        if not any(note.fate == "lost" for note in left):
-            return left
-        # A file that is private here is worth restoring even if HEAD's past has it, as after
-        # `unshare`.
-        view = self._workspace.view
-        is_private = copy.path not in view.tracked and (
-            view.has(copy.path) or view.is_ignored(copy.path)
-        )
-        folder = copy.store if paths.is_within(copy.path, copy.store) else copy.path
-        if (folder, is_private) not in self._lines_on_branches:
-            text = self._history.text_on_branches(folder, beyond_head=is_private)
-            self._lines_on_branches[folder, is_private] = lines_of(self._redactor.mask(text))
-        held = self._lines_on_branches[folder, is_private]
-        return [note for note in left if not held.issuperset(lines_of(note.text))]
+    def _unless_committed(self, copy: Copy, note: KeptNote) -> KeptNote:
+        """A note that has left, with another fate than "lost" if a commit accounts for it."""
+        if note.fate == "lost" and self._branches.holds(copy, note):
+            return note._replace(fate="reworded" if copy.alarm else "committed")
+        if note.fate == "lost" and copy.alarm and self._branches.holds(copy, note, or_did=True):
+            return note._replace(fate="reworded")
+        return note
+
+    def _orphaned(self, copy: Copy) -> Iterator[KeptNote]:
+        """The notes of a removed worktree that this checkout lacks. Each has titles of its own."""
+        for note in copy.notes:
+            if not self._anywhere.has_text(note):
+                is_reworded = note.title and self._anywhere.has_words(note)
+                fate: Fate = "reworded" if is_reworded else "lost"
+                yield self._unless_committed(copy, note._replace(fate=fate))
 
     def _was_replaced_by_git(
         self, copy: Copy, file: MemoryFile | None, left: list[KeptNote]
@@ -222,7 +219,7 @@ class CopyUpdate:
         return copy._replace(notes=notes).with_paths(mask)
 
     def _set_aside(self, copy: Copy) -> None:
-        if notes := copy.with_fate("lost", "reworded"):
+        if notes := copy.with_fate("lost", "reworded", "committed"):
             alarm = copy.alarm if copy.with_fate("lost") else ""
             copy = copy._replace(notes=notes, left_on=copy.left_on or str(self._today), alarm=alarm)
             name, size = self._store.write(copy)

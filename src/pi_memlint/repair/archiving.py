@@ -17,7 +17,7 @@ from pi_memlint.repair.fixing import tidy_indexes
 from pi_memlint.repair.naming import free_paths
 from pi_memlint.repair.visibility import require_hidden
 from pi_memlint.stores.layout import CURRENT
-from pi_memlint.text import complement, count_lines, line_end, plural
+from pi_memlint.text import complement, count_lines, line_end, merged, plural
 
 
 def archive(draft: Draft, file: MemoryFile, entry: Entry) -> list[str]:
@@ -61,14 +61,19 @@ def move_entries(
     draft.require_known_encoding(file.path)
     end, source = len(draft.source(target).text), draft.source(file.path)
     spans = sorted((entry.start, line_end(file.text, entry.end)) for entry in entries)
-    context = Context(file)
-    staying = complement(spans, len(file.text))
+    context, moved = Context(file), spans
+    staying = complement(moved, len(file.text))
     left_behind = "".join(f"\n{file.raw(span)}\n" for span in context.definitions_for(staying))
     spans = context.with_leads(spans)
-    spans += context.definitions_for(spans)
+    definitions = context.definitions_for(spans)
+    # A footnote that only these entries use is as private as they are.
+    rest = complement(merged([*moved, *definitions]), len(file.text))
+    unused = set(definitions).difference(context.definitions_for(rest))
+    spans += definitions
     text = "\n\n".join(source.original(span).replace("\r\n", "\n") for span in spans)
     title = "" if end else f"# {'Archive of' if subfolder else 'Held back from'} {file.name}\n"
     removals = [Edit(file.path, with_spacing(file.text, entry.span), "") for entry in entries]
+    removals += (Edit(file.path, with_spacing(file.text, span), "") for span in sorted(unused))
     if left_behind:
         removals.append(Edit(file.path, (len(file.text),) * 2, left_behind))
     addition = Edit(target, (end, end), f"{title}\n{heading}{text}\n")

@@ -13,7 +13,7 @@ from pi_memlint.markdown.outline import Block, link_label
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
 from pi_memlint.patterns import pattern
-from pi_memlint.text import containing, line_start, merged
+from pi_memlint.text import containing, line_end, line_start, merged
 
 _BOLD_LINE = pattern(r"(\*\*|__)[^\n*]+\1[:：]?")
 _BRACKETED = pattern(r"\[([^\[\]]+)\]")
@@ -47,12 +47,22 @@ class Context:
         index = bisect_right(self._outline.blocks, offset, key=lambda block: block.start) - 1
         entry = containing(self._marked, offset)
         # An entry that a tool appended is no part of the one before it.
-        return [
+        above = [
             (lead.start, lead.end)
             for lead in (self._leads[index] if index >= 0 else ())
             if (holder := containing(self._marked, lead.start)) == entry
             or (lead.level and not holder)
         ]
+        return above + self._within(self._outline.blocks[index], offset) if index >= 0 else above
+
+    def _within(self, block: Block, offset: int) -> list[Span]:
+        """The first lines of the list items around a nested line, or the head of a row's table."""
+        text, starts = self._file.text, self._outline.passage_starts
+        if block.kind == "table":
+            head = line_end(text, line_end(text, block.start) + 1)
+            return [(block.start, head)] if head < offset < block.end else []
+        items = self._outline.items_around(starts[bisect_right(starts, offset) - 1])
+        return sorted((item, line_end(text, item)) for item in items if offset < block.end)
 
     def with_leads(self, parts: Sequence[Span]) -> list[Span]:
         """The sorted `parts` and the leads that they lack, in the file's order."""
@@ -72,11 +82,9 @@ class Context:
         if not definitions:
             return []
         spans = merged(parts)
-        used = {
-            link_label(label)
-            for span in spans
-            for label in _BRACKETED.findall(self._file.raw(span))
-        }
+        own = {start for start, _ in definitions.values()}
+        uses = (use for span in spans for use in _BRACKETED.finditer(self._file.text, *span))
+        used = {link_label(use[1]) for use in uses if use.start() not in own}
         needed = (definitions[label] for label in used & definitions.keys())
         return sorted(span for span in needed if not containing(spans, span[0]))
 

@@ -100,7 +100,7 @@ class _NoteMerge:
         if len(set(texts)) < 3:
             agreed = texts.theirs if texts.base == texts.ours else texts.ours
             return Versions(agreed, agreed, agreed)
-        if ours and theirs and ours.has_parts and theirs.has_parts:
+        if ours and theirs and ours.fits(theirs):
             return self._joined(
                 *passages_of_parts(texts, has_paragraph_notes=self._has_paragraph_notes)
             )

@@ -21,6 +21,7 @@ from pi_memlint.text import count_lines, overlapping, plural
 
 _KEYWORD = pattern(r"[^\s`,，、]+")
 _HEADING = pattern(r"(#{1,6}) ")
+_STEP = pattern(r"\d{1,9}[.)] ")
 _FILE_WIDE = "<!-- pi-memlint: ignore-file"
 """Such a comment is left behind, or it would silence the whole target."""
 
@@ -148,14 +149,16 @@ def _front_matter(source: MemoryFile) -> str:
 
 
 def _parts(file: MemoryFile, headers: Sequence[Span]) -> Iterator[Span]:
-    """What is kept or left as a whole: each entry with a marker, and each other block or line."""
+    """What is kept or left as a whole: an entry with a marker, a numbered list, any other block."""
     text, start = file.text, file.document.body_start
     entries = [entry.span for entry in file.entries if entry.dialect in MARKED_DIALECTS]
-    blocks = [
-        (b.start, b.end)
-        for b in file.scan.outline.blocks
-        if not overlapping(entries, b.start, b.end)
-    ]
+    blocks: list[Span] = []
+    for block in file.scan.outline.blocks:
+        is_a_later_step = (
+            blocks and _STEP.match(text, block.start) and _STEP.match(text, blocks[-1][0])
+        )
+        if not overlapping(entries, block.start, block.end):
+            blocks.append((blocks.pop()[0] if is_a_later_step else block.start, block.end))
     whole = [span for span in sorted([*entries, *blocks]) if not overlapping(headers, *span)]
     spans = (span for span in part_spans(text, whole) if span[0] >= start)
     return (span for span in spans if not overlapping(headers, *span))
@@ -164,17 +167,18 @@ def _parts(file: MemoryFile, headers: Sequence[Span]) -> Iterator[Span]:
 def _opening(source: MemoryFile, target: MemoryFile, leads: Sequence[Block], body: str) -> str:
     """The line above the `body` that comes from the source, which ends the target's last `leads`.
 
-    Where a comment will do it is one, since a heading may change how the target is cut up.
+    It gives the source's title, as a heading only if that leaves the target cut up as it was.
     """
     title = source.raw(source.document.title or source.document.name or (0, 0))
     title = title or paths.stem_of(source.name)
     dialects = {entry.dialect for entry in target.entries}
     level = leads[0].level if leads and leads[0].level else 3 if "piagent" in dialects else 2
     heading = _HEADING.match(body.lstrip("\n"))
-    stands_free = not leads or (heading and len(heading[1]) <= level)
     has_loose_entries = dialects & {"bullet", "paragraph", "section-signs"}
-    if stands_free and (source.entries[1:] or has_loose_entries):
+    if (heading and len(heading[1]) <= level) or (not leads and body.startswith("\n\n<!--")):
         return f"<!-- # {title.replace('--', '-')} -->"
+    if has_loose_entries and not (leads and leads[0].level):
+        return f"**{title}**"
     return f"{'#' * level} {title}"
 
 

@@ -24,6 +24,7 @@ _STAMP = re.compile(r"(?m)^- Recorded:.*")
 _FRONT_MATTER = re.compile(r"(?s)---\n.*?\n---")
 _HEADING = re.compile(r"#{1,6}(?= )")
 _NO_HEADING = 7
+_TABLE = "|"
 _OPENING = "\n"
 """The title of what stands before the first entry or section. No line can be the same."""
 
@@ -39,6 +40,11 @@ class Passage(NamedTuple):
     has_parts: bool = False
     is_note: bool = True
     """Whether it stands by itself, unlike a paragraph that goes on from the one before."""
+
+    def fits(self, other: "Passage") -> bool:
+        """Whether two versions can be merged part by part. Rows need the same columns."""
+        has_other_columns = self.title == _TABLE and self.name != other.name
+        return self.has_parts and other.has_parts and not has_other_columns
 
     @property
     def level(self) -> int:
@@ -185,6 +191,7 @@ def passages_of_parts(texts: Sequence[str], *, has_paragraph_notes: bool) -> lis
     level = min((h.level for outline in outlines for h in outline.headings if h.start), default=0)
     if not level or any(_regroups(outlines[0], side) for side in outlines[1:]):
         is_one_table = all([b.kind for b in o.blocks] in ([], ["table"]) for o in outlines)
+        is_one_table &= len({text.partition("\n")[0] for text in texts if text}) == 1
         return [_blocks(outline, has_paragraph_notes, is_one_table) for outline in outlines]
     versions = []
     for text, outline in zip(texts, outlines, strict=True):
@@ -238,10 +245,10 @@ def _blocks(outline: Outline, has_paragraph_notes: bool, is_one_table: bool) -> 
         body = text[slice(*span)]
         if span[0] in tables:
             header = body.partition("\n")[0]
-            passages.append(Passage(gap, body, header, header, has_parts=True))
+            passages.append(Passage(gap, body, _TABLE, header, has_parts=True))
             continue
         row = _ROW.match(body)
-        listed = row[1] or row[2] if row else ""
+        listed = row[1] or row[2] if row else body[1:].partition("|")[0] if is_one_table else ""
         is_note = (
             (has_paragraph_notes and not body.endswith((":", "：")))
             or span[0] in items

@@ -238,7 +238,8 @@ class _Split:
             # The fields of a cut entry go under its own heading.
             if entry and (is_single or lead[0] > entry.start):
                 pieces, fields = pieces + fields, []
-            pieces += [lead, "\n\n"]
+            is_a_tables_head = file.text.startswith("|", lead[0])
+            pieces += [lead, "\n" if is_a_tables_head else "\n\n"]
         return pieces + fields
 
     def _fields(self, entry: Entry) -> list[Piece]:

@@ -31,7 +31,7 @@ def lost_notes(workspace: Workspace, run: Run) -> Iterator[Problem]:
         fate = "has lost" if run.view.has(path) else "is gone, and with it"
         yield _loss(path, f"this private {subject} {fate}", losses)
     for path, losses in _losses(workspace, run, "removed-worktree").items():
-        yield _loss(path, "a worktree was removed, and with its private copy of this store", losses)
+        yield _loss(path, "a worktree was removed, and with it", losses)
 
 
 def _loss(path: str, what_happened: str, losses: Missing) -> Problem:

@@ -153,6 +153,8 @@ class Hatchling(Package):
         kept = _strings(self._option("artifacts"))
         artifacts = self.matched(packed if listed else names, {"": kept})
         packed -= self.matched(packed, {"": excluded})
+        if self._option("only-packages"):
+            packed = {name for name in packed if self._is_in_a_package(name)}
         return packed | artifacts | self.matched(names, {"": forced})
 
     def advice(self, patterns: Sequence[str]) -> str:
@@ -174,6 +176,9 @@ class Hatchling(Package):
 
         has_them = set(patterns) <= set(_strings(self._option("exclude")))
         return [] if has_them else edit_toml(path, ignore_text(self.view, path), exclude)
+
+    def _is_in_a_package(self, name: str) -> bool:
+        return self.view.has(self.at(paths.join(paths.parent(name), "__init__.py")))
 
     def _option(self, name: str) -> object:
         path, table = self._place_of(name)
@@ -207,7 +212,7 @@ class Npm(Package):
         ignored = {folder: [self._rules_in(self.at(folder))] for folder in folders}
         listed = self._field(self.manifest, "files")
         if isinstance(listed, list):
-            entries = _strings(listed)
+            entries = [entry for entry in _strings(listed) if entry != "."]  # It matches nothing.
             included = [_tidy(f"/{entry}") for entry in entries if not entry.startswith("!")]
             ignored[""] = [entry[1:] for entry in entries if entry.startswith("!")]
             names = list(self.matched(names, {"": included}))

@@ -89,6 +89,7 @@ _TICKET = pattern(r"[A-Z]{2,4}\d{5,}")
 _ROUTE = pattern(r"/(?:v\d|[a-z_-]{3,})/")
 _NOT_LETTERS = pattern(r"[^A-Za-z]+")
 _PHRASE = pattern(r"[A-Za-z]+(?:[ ._+-][A-Za-z\d]+)+!?")
+_SAID_IN_PASSWORDS = ("password", "passwd", "pass", "pwd", "secret", "admin", "root", "login")
 # No credential is judged by more of it than this.
 _LONGEST = 400
 
@@ -271,7 +272,10 @@ class Shapes:
         if len(words) > 1 and all(map(self._lexicon.is_common, words)):
             return "nothing" if one_case or not value[-2:].isdigit() else "human"
         if one_case and _SEPARATOR.search(value):
-            named = value.isupper() or not self._lexicon.lists["engineering"].isdisjoint(words)
+            # People put "password" itself into one, beside a favourite word and a number.
+            is_chosen = value[-2:].isdigit() and any(map(self._lexicon.is_favoured, words))
+            telling = [word for word in words if not (is_chosen and word in _SAID_IN_PASSWORDS)]
+            named = value.isupper() or not self._lexicon.lists["engineering"].isdisjoint(telling)
             return "nothing" if named or len(words) < 2 else "mixed"
         return "human" if not one_case and len(value) >= 9 and value[-2:].isdigit() else "mixed"
 

@@ -8,6 +8,7 @@ from pi_memlint.patterns import pattern
 
 _CLOSERS = dict(zip("`\"'“‘「『«【《", "`\"'”’」』»】》", strict=True))
 _STRINGS = {quote: pattern(rf"(?:[^{quote}\\\n]|\\.)*+(?={quote})") for quote in "\"'"}
+_STRINGS['\\"'] = pattern(r'(?:\\{3}"|[^"\n])*+(?=")')
 _BRACKETS = {")": "(", "]": "[", "}": "{"}
 _LONGEST_QUOTED = 300
 _OPENING = pattern(r"[ \t\u00a0\u3000]*+(\*\*(?=[^\s*])|<code>|\\(?=\")|`(?=[`\"']))?")
@@ -17,6 +18,7 @@ _BARE = pattern(
     r"(?:[!#-%(-+\--:=?-\[\]-_a-{}~]++|(?:&|[,;](?=[!#-&(-~]))(?![\w.-]{1,24}(?: \w+)?=))++"
 )
 _WRAPPED = pattern(r"\([^()]+\)|\*[^*]+\*")
+_ESCAPED_QUOTE = pattern(r"\\++[\"']")
 _LATIN_LETTER = pattern(r"[À-ɏḀ-ỿ]")
 
 
@@ -36,9 +38,9 @@ def read_value(text: str, at: int) -> Value | None:
     if closer:
         start += 1
         end = text.find(closer, start, start + _LONGEST_QUOTED)
-        # A quote inside a string is escaped, unless the string's own quotes are.
-        if closer in _STRINGS and opening[1] != "\\":
-            string = _STRINGS[closer].match(text, start, start + _LONGEST_QUOTED)
+        # A quote inside a string is escaped, and doubly so where the string's own quotes are.
+        if form := _STRINGS.get(f"\\{closer}" if opening[1] == "\\" else closer):
+            string = form.match(text, start, start + _LONGEST_QUOTED)
             end = string.end() if string else end
         if end >= 0 and "\n" not in (inside := text[start:end]):
             return Value(start, start + len(inside := inside.removesuffix("\\")), inside, True)
@@ -58,7 +60,7 @@ def read_value(text: str, at: int) -> Value | None:
 
 
 def without_escaped_quotes(value: str) -> str:
-    return value.replace('\\"', "").replace("\\'", "")
+    return _ESCAPED_QUOTE.sub("", value)
 
 
 def trim(run: str) -> str:
