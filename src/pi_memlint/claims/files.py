@@ -72,7 +72,8 @@ class Path(_AboutAFile):
     def readings(self) -> Iterable[Self]:
         # Where an index lists a file of memory, that is `broken-link`'s matter.
         is_a_row = self.file.store and self.spans.name in self.file.derived(_rows)
-        return [self] if self.path and not is_a_row else []
+        is_a_branch = self.path.startswith(("origin/", "upstream/"))
+        return [self] if self.path and not (is_a_row or is_a_branch) else []
 
     def may_fail(self, now: Code) -> bool:
         return not (now.tree.has(self.path) or now.tree.has_part(self.path))

@@ -24,6 +24,8 @@ _ONLY_A_NAME = pattern(
 _WORD = pattern(r"(?a)\w++")
 _COMPOUND = pattern(r"[A-Za-z\d]_++[A-Za-z\d]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}")
 _FILE_SUFFIX = pattern(r"\.[a-z]{1,5}`")
+# "A `MockClient`" is any test double of that kind.
+_ANY_TEST_DOUBLE = pattern(r"\b[Aa] `(?:Fake|Mock|Stub|Dummy)")
 _COMMAND = pattern(
     r"(?a)(?:\b(?:npm|pnpm|yarn|bun|composer) run(?:-script)?|\bdeno task|\b(?:pnpm|yarn)(?! run\b)"
     r"|(?:^|`|&& |\$ )(?:\w+=\S* )*(?P<make>make|just)) ++(?P<name>[A-Za-z][\w:./-]*\w)(?![\w=])"
@@ -56,7 +58,8 @@ class Symbol(Claim):
         text = scan.text
         for span in scan.outline.code_spans:
             name = _ONLY_A_NAME.fullmatch(text, *span)
-            if name and not _FILE_SUFFIX.search(text, *span):
+            is_a_kind = _ANY_TEST_DOUBLE.search(text, max(0, span[0] - 4), span[0] + 6)
+            if name and not (is_a_kind or _FILE_SUFFIX.search(text, *span)):
                 words = _WORD.finditer(text, *name.span(1))
                 yield from (ClaimSpans(word.span()) for word in words if _is_symbol(word[0]))
         for spans in names_with_values(scan.outline):

@@ -43,8 +43,8 @@ _PAST = pattern(
 )
 # What a note denies, or says to remove or rename, is not claimed to be there.
 _TO_BE_GONE = pattern(
-    r"(?i)(?:\b(?:remove|delete|drop|rename|replace|not|no(?: [\w-]++)?)|[删原]|删除|清理|没有)"
-    r"(?:[\W_]|\bn?or\b)*+\Z"
+    r"(?i)(?:\b(?:(?:remov|delet|renam|replac)(?:e|ing)|drop|not|no(?: [\w-]++)?)"
+    r"|[删原]|删除|清理|没有)(?:[\W_]|\bn?or\b)*+\Z"
 )
 _HISTORY_HEADING = pattern(
     r"(?i)\b(?:history|change ?log|completed|done|fixed|archived?|old|recent changes|session \d)\b"

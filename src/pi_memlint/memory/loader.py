@@ -76,7 +76,7 @@ class Loader:
         """Load what is at `root` into `files`, and return what was not there yet."""
         listed = files_under(view, root, self.settings.exclude)
         if owner == "instructions":
-            listed = [found for found in listed if _is_instruction(found, root)]
+            listed = [found for found in listed if _is_instruction(view, found, root)]
         known = self._by_listing.setdefault((layout, root), {})
         view.read_ahead(found.path for found in listed if found not in known)
         current = {
@@ -129,7 +129,11 @@ class Loader:
                     yield MemoryFile(info, b"", self.analyser, self._redactor)
 
 
-def _is_instruction(found: Found, root: str) -> bool:
-    """Whether a file at a root of instructions is one, or is a folder that could not be read."""
-    is_unread_folder = found.error and "." not in paths.name_of(found.place)
-    return found.place == root or bool(is_unread_folder) or instructions.is_prose(found.place)
+def _is_instruction(view: View, found: Found, root: str) -> bool:
+    """Whether a file at a root of instructions is one, or is a folder that could not be read.
+
+    A link to a folder that is not there, as before its package is installed, hides nothing.
+    """
+    if "." in paths.name_of(found.place):
+        return found.place == root or instructions.is_prose(found.place)
+    return found.error is not None and view.has(found.place)

@@ -12,11 +12,15 @@ from pi_memlint.markdown.document import MARKED_DIALECTS, Entry
 from pi_memlint.markdown.outline import Block, link_label
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
-from pi_memlint.patterns import pattern
+from pi_memlint.patterns import any_form, pattern
 from pi_memlint.text import containing, line_end, line_start, merged
 
 _BOLD_LINE = pattern(r"(\*\*|__)[^\n*]+\1[:：]?")
 _BRACKETED = pattern(r"\[([^\[\]]+)\]")
+_POINTS_AHEAD = pattern(
+    r"(?i)^\s*[-*+|]|\b(?:never|always|not|no|avoid|only|must|following|below|these|this|if|when)\b|n't"
+    r"|不|禁|勿|别|必须|以下|如下|" + any_form("không|đừng|luôn|cấm|sau đây")
+)
 # These rank below the six levels of headings.
 _BOLD, _PARAGRAPH = 7, 8
 
@@ -44,6 +48,10 @@ class Context:
 
     def leads(self, offset: int) -> list[Span]:
         """The leads of the block at an offset, outermost first."""
+        return [span for span in self._above(offset) if not _is_a_statement(self._file.raw(span))]
+
+    def _above(self, offset: int) -> list[Span]:
+        """Its leads, and any other paragraph that stands before its list, table or code."""
         index = bisect_right(self._outline.blocks, offset, key=lambda block: block.start) - 1
         entry = containing(self._marked, offset)
         # An entry that a tool appended is no part of the one before it.
@@ -66,7 +74,11 @@ class Context:
 
     def with_leads(self, parts: Sequence[Span]) -> list[Span]:
         """The sorted `parts` and the leads that they lack, in the file's order."""
-        leads = {lead for start, _ in parts for lead in self.leads(start)}
+        leads, is_led = set[Span](), False
+        for start, _ in parts:
+            # After a lead, the statement that ends it is needed too.
+            leads.update(found := self._above(start) if is_led else self.leads(start))
+            is_led |= any(not self._file.text.startswith("#", at) for at, _ in found)
         return sorted({*parts, *(lead for lead in leads if not containing(parts, lead[0]))})
 
     def leads_others(self, entry: Entry) -> bool:
@@ -108,3 +120,10 @@ class Context:
         fields = [*document.dates, *(field for entry in document.entries for field in entry.fields)]
         spans = filter(None, (document.keywords, *(field.span for field in fields)))
         return {line_start(self._file.text, start) for start, _ in spans}
+
+
+def _is_a_statement(text: str) -> bool:
+    """Whether it is a whole sentence that neither points at what follows nor gives an order."""
+    return (
+        text.endswith((".", "。")) and not text.startswith("#") and not _POINTS_AHEAD.search(text)
+    )

@@ -106,10 +106,10 @@ class _Split:
         text, moved = self._file.text, list[Moved]()
         for group in groups:
             pieces: list[Piece] = []
-            above = self._context.leads(group[0].start)  # The header has those.
+            spans = self._context.with_leads([entry.span for entry in group])
             for previous, entry in zip([None, *group], group, strict=False):
-                leads = self._context.leads(entry.start)
-                if new := [lead for lead in leads if lead not in above]:
+                after = previous.end if previous else entry.start  # The header has the first's.
+                if new := [span for span in spans if after <= span[0] < entry.start]:
                     pieces += [
                         "\n" if previous else "",
                         *(p for lead in new for p in (lead, "\n\n")),
@@ -119,7 +119,6 @@ class _Split:
                 elif previous and not previous.dialect == entry.dialect == "bullet":
                     pieces.append("\n")
                 pieces += [(entry.start, line_end(text, entry.end)), "\n"]
-                above = leads
             pieces += self._definitions([entry.span for entry in group])
             moved.append(((group[0].span[0], group[-1].span[1]), pieces))
         taken = merged(with_spacing(text, entry.span) for group in groups for entry in group)
