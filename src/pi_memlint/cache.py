@@ -9,7 +9,7 @@ from __future__ import annotations
 import marshal
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib.machinery import PathFinder
 from typing import Any, TypeVar, cast
@@ -19,7 +19,6 @@ from pi_memlint.state import read_if_present, write_private
 from pi_memlint.text import digest
 
 T = TypeVar("T")
-Question = TypeVar("Question")
 
 _SPARE_RESULTS = 500
 """Results kept beyond those of the last run, for other branches and the other views."""
@@ -46,22 +45,6 @@ class Cache:
             self.store(key, result := compute())
             return result
         return cast("T", known)
-
-    def get_many(
-        self,
-        keys: Mapping[Question, str],
-        compute: Callable[[list[Question]], Iterable[T]],
-        may_store: Callable[[Question, T], bool],
-    ) -> dict[Question, T]:
-        """The same for many questions. One call of `compute` answers all that are new, in turn."""
-        known = {question: self.recall(key) for question, key in keys.items()}
-        answers = {question: found[0] for question, found in known.items() if found}
-        if new := [question for question in keys if question not in answers]:
-            for question, answer in zip(new, compute(new), strict=True):
-                answers[question] = answer
-                if may_store(question, answer):
-                    self.store(keys[question], [answer])  # In a list, since it may be None.
-        return answers
 
     def get_apart(self, name: str, compute: Callable[[], T]) -> T:
         """The same for a large result that few runs need, which has a file of its own."""

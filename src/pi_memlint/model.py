@@ -67,10 +67,11 @@ def unsafe_fix(*changes: Change) -> Fix:
 
 
 class Evidence(NamedTuple):
-    """The file of code that bore a note out, and the word in it that did."""
+    """The file of code that bore a note out."""
 
     path: str
-    word: str
+    words: tuple[str, ...]
+    """What may have stood on the line that did, the likeliest first. Empty if no one line did."""
 
 
 class Problem(NamedTuple):

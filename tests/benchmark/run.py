@@ -1,6 +1,6 @@
 """Times pi-memlint beside bare Python, detect-secrets and git.
 
-    python tests/benchmark/run.py [typical] [warm] [guard] [large] [monorepo] [history]
+    python tests/benchmark/run.py [SCENARIO...]
 
 Run it with the Python that has pi-memlint, on an idle machine.
 """
@@ -88,6 +88,27 @@ def typical(folder):
         prepare=lambda: project.append(HANDBOOK, entry(sentence(next(numbers)))),
     )
     compare("All rules, no cache / detect-secrets", project, UNCACHED, DETECT_SECRETS)
+
+
+def instructions(folder):
+    """No memory, but an AGENTS.md of 200 lines that names 100 of 5,000 files' functions."""
+    project = Project(folder / "work", folder / "home").init()
+    named = (f"- Call `handle_case_{n * 50}()` first.\n- {sentence(n)}\n" for n in range(99))
+    project.write("AGENTS.md", "# Rules\nSee `app/0/0.py`.\n" + "".join(named))
+    for round_ in range(2):
+        for number in range(5000):
+            code = f"def handle_case_{number}():\n    return {round_}\n" + "# More.\n" * 60
+            project.write(f"app/{number // 50}/{number}.py", code)
+        project.append("AGENTS.md", "- Leave `new_case_name` to others.\n" * round_)
+        project.commit()
+    project.git("config", "uploadpack.allowFilter", "true")
+    for label, checkout in (("whole", project), ("partial", project.clone("--filter=blob:none"))):
+        first = elapsed(checkout, HOOK), elapsed(checkout, PYTHON)
+        show(f"The first check with an AGENTS.md, {label} clone / bare Python", [first])
+        change = code_change(checkout, "app/0/1.py")
+        compare(
+            "  A commit that changes only code / bare Python", checkout, HOOK, PYTHON, 21, change
+        )
 
 
 def warm(folder):
@@ -197,7 +218,8 @@ def count_processes(project, command):
 
 if __name__ == "__main__":
     scenarios = {
-        scenario.__name__: scenario for scenario in (typical, warm, guard, large, monorepo, history)
+        scenario.__name__: scenario
+        for scenario in (typical, instructions, warm, guard, large, monorepo, history)
     }
     print(f"{'':62} {'ours':>8}   {'theirs':>8}   {'ratio':>7}")
     for name in sys.argv[1:] or scenarios:

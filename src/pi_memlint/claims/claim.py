@@ -128,9 +128,9 @@ class Claim:
         return type(self).__name__, self.name, self.value
 
     @property
-    def word_in_code(self) -> str:
-        """What stood on the line of code that bore it out."""
-        return self.name
+    def words_in_code(self) -> tuple[str, ...]:
+        """What may have stood on the line of code that bore it out, the likeliest first."""
+        return (self.name,)
 
     def readings(self) -> Iterable[Self]:
         """The claims to judge in its place. The first that is refuted is reported."""

@@ -45,6 +45,10 @@ class _AboutAFile(Claim):
         super().__init__(file, spans)
         self.path = paths.resolve("", paths.nfc(self.name)) or ""
 
+    @property
+    def words_in_code(self) -> tuple[str, ...]:
+        return ()
+
     def evidence(self, code: Code) -> list[str]:
         return code.files_ending_in(self.path)
 
@@ -128,10 +132,6 @@ class CitedLine(_AboutAFile):
     @property
     def statement(self) -> tuple[str, ...]:
         return *super().statement, self.word, *self.words
-
-    @property
-    def word_in_code(self) -> str:
-        return self.word
 
     def readings(self) -> Iterator[Self]:
         words = _names_near(self.file, self.spans.name) if self.path else ()

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from pi_memlint.cache import Cache
 from pi_memlint.claims.claim import Claim, Refutation
 from pi_memlint.history.code import Code, Codebase
 from pi_memlint.history.history import LACKS_OLD_CODE, History
@@ -22,7 +21,7 @@ def check_in_history(claims: Iterable[Claim], history: History) -> dict[Claim, R
     if not readings or (codebase := history.require_codebase()) is None:
         return {}
     now = codebase.current(words_to_search(readings))
-    failing = _untrue_now(readings, now, codebase, history.cache)
+    failing = _untrue_now(readings, now, codebase)
     if not failing:
         return {}
     refuted: dict[Claim, Refutation] = {}
@@ -53,10 +52,10 @@ def words_to_search(claims: Iterable[Claim]) -> set[str]:
     return {claim.name for claim in claims if claim.is_about_a_word}
 
 
-def _untrue_now(claims: list[Claim], now: Code, codebase: Codebase, cache: Cache) -> list[Claim]:
+def _untrue_now(claims: list[Claim], now: Code, codebase: Codebase) -> list[Claim]:
     """The claims that today's code does not bear out."""
     doubted = [claim for claim in claims if claim.may_fail(now)]
-    holds = cache.get_many(
+    holds = codebase.past.known_or_computed(
         {claim: _key("holds", claim, now) for claim in doubted},
         lambda asked: (any(map(c.still_holds_in, map(now.read, c.evidence(now)))) for c in asked),
         may_store=lambda _, answer: answer or not codebase.reader.missing,
@@ -76,18 +75,19 @@ def _held_when_written(
         for claim in claims:
             attempts = (claim.refutation(then[commit], now) for commit in written_at[claim])
             yield next(((found.path, found.correction) for found in attempts if found), None)
+        if codebase.reader.missing:
+            history.note_missing(LACKS_OLD_CODE)
 
     def may_store(claim: Claim, held: _Held | None) -> bool:
         path, correction = held or ("", "")
-        is_secret_free = not (history.has_secret(path) or is_secret(claim, correction))
-        return is_secret_free and not codebase.reader.missing
+        return not (history.has_secret(path) or is_secret(claim, correction))
 
     def is_secret(claim: Claim, value: str) -> bool:
         """By itself, or by the name that it is given to. Such a value is not reported either."""
         return bool(value) and history.has_secret(f'{claim.name} = "{value}"')
 
     keys = {c: _key(f"held {written_at[c]} {codebase.memory_folders}", c, now) for c in failing}
-    answers = history.cache.get_many(keys, from_git, may_store)
+    answers = codebase.past.known_or_computed(keys, from_git, may_store)
     refuted = {claim: Refutation(*found) for claim, found in answers.items() if found}
     return {claim: r for claim, r in refuted.items() if not is_secret(claim, r.correction)}
 

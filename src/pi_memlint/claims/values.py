@@ -127,8 +127,8 @@ class Version(_Valued):
                     yield ClaimSpans(product.span(1), number.span())
 
     @property
-    def word_in_code(self) -> str:
-        return declarations.product(self.name.rpartition(" ")[2])
+    def words_in_code(self) -> tuple[str, ...]:
+        return declarations.product(self.name.rpartition(" ")[2]), self.value.partition(".")[0]
 
     def evidence(self, code: Code) -> list[str]:
         return code.manifests

@@ -63,7 +63,12 @@ def _finding(outcome: Outcome, edits: tuple[TextEdit, ...], run: Run) -> Finding
 def _causes(outcome: Outcome, finding: Finding, since: str, run: Run) -> Iterable[Related]:
     problem, mask, found = outcome.problem, run.redactor.mask, {}
     for member in (problem.members() if problem.members else [problem]) if problem.evidence else ():
-        if member.evidence and (place := run.history.changed_line(since, member.evidence)):
+        is_new = member.is_staged or run.view.moment != "staged"
+        if (
+            is_new
+            and member.evidence
+            and (place := run.history.changed_line(since, member.evidence))
+        ):
             message = f"this makes {finding.path}:{finding.line} untrue: {mask(member.message)}"
             found[place] = Related(mask(run.shown(place[0])), place[1], message)
     return found.values()

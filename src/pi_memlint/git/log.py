@@ -101,51 +101,6 @@ def renames_since(repository: Repository, commit: str, tip: str | None = None) -
     return renames_among(read_change(field, fields) for field in fields)
 
 
-def changed_line(
-    repository: Repository, since: str, path: str, word: str
-) -> tuple[str, int] | None:
-    """Where git's index has taken a word out of a file since a commit: today's path and line.
-
-    Failing that, where it has taken it out of any file; failing that, its first change to the file.
-    """
-    options = (
-        "diff-index",
-        "--cached",
-        *_PATCH[:2],
-        "--no-ext-diff",
-        "--no-textconv",
-        "--no-prefix",
-    )
-    for pickaxe, where in (((), [literal(path)]), ((f"-S{word}",), [":!*.md", ":!*.mdc"])):
-        output = repository.run(
-            "-c", "core.quotePath=false", *options, *pickaxe, since, "--", *where
-        )
-        hunks = list(_hunks(paths.from_bytes(output)))
-        if hunks:
-            taken = (hunk for hunk in hunks if word.casefold() in hunk.removed.casefold())
-            return next(taken, hunks[0])[:2]
-    return None
-
-
-class _Hunk(NamedTuple):
-    path: str
-    line: int
-    removed: str
-
-
-def _hunks(patch: str) -> Iterator[_Hunk]:
-    for of_file in patch.split("\ndiff --git "):
-        header, *hunks = of_file.split("\n@@ ")
-        names = (
-            line[4:].rstrip("\t") for line in header.split("\n") if line[:4] in ("--- ", "+++ ")
-        )
-        path = next((name for name in names if name != "/dev/null"), "")
-        for hunk in hunks:
-            ranges, *lines = hunk.split("\n")
-            first = int(ranges.split(" ")[1].partition(",")[0])
-            yield _Hunk(path, max(first, 1), "\n".join(line for line in lines if line[:1] == "-"))
-
-
 def renames_among(changes: Iterable[FileChange]) -> dict[str, str]:
     """The new name of each file that these changes rename."""
     return {paths.nfc(c.renamed_from): c.path for c in changes if c.renamed_from}

@@ -17,6 +17,7 @@ from pi_memlint.git.processes import Coprocess, git_environment, run_git
 from pi_memlint.git.tree import EMPTY_BLOBS, FileChange, Tree, read_change
 from pi_memlint.patterns import pattern
 from pi_memlint.state import read_if_present
+from pi_memlint.text import digest
 
 OLDEST_GIT = (2, 29)
 _LONGEST_COMMIT = 1 << 20
@@ -56,6 +57,15 @@ class Repository:
     @property
     def is_linked_worktree(self) -> bool:
         return not os.path.samefile(self.git_dir, self.common_dir)
+
+    @cached_property
+    def promised_packs(self) -> str:
+        """In a partial clone, a value that changes when it fetches anything. Otherwise empty."""
+        objects = os.path.join(self.common_dir, "objects")
+        borrowed = os.fsdecode(read_if_present(os.path.join(objects, "info", "alternates")) or b"")
+        folders = (os.path.join(objects, other, "pack") for other in ("", *borrowed.splitlines()))
+        packs = sorted(name for f in folders if os.path.isdir(f) for name in os.listdir(f))
+        return digest(*packs) if any(name.endswith(".promisor") for name in packs) else ""
 
     def run(self, *arguments: str, stdin: bytes = b"", accept: Sequence[int] = (0,)) -> bytes:
         done = run_git(arguments, self.root, self.environment, stdin)

@@ -77,7 +77,7 @@ class Codebase:
     ) -> None:
         self.memory_folders = memory_folders
         self.reader = ObjectReader(past.repository, cache)
-        self._past = past
+        self.past = past
         self._cache = cache
         self._sees_staged = view.moment != "committed"
         self._current = Code(view.tracked, self)
@@ -98,7 +98,7 @@ class Codebase:
 
         Of those, the files of source code are searched for the words.
         """
-        past = self._past
+        past = self.past
         staged = past.repository.staged if self._sees_staged else []
         changes = dict.fromkeys(commits, staged)
         if older := [commit for commit in commits if commit != past.tip]:
@@ -119,7 +119,7 @@ class Codebase:
 
     def replaced_by_staging(self, words: Collection[str]) -> Code:
         """The last commit's versions of the files that the staged changes replace."""
-        code = self.changed_since([self._past.tip])[self._past.tip]
+        code = self.changed_since([self.past.tip])[self.past.tip]
         code.holders = self.reader.holders_of(words, code.objects)
         return code
 

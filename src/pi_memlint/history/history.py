@@ -11,6 +11,7 @@ from pi_memlint import paths
 from pi_memlint.cache import Cache
 from pi_memlint.decoding import decode
 from pi_memlint.git import log
+from pi_memlint.git.hunks import change_to
 from pi_memlint.git.refs import Refs
 from pi_memlint.git.repository import find_repository
 from pi_memlint.git.tree import Tree
@@ -58,6 +59,7 @@ class History:
         self._roots = roots
         self._first_seen = first_seen
         self._projects: dict[str, History] = {}
+        self._renames_since: dict[str, dict[str, str]] = {}
         self._past = past = (
             Past(repository, view.commit, cache) if repository and view.commit else None
         )
@@ -219,12 +221,16 @@ class History:
 
     def changed_line(self, since: str, evidence: Evidence) -> tuple[str, int] | None:
         """The path and line of the change to some evidence, between a commit and git's index."""
-        if self._repository:
-            with self.unless_missing("which change made a note untrue"):
-                moved = self.removals([evidence.path]).get(evidence.path)
-                if moved and moved.new_path and not self.view.tracked.has(evidence.path):
-                    return next(iter(self.view.tracked.under([moved.new_path]))), 1
-                return log.changed_line(self._repository, since, *evidence)
+        repository, tracked = self._repository, self.view.tracked
+        if repository is None:
+            return None
+        with self.unless_missing("which change made a note untrue"):
+            hunk = change_to(repository, since, *evidence)
+            if hunk and hunk.path not in tracked:
+                if since not in self._renames_since:
+                    self._renames_since[since] = log.renames_since(repository, since)
+                return self._renames_since[since].get(paths.nfc(hunk.path), hunk.path), 1
+            return (hunk.path, hunk.line) if hunk else None
         return None
 
     # The commit that is being made or pushed

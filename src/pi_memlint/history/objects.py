@@ -1,7 +1,8 @@
 """Reads git's objects, and finds those that hold a word."""
 
 from collections.abc import Collection, Iterable, Iterator, Set
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import filterfalse
 from zlib import crc32
 
 from pi_memlint.cache import Cache
@@ -54,6 +55,15 @@ class ObjectReader:
             self._cache.store("word index", (" ".join(ids - self.missing), latest))
         return dict(holders)
 
+    @property
+    def _unfetched_key(self) -> str:
+        return f"unfetched {self._repository.promised_packs}"
+
+    @cached_property
+    def _unfetched(self) -> set[str]:
+        """What a partial clone lacked when last asked, if it has fetched nothing since."""
+        return self._cache.recall(self._unfetched_key) or set()
+
     def _text_of(self, object_id: str) -> str:
         return b"".join(data for _, data in self._read([object_id])).decode("utf-8-sig", "replace")
 
@@ -65,13 +75,18 @@ class ObjectReader:
                     holders[key].append(object_id)
 
     def _read(self, ids: list[str]) -> Iterator[tuple[str, bytes]]:
-        repository = self._repository
+        repository, unfetched = self._repository, self._unfetched if ids else set()
         for index, object_id in enumerate(ids):
             data = None
             if len(self.missing) < _MOST_MISSING and object_id not in self.missing:
                 if index % _BATCH == 0:
-                    repository.read_ahead(ids[index : index + _BATCH], MAX_BYTES)
-                data = repository.read_object(object_id, MAX_BYTES)
+                    batch = ids[index : index + _BATCH]
+                    repository.read_ahead(filterfalse(unfetched.__contains__, batch), MAX_BYTES)
+                if object_id not in unfetched:
+                    data = repository.read_object(object_id, MAX_BYTES)
+                    if data is None and repository.promised_packs:
+                        unfetched.add(object_id)
+                        self._cache.store(self._unfetched_key, unfetched)
             if data is None:
                 self.missing.add(object_id)
             else:

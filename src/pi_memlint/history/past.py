@@ -1,6 +1,6 @@
 """The commits that lead to a view, and the one cache of answers about them."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -27,11 +27,6 @@ class Past:
         self._cache = cache
         self._commits_since: dict[str, list[Commit] | None] = {tip: []}
 
-    @property
-    def is_whole(self) -> bool:
-        """Whether git has had all that was asked of it. A deeper fetch changes other answers."""
-        return not (self.repository.shallow or self.repository.gaps)
-
     def log(
         self, *options: str, within: Collection[str] = (), with_changes: bool = True
     ) -> Iterator[Commit]:
@@ -54,19 +49,49 @@ class Past:
         names = {question: digest("past", repr(key)) for question, key in keys.items()}
         answers: dict[Question, Any] = {}
         for question, name in names.items():
-            tip, answer = self._cache.recall(name) or (None, None)
+            tip, answer = self._recall(name) or (None, None)
             since = self._straight_line_from(tip) if tip else None
             if since is not None and not any(is_outdated_by(question, answer, c) for c in since):
                 answers[question] = answer
                 if since:
-                    self._cache.store(name, (self.tip, answer))
+                    self._store(name, (self.tip, answer))
         if unknown := [question for question in keys if question not in answers]:
             computed = compute(unknown)
             for question in unknown:
                 answers[question] = answer = computed.get(question)
-                if self.is_whole and (answer is None or may_store(answer)):
-                    self._cache.store(names[question], (self.tip, answer))
+                if not self.repository.shallow and (answer is None or may_store(answer)):
+                    self._store(names[question], (self.tip, answer))
         return answers
+
+    def known_or_computed(
+        self,
+        keys: Mapping[Question, str],
+        compute: Callable[[list[Question]], Iterable[Answer]],
+        may_store: Callable[[Question, Answer], bool],
+    ) -> dict[Question, Answer]:
+        """The same for answers that no new commit outdates, since their keys name the objects."""
+        known = {question: self._recall(key) for question, key in keys.items()}
+        answers = {question: found[0] for question, found in known.items() if found}
+        if new := [question for question in keys if question not in answers]:
+            for question, answer in zip(new, list(compute(new)), strict=True):
+                answers[question] = answer
+                if may_store(question, answer):
+                    self._store(keys[question], [answer])  # In a list, since it may be None.
+        return answers
+
+    def _store(self, name: str, answer: object) -> None:
+        """Keep an answer. One for which git lacked objects holds only until a fetch brings more."""
+        gaps = sorted(self.repository.gaps)
+        packs = self.repository.promised_packs if gaps else ""
+        if packs or not gaps:
+            self._cache.store(name, (answer, gaps, packs))
+
+    def _recall(self, name: str) -> Any:
+        answer, gaps, packs = self._cache.recall(name) or (None, (), "")
+        if gaps and packs != self.repository.promised_packs:
+            return None
+        self.repository.gaps.update(gaps)
+        return answer
 
     def _straight_line_from(self, earlier: str) -> list[Commit] | None:
         """The commits after an earlier tip. None after a merge, a rebase or a switch."""

@@ -49,7 +49,7 @@ def _problem(claim: Claim, refutation: Refutation, run: Run) -> Problem:
         span, text = wording.replace
         fix = unsafe_fix(Edit(path, span, run.redactor.mask(text)))
     advice = wording.advice or _how_to_update(claim, run)
-    evidence = Evidence(refutation.path, claim.word_in_code)
+    evidence = Evidence(refutation.path, claim.words_in_code)
     return Problem(
         path,
         wording.message,
