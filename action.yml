@@ -1,12 +1,12 @@
 name: pi-memlint
-description: Check agent memory, and look for secrets and private files in the commits of a pull request.
+description: Check agent memory and instructions, and look for secrets and private files in the commits of a pull request.
 branding:
   icon: shield
   color: blue
 
 inputs:
   base:
-    description: The commit after which history is searched. Empty searches none.
+    description: The commit after which warnings count and history is searched. Empty reports every warning, and searches none.
     default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
   fail-on:
     description: error, warning or never. Empty leaves it to the configuration.
@@ -54,8 +54,12 @@ runs:
           git fetch --quiet --unshallow --tags origin "$(git rev-parse HEAD)" '+refs/heads/*:refs/remotes/origin/*'
         fi
 
-        check --format github
-        [ -z "$SARIF_FILE" ] || check --format sarif --output "$SARIF_FILE"
+        # A branch answers only for the warnings that it brings.
+        since=()
+        if [ -n "$BASE" ] && git merge-base "$BASE" HEAD >/dev/null 2>&1; then since=(--since "$BASE"); fi
+        check --format github ${since[@]+"${since[@]}"}
+        # Code scanning compares with the base by itself, and needs every finding for that.
+        [ -z "$SARIF_FILE" ] || check --format sarif --output "$SARIF_FILE" --fail-on never
         if git cat-file -e "$BASE^{commit}" 2>/dev/null; then
           check --format github --range "$BASE..HEAD"
         elif [ -n "$BASE" ]; then

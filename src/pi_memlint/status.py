@@ -81,6 +81,8 @@ class Status(NamedTuple):
     hooks: tuple[HookStatus, ...]
     guards: tuple[GuardStatus, ...]
     findings: FindingCounts
+    instructions: tuple[str, ...]
+    """The paths of the instruction files, rules and skills."""
 
 
 def status_of(engine: Engine) -> Status:
@@ -106,12 +108,14 @@ class _Survey:
     def status(self) -> Status:
         found = Counter(outcome.severity for outcome in self._outcomes)
         stores, view = map(self._store, self._workspace.stores), self._run.view
+        told = self._workspace.with_role("instructions")
         return Status(
             self._run.today,
             tuple(store for store in stores if store.files),
             tuple(hook_statuses(view.repository, view)) if view.repository else (),
             tuple(guard_statuses()),
             FindingCounts(found["error"], found["warning"], found["info"]),
+            tuple(self._run.shown(file.path) for file in told if self._covers(file.path)),
         )
 
     def _store(self, content: StoreContent) -> StoreStatus:

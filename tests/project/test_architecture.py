@@ -109,7 +109,7 @@ ONLY_IN = {
     r"(?<!class )\b(Runner|Loader|Run)\(": {"engine.core"},
     r"\.log\(\s*\*_PLAIN|run\(\s*\"log\"": {"git.log"},
     r"(?<!class )\bWorkspace\(": {"memory.loader"},
-    r"(?<!guard)\.claude\b": {"stores.writers"},
+    r"(?<!guard)\.claude\b": {"stores.writers", "stores.instructions"},
     r"\.handbook, \S*\.summary|\.summary, \S*\.handbook": {"stores.layout"},
 }
 

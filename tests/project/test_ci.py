@@ -18,8 +18,11 @@ CONTEXT = ".pi/project-context.md"
 
 @pytest.fixture
 def pull_request(piagent):
-    """A branch that adds a secret and removes it again. Returns the base."""
-    base = piagent.git("rev-parse", "HEAD")
+    """A branch that adds a secret and removes it again. Returns the base, which has a warning."""
+    piagent.write("AGENTS.md", "Read `README.md` first.\n")
+    piagent.commit()
+    piagent.git("rm", "--quiet", "README.md")
+    base = piagent.commit()
     piagent.git("switch", "--quiet", "--create", "feature")
     for text in (token(), "the vault"):
         piagent.write(CONTEXT, f"Push with {text}.\n")
@@ -47,6 +50,8 @@ def test_the_actions_steps_in_a_shallow_clone(upstream, piagent, pull_request, i
     assert json.loads(clone.read("out/memory.sarif"))["version"] == "2.1.0"
     assert run(check, BASE="0" * 40).status == 1
     assert run(check, BASE=pull_request, FAIL_ON="never").status == 0
+    assert run(check, BASE="", FAIL_ON="warning").status == 1
+    assert run(check, BASE="HEAD~1", FAIL_ON="warning", SARIF_FILE="memory.sarif").status == 0
     assert run(check, BASE="").status == run(check, BASE="HEAD~1").status == 0
 
 
@@ -55,7 +60,8 @@ def test_the_gitlab_job(piagent, pull_request):
     script, clone = "\n".join(job["before_script"][1:] + job["script"]), piagent.clone()
     failed = clone.spawn("sh", "-ec", script, env={"CI_MERGE_REQUEST_DIFF_BASE_SHA": pull_request})
     assert failed.status == 1 and "error[secret]" in failed.stdout
-    assert json.loads(clone.read(job["artifacts"]["reports"]["codequality"])) == []
+    assert "dead-reference" not in failed.stdout
+    assert len(json.loads(clone.read(job["artifacts"]["reports"]["codequality"]))) == 1
     assert clone.spawn("sh", "-ec", script, env={"CI_COMMIT_BEFORE_SHA": "HEAD~1"}).status == 0
 
 

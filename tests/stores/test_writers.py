@@ -28,11 +28,11 @@ def test_each_store_is_found_on_disk_and_in_history(repo, folder, path):
 
 
 def test_a_folder_is_memory_only_beside_its_sign(repo):
-    for path in ("memory/a.md", "MEMORY.md", "memory-bank/a.md", ".cursor/rules/a.md", "AGENTS.md"):
+    for path in ("memory/a.md", "MEMORY.md", "USER.md", "memory-bank/a.md", ".cursor/plans/a.md"):
         repo.write(path, LEAK)
     assert repo.findings() == []
     repo.write("SOUL.md", "Be kind.\n")
-    assert {f["path"] for f in repo.findings()} == {"memory/a.md", "MEMORY.md", "AGENTS.md"}
+    assert {f["path"] for f in repo.findings()} == {"memory/a.md", "MEMORY.md", "USER.md"}
 
 
 def test_what_a_first_commit_needs_depends_on_the_writer(repo):
@@ -147,9 +147,11 @@ def test_one_ignore_rule_is_one_finding_and_a_commit_is_told_of_what_it_adds(rep
 
 def test_max_chars_replaces_the_writers_limit(plain):
     plain.write("SOUL.md", "Be kind.\n")
-    plain.write("MEMORY.md", "".join(f"- 2026-06-01: {sentence(n) * 3}\n" for n in range(100)))
-    assert "first 12,000" in plain.findings(rule="over-budget")[0]["message"]
-    plain.write(CONFIG, "[limits]\nmax-chars = 20000\n")
+    plain.write("MEMORY.md", "".join(f"- 2026-06-01: {sentence(n) * 3}\n" for n in range(140)))
+    assert (
+        "20,000 are loaded, from its two ends" in plain.findings(rule="over-budget")[0]["message"]
+    )
+    plain.write(CONFIG, "[limits]\nmax-chars = 24000\n")
     assert plain.findings(rule="over-budget") == []
     plain.write(HANDBOOK, entry("Long", "word " * 5000))
     assert [f["path"] for f in plain.findings(rule="over-budget")] == [HANDBOOK]

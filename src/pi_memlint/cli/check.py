@@ -17,7 +17,7 @@ from pi_memlint.cli.options import (
     open_engine,
     selection,
 )
-from pi_memlint.cli.reminders import without_repeated_count
+from pi_memlint.cli.reminders import without_repeats
 from pi_memlint.engine.core import Engine
 from pi_memlint.errors import UserError
 from pi_memlint.git import revisions
@@ -88,7 +88,7 @@ def run_check(options: Namespace) -> int:
         result = _check_commits(engine, options) if is_history else _check_files(engine, options)
     is_hook = options.staged or options.pre_push
     is_for_a_person = options.format in ("text", "concise") and not options.output
-    shown = without_repeated_count(result, engine) if options.staged and is_for_a_person else result
+    shown = without_repeats(result, engine) if options.staged and is_for_a_person else result
     console.show_report(shown, options.format, options.output, is_hook=is_hook)
     if options.format == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
         console.add_table(result, summary)

@@ -147,6 +147,7 @@ def run_undo(options: Namespace) -> int:
         console.tell(f"Undid `{writer.journal.command}`.")
         for path in sorted(changed):
             name = paths.from_native(path.removeprefix(os.path.join(location.root, "")))
+            name = location.display(name) if paths.is_outside(name) else name
             console.tell(f"  {'restored' if os.path.lexists(path) else 'removed'} {name}")
         exposed = [path for path in hidden if hidden[path] and still_hidden.get(path) is False]
         if exposed and writer.journal.name != "unshare":

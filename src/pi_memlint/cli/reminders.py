@@ -5,15 +5,18 @@ import os
 from collections import Counter
 from contextlib import suppress
 
+from pi_memlint.engine.checks import LACKS_HISTORY
 from pi_memlint.engine.core import Engine
 from pi_memlint.model import Report
 from pi_memlint.report.text import shown_in_full
 from pi_memlint.state import read_if_present, write_private
 
 
-def without_repeated_count(report: Report, engine: Engine) -> Report:
-    """The report to show. A count alone comes once a day, and again only if it has grown."""
+def without_repeats(report: Report, engine: Engine) -> Report:
+    """The report to show. What is not new comes once a day, and again only if a count has grown."""
     counts = Counter[str](f.severity for f in report.findings if f.folded and f.severity != "info")
+    news = tuple(notice for notice in report.notices if not notice.startswith(LACKS_HISTORY))
+    counts += Counter(notice=len(report.notices) - len(news))
     path, today = os.path.join(engine.state_folder, "last-count"), str(engine.today())
     day, before = "", Counter[str]()
     with suppress(OSError, ValueError, TypeError):
@@ -24,4 +27,4 @@ def without_repeated_count(report: Report, engine: Engine) -> Report:
             write_private(path, json.dumps([today, [*counts.items()]]).encode(), durable=False)
     if day != today or counts - before or shown_in_full(report):
         return report
-    return report._replace(findings=tuple(f for f in report.findings if not f.folded))
+    return report._replace(findings=tuple(f for f in report.findings if not f.folded), notices=news)

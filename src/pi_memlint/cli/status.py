@@ -27,8 +27,13 @@ def run_status(options: Namespace) -> int:
     status = linter_on(open_engine(options, options.paths)).status()
     if options.format == "json":
         console.show_json({"version": 1, **status._asdict()})
-    elif status.stores or status.hooks or any(guard.runs for guard in status.guards):
+    elif (
+        status.stores
+        or status.instructions
+        or status.hooks
+        or any(guard.runs for guard in status.guards)
+    ):
         draw(status)
-    if not status.stores:
+    if not (status.stores or status.instructions):
         console.tell("pi-memlint: no memory found.")
     return 0

@@ -31,6 +31,11 @@ def draw(status: Status) -> None:
     rows = _ROWS if len(status.stores) < 3 else _ROWS_IN_A_MONOREPO
     for store in status.stores:
         _Store(console, store, status.today, rows).draw()
+    if told := sorted(status.instructions, key=lambda path: (path.count("/"), path)):
+        more = f" and {len(told) - _ROWS:,} more" if told[_ROWS:] else ""
+        console.print(
+            plain("instructions".ljust(16), "bold"), plain(", ".join(told[:_ROWS]) + more)
+        )
     for hook in status.hooks:
         how = "runs" if hook.manager == "git" else f"runs through {hook.manager}"
         why_not = f"{'not installed' if hook.is_sure else 'not sure'}: {hook.problem}"

@@ -9,6 +9,8 @@ from pi_memlint.engine.staged import StagedCommit
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Report
 
+LACKS_HISTORY = "this damaged or partial clone lacks the history that tells"
+
 
 def check(
     engine: Engine,
@@ -57,7 +59,7 @@ def report_on(
     findings = findings_of(outcomes, workspace, run, with_edits=with_edits, since=since)
     if engine.repository and engine.repository.gaps:
         unknown = ", or ".join(sorted(engine.repository.gaps))
-        notices.append(f"this damaged or partial clone lacks the history that tells {unknown}.")
+        notices.append(f"{LACKS_HISTORY} {unknown}.")
     if workspace.view.moment != "staged":  # The hook would repeat these on every commit.
         for cause in sorted(run.history.unknown):
             notices.append(f"{cause}, so not all that notes say of the code is checked.")

@@ -18,7 +18,7 @@ from pi_memlint.git.tree import Tree
 from pi_memlint.history.activity import Activity
 from pi_memlint.history.code import Codebase, CodeFile
 from pi_memlint.history.first_seen import FirstSeen, Sighting
-from pi_memlint.history.origins import LineOrigins
+from pi_memlint.history.origins import LACKS_OLD_NOTES, LineOrigins
 from pi_memlint.history.past import Past
 from pi_memlint.history.removals import Removal, Removals
 from pi_memlint.history.sentences import line_around
@@ -59,6 +59,7 @@ class History:
         self._roots = roots
         self._first_seen = first_seen
         self._projects: dict[str, History] = {}
+        self._texts_at_head: dict[str, str] = {}
         self._renames_since: dict[str, dict[str, str]] = {}
         self._past = past = (
             Past(repository, view.commit, cache) if repository and view.commit else None
@@ -128,6 +129,7 @@ class History:
         | Committed | The first that had it or its sentence, and that one's parent |
         | Private, or not committed yet | Where it was first seen, the next, and its day's last |
         | In an entry verified since | The same, from the day of verifying |
+        | In a file whose old versions a partial clone lacks | The last that changed the file |
         | Older than a shallow clone | None |
         """
         assert self._past
@@ -143,6 +145,8 @@ class History:
             if origins:
                 around = (commit for o in origins if o.day for commit in (o.commit, o.parent))
                 commits[asker] = list(dict.fromkeys(filter(None, around)))
+            elif not verified and (last := self._last_change_with(file, at)):
+                commits[asker] = [last]
             else:
                 entry, seen = file.entry_at(at), self.sighting(file, at)
                 day = entry and entry_date(entry, self.today)
@@ -152,6 +156,21 @@ class History:
         if self._past.repository.shallow and not all(commits.values()):
             self.unknown.add("this clone is shallow")
         return commits
+
+    def _last_change_with(self, file: MemoryFile, at: int) -> str | None:
+        """Where a clone lacks a file's old versions: its last commit, if that has the line."""
+        if not (self._repository and LACKS_OLD_NOTES in self._repository.gaps and file.tracked):
+            return None
+        if self.view.moment == "committed" or file.raw(line_around(file, at)) in self._at_head(
+            file
+        ):
+            return self.origins.last_change(file)
+        return None
+
+    def _at_head(self, file: MemoryFile) -> str:
+        if file.path not in self._texts_at_head:
+            self._texts_at_head |= self.texts_at_head([file.path])
+        return self._texts_at_head[file.path]
 
     def sighting(self, file: MemoryFile, at: int) -> Sighting:
         """When the line around an offset was first seen, which is now if it never was."""

@@ -17,6 +17,8 @@ from pi_memlint.model import Span
 from pi_memlint.patterns import pattern
 from pi_memlint.text import digest
 
+LACKS_OLD_NOTES = "when lines were written"
+
 _LAYOUT_BYTES = b"\0 \t\r\n\xef\xbb\xbf\xfe\xff"
 _LINE_OF_TEXT = pattern(r"(?m)^[^\S\n]*+\S.*")
 
@@ -70,6 +72,19 @@ class LineOrigins:
 
         return self._remembered(file, ("sentence", sentence), additions) if sentence else None
 
+    def last_change(self, file: MemoryFile) -> str | None:
+        """The last commit that changed a file, which git can tell without its old versions."""
+        past = self._past
+        if past is None:
+            return None
+
+        def from_log(_: object) -> dict[str, str]:
+            commits = list(past.log("-1", within=[file.path], with_changes=False))
+            return {file.path: commits[0].id} if commits else {}
+
+        keys = {file.path: ("last change", file.path)}
+        return past.remembered(keys, from_log, lambda path, _, c: c.touches([path]))[file.path]
+
     def _remembered(
         self, file: MemoryFile, subject: object, additions: Callable[[], Iterable[_Addition]]
     ) -> Origin | None:
@@ -120,7 +135,7 @@ class LineOrigins:
         past, lines = self._past, dict[bytes, dict[str, _Addition]]()
         texts = list[tuple[_Addition, str]]()
         if past and self._roots:
-            with past.repository.unless_missing("when lines were written"):
+            with past.repository.unless_missing(LACKS_OLD_NOTES):
                 added = added_lines(past.repository, [past.tip], self._roots)
                 by_file = groupby(added, key=lambda line: (line.commit, line.path))
                 for newer, ((commit, path), group) in enumerate(by_file):
