@@ -33,7 +33,7 @@ class Location(NamedTuple):
     @property
     def has_markers(self) -> bool:
         """Whether the root is a project's folder, which the home folder never is."""
-        is_home = self.root == _home_folder()
+        is_home = self.root == home_folder()
         return not is_home and any(os.path.lexists(os.path.join(self.root, m)) for m in MARKERS)
 
     def is_agents_own(self, path: str) -> bool:
@@ -102,7 +102,7 @@ class Location(NamedTuple):
         if self.is_home:
             return path if paths.is_absolute(path) else f"~/{path}"
         if paths.is_outside(path):
-            from_home = _relative(paths.to_native(path), _home_folder())
+            from_home = _relative(paths.to_native(path), home_folder())
             return path if paths.is_outside(from_home) else f"~/{from_home}"
         if self.repository:
             return path or "."
@@ -177,7 +177,7 @@ def _project_around(folder: str) -> Location:
         return _project_around(os.path.dirname(repository.root))
     if repository:
         return Location(repository.root, repository)
-    home, candidate = _home_folder(), folder
+    home, candidate = home_folder(), folder
     while candidate not in (home, os.path.dirname(candidate)):
         if any(
             os.path.lexists(os.path.join(candidate, sign))
@@ -188,12 +188,12 @@ def _project_around(folder: str) -> Location:
     return Location(folder, None)
 
 
-def _home_folder() -> str:
+def home_folder() -> str:
     return os.path.realpath(os.path.expanduser("~"))
 
 
 def _home() -> Location:
-    root = _home_folder()
+    root = home_folder()
 
     def named_by(variable: str) -> str | None:
         written = os.path.expanduser(os.environ.get(variable, ""))

@@ -83,6 +83,8 @@ class Status(NamedTuple):
     findings: FindingCounts
     instructions: tuple[str, ...]
     """The paths of the instruction files, rules and skills."""
+    notices: tuple[str, ...]
+    """What could not be looked at."""
 
 
 def status_of(engine: Engine) -> Status:
@@ -116,6 +118,7 @@ class _Survey:
             tuple(guard_statuses()),
             FindingCounts(found["error"], found["warning"], found["info"]),
             tuple(self._run.shown(file.path) for file in told if self._covers(file.path)),
+            tuple(self._workspace.notices),
         )
 
     def _store(self, content: StoreContent) -> StoreStatus:

@@ -36,8 +36,8 @@ def test_what_is_old_or_private_is_one_line(shared):
     shared.write(".gitignore", "local/\n")
     shared.write(f"{LOCAL}/mine.md", entry("Mine", recorded="2026-01-01", TTL="1d"))
     stage(shared)
-    for name in ("text", "concise"):
-        result = shared.run("check", "--staged", "--format", name)
+    for name, day in (("text", "2026-06-15"), ("concise", "2026-06-16")):
+        result = shared.run("check", "--staged", "--format", name, "--today", day)
         assert result.status == 0 and result.stdout.count("\n") == 1
         assert "2 warnings" in result.stdout
     strict = shared.run("check", "--staged", "--fail-on", "warning")

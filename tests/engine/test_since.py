@@ -51,6 +51,7 @@ def test_each_new_warning_names_the_line_that_caused_it(branch):
 
 def test_an_old_warning_stays_old_in_a_renamed_file_but_an_error_stays(branch):
     branch.git("mv", "CLAUDE.md", "AGENTS.md")
+    branch.write("CLAUDE.md", "@AGENTS.md\n")
     branch.commit()
     assert branch.run("check", "--since", "main", "--fail-on", "warning").status == 0
     branch.append("AGENTS.md", f"\n{token()}\n")
@@ -93,3 +94,16 @@ def test_old_warnings_are_counted_once_a_day_and_when_there_are_more(piagent):
     assert json.loads(is_told("2026-06-15", "--format", "json"))["findings"]
     piagent.append(HANDBOOK, entry("Older", recorded="2019-01-01"))
     assert is_told("2026-06-15") and not is_told("2026-06-15") and is_told("2026-06-16")
+
+
+def test_the_line_is_found_in_a_file_that_was_also_renamed(branch):
+    branch.git("mv", "pay.py", "bill.py")
+    branch.write("bill.py", PAY.replace("charge_card", "charge"))
+    branch.commit()
+    assert causes(branch, "--since", "main") == {3: [("bill.py", 6)]}
+
+
+def test_ignored_memory_belongs_to_no_branch_but_an_untracked_note_does(piagent):
+    for path in (HANDBOOK, ".pi/memory/team/new.md"):
+        piagent.write(path, entry(path, recorded="2020-01-01"))
+    assert [f["path"] for f in piagent.findings("--since", "HEAD")] == [".pi/memory/team/new.md"]

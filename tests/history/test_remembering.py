@@ -13,6 +13,9 @@ TRUTH = "dead-reference,dead-symbol,changed-value,moved-line,open-loop"
 SAYINGS = {
     "Path": "See `src/billing.py`.",
     "CitedLine": "`send_receipt` is at `src/mail.py:1`.",
+    "Import": "Read @docs/style.md first.",
+    "Link": "Follow [the plan](mdc:docs/plan.md).",
+    "SerenaMemory": "Then `mem:release`.",
     "Symbol": "Pay through `charge_card()`.",
     "Script": "Run `npm run lint:css`.",
     "MakeTarget": "Run `make seed`.",
@@ -22,6 +25,9 @@ SAYINGS = {
 TOLD_BY = {
     "Path": "`src/billing.py` was",
     "CitedLine": "`send_receipt` is at line",
+    "Import": "`docs/style.md` was",
+    "Link": "`docs/plan.md` was",
+    "SerenaMemory": "`release` was",
     "Symbol": "`charge_card` was removed",
     "Script": "the script",
     "MakeTarget": "the target",
@@ -37,6 +43,9 @@ def manifest(script, vue):
 
 VERSIONS = {
     "src/billing.py": [FILLER, None],
+    "docs/style.md": ["Tabs.\n", None],
+    "docs/plan.md": ["Ship.\n", None],
+    ".serena/memories/release.md": ["Tag it.\n", None],
     "src/mail.py": ["def send_receipt(): ...\n", f"{FILLER}def send_receipt(): ...\n"],
     "src/pay.py": ["def charge_card(): ...\n", "def collect(): ...\n"],
     "src/net.py": ["RETRY_LIMIT = 3\n", "RETRY_LIMIT = 5\n", "RETRY_LIMIT = 8\n"],
@@ -114,7 +123,7 @@ def test_a_warm_run_says_what_no_cache_does(piagent, seed, other_files):
     for day in ("2026-02-27", "2026-02-28", "2026-03-01"):
         piagent.commit(day)
     piagent.run("check")
-    for path in list(VERSIONS)[:6]:
+    for path in list(VERSIONS)[:9]:
         put(piagent, path, VERSIONS[path][1])
     for step in range(8 if other_files else 24):
         day = str(date(2026, 3, 10) + timedelta(step))

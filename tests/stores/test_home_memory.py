@@ -123,3 +123,21 @@ def test_the_guard_tells_of_a_note_there_once(shop):
     rename(shop)
     shop.commit("2026-06-02")
     assert shop.spawn("pi-memlint", "guard", "claude", stdin=event).stdout.count("charge_card") == 1
+
+
+@pytest.mark.parametrize(("first", "then"), [([], ["--global"]), (["--global"], [])])
+def test_the_project_and_global_agree_on_when_a_line_was_first_seen(shop, first, then):
+    shop.write(shop.memory / "pay.md", USES)
+    shop.findings(*first)
+    rename(shop)
+    for day in ("2026-06-02", "2026-06-03"):
+        shop.commit(day)
+    assert len(shop.findings(*then, rule="dead-symbol")) == 1
+
+
+def test_global_follows_the_setting_and_a_broken_one_is_named(shop):
+    shop.write(shop.home / "notes/ci.md", token())
+    shop.write(shop.home / ".claude/settings.json", '{"autoMemoryDirectory": "~/notes"}')
+    assert [f["path"] for f in shop.findings("--global", rule="secret")] == ["~/notes/ci.md"]
+    shop.write(shop.home / ".claude/settings.json", '{"autoMemoryDirectory": "~/notes",}')
+    assert "is not followed" in shop.run("check").stderr

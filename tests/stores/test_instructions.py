@@ -208,3 +208,36 @@ def test_more_places(repo, path):
     repo.write(path.replace("~", str(repo.home)), token())
     scope = ["--global"] if path.startswith("~") else []
     assert found(repo, "--select", "secret", *scope) == [("secret", path, 1)]
+
+
+def test_a_siblings_file_does_not_stand_in_for_a_packages_own(repo):
+    for package in ("api", "web"):
+        repo.write(f"{package}/src/db.ts", sentence(package))
+        repo.write(f"{package}/AGENTS.md", "The pool is in `src/db.ts`.\n")
+    repo.commit("2026-05-02")
+    repo.git("rm", "--quiet", "api/src/db.ts")
+    assert found(repo) == [("dead-reference", "api/AGENTS.md", 1)]
+
+
+def test_naming_a_linked_folder_of_skills_does_not_make_it_memory(repo):
+    repo.write("skills/db/SKILL.md", "# Db\n\n## Use\n\nAsk first.\n")
+    repo.write(".claude/settings.json", "{}")
+    (repo.root / ".claude/skills").symlink_to("../skills")
+    assert found(repo, ".claude/skills") == []
+
+
+def test_a_move_that_is_not_staged_yet_keeps_the_warning(shop):
+    shop.write("CLAUDE.md", USES)
+    shop.commit("2026-05-02")
+    rename(shop)
+    shop.commit("2026-05-03")
+    shop.commit("2026-05-09")
+    (shop.root / "CLAUDE.md").rename(shop.root / "AGENTS.md")
+    assert found(shop) == [("dead-symbol", "AGENTS.md", 3)]
+
+
+def test_a_missing_store_is_named_by_status_history_and_the_commit_that_adds_it(repo):
+    repo.write(CONFIG, 'stores = ["docs/memroy"]\n')
+    repo.git("add", "--all")
+    for command in ("status", "check --history", "check --staged"):
+        assert "docs/memroy does not exist" in repo.run(*command.split()).stderr

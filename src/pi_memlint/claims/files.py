@@ -80,9 +80,21 @@ class Path(_AboutAFile):
         return [self] if self.path and not (is_a_row or is_a_branch) else []
 
     def may_fail(self, now: Code) -> bool:
-        return not (now.tree.has(self.path) or now.tree.has_part(self.path))
+        if now.tree.has(self.path):
+            return False
+        own = self._folders[0] if self.file.role == "instructions" else ""
+        # Packages share names, so a sibling's file does not stand in for a nested file's own.
+        if own and not now.tree.has(paths.join(own, self.path)):
+            return not any(f"/{self.path}/" in f"{p[len(own) :]}/" for p in now.tree.below(own))
+        return not (own or now.tree.has_part(self.path))
+
+    def still_holds_in(self, file: CodeFile) -> bool:
+        return False  # `may_fail` has settled that.
 
     def refutation(self, then: Code, now: Code) -> Refutation | None:
+        if now.tree.has_part(self.path):
+            own = paths.join(self._folders[0], self.path)
+            return Refutation(own, GONE) if then.tree.has(own) else None
         whole = (paths.join(folder, self.path) for folder in self._folders)
         path = next(filter(then.tree.has, whole), None) or then.tree.ending_in(self.path)
         return Refutation(path, GONE) if path else None

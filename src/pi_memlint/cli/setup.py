@@ -140,7 +140,7 @@ def _ignore_rules(fixed: Fixed) -> str:
     if added := fixed.counts.total():
         return f"Added {plural(added, 'ignore rule')} to {', '.join(fixed.draft.changed())}."
     if not fixed.draft.base.stores:
-        return "There is no memory here yet; it will be checked as soon as there is."
+        return "There is no memory here yet, so no ignore rule is needed."
     return "No ignore rule could be added." if fixed.remaining else "No ignore rule is missing."
 
 

@@ -34,6 +34,7 @@ def run_status(options: Namespace) -> int:
         or any(guard.runs for guard in status.guards)
     ):
         draw(status)
+    console.tell(*(f"pi-memlint: {notice}" for notice in status.notices))
     if not (status.stores or status.instructions):
         console.tell("pi-memlint: no memory found.")
     return 0

@@ -75,7 +75,10 @@ def check_commits(
     if is_push and PUSH_RULE in rules:
         outcomes += unreviewed_in_tips(engine, repository, revisions)
     findings = findings_of(outcomes, workspace, run)
-    return Report(findings, sum(map(covers, scan.paths)), (), selection.fail_on or settings.fail_on)
+    notices = () if is_push else tuple(map(engine.redactor.mask, workspace.notices))
+    return Report(
+        findings, sum(map(covers, scan.paths)), notices, selection.fail_on or settings.fail_on
+    )
 
 
 class CommitScan:

@@ -24,7 +24,7 @@ from pi_memlint.git.repository import Repository
 from pi_memlint.git.watch import Watch
 from pi_memlint.history.first_seen import FirstSeen
 from pi_memlint.history.history import History
-from pi_memlint.location import Location
+from pi_memlint.location import Location, home_folder
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.loader import Loader
 from pi_memlint.memory.workspace import Workspace
@@ -53,6 +53,7 @@ Target = Literal["working", "staged"] | Revision
 Proposal = Mapping[str, bytes | None]
 EVERYTHING = Selection()
 _NO_FILES: Proposal = {}
+_SEEN, _SEEN_AT_HOME = "first-seen", "first-seen-at-home"
 
 
 class Engine:
@@ -86,8 +87,9 @@ class Engine:
         shared = state_folder(
             location.root, self.repository.common_dir if self.repository else None
         )
-        self._first_seen = FirstSeen(os.path.join(self.state_folder, "first-seen"))
-        self._first_seen_at_home = FirstSeen(os.path.join(shared, "first-seen-at-home"))
+        self._first_seen = FirstSeen(os.path.join(self.state_folder, _SEEN))
+        self._first_seen_at_home = FirstSeen(os.path.join(shared, _SEEN_AT_HOME))
+        self._other_records: dict[str, FirstSeen] = {}
         self._config = config
         self._runner = Runner()
         self._watch: Watch | None = None
@@ -122,10 +124,9 @@ class Engine:
         *,
         proposed: Proposal = _NO_FILES,
         around: Collection[str] | None = None,
-        settings: Settings | None = None,
         records: bool = True,
     ) -> Workspace:
-        """The projects of a view as it is now, by default under that view's own `settings`.
+        """The projects of a view as it is now, under that view's own configuration.
 
         With `around`, the tree is not searched again: the projects are those found before, and
         those that these paths lie in. With `records`, it calls `record_private_notes`.
@@ -135,7 +136,7 @@ class Engine:
         self._first_seen_at_home.refresh()
         view = self._view(target)
         view = view.with_changes(proposed) if proposed else view
-        settings = settings or self.settings_of(view)
+        settings = self.settings_of(view)
         if self.location.is_home:
             workspace = self.load(view, settings, Places())
         else:
@@ -168,6 +169,20 @@ class Engine:
         is_shared = paths.is_outside(file.path) and not self.location.is_home
         return self._first_seen_at_home if is_shared else self._first_seen
 
+    def _records_on(self, file: MemoryFile, project: Repository | None) -> list[FirstSeen]:
+        """Those that may know a file's lines. Its project and `--global` both see home memory."""
+        records = [self.first_seen_of(file)]
+        if project and (self.location.is_home or paths.is_outside(file.path)):
+            at_home = os.path.join(state_folder("", project.common_dir), _SEEN_AT_HOME)
+            other = (
+                at_home
+                if self.location.is_home
+                else os.path.join(state_folder(home_folder(), None), _SEEN)
+            )
+            records.append(self._other_records.setdefault(other, FirstSeen(other)))
+            records[-1].refresh()
+        return records
+
     def settings_of(self, view: View) -> Settings:
         return load_settings(view, self.cache, self._config)
 
@@ -197,7 +212,7 @@ class Engine:
             if self._history:
                 self._history.close()
             has_secret = self.redactor.has_secret
-            self._history = History(view, roots, self.cache, today, self.first_seen_of, has_secret)
+            self._history = History(view, roots, self.cache, today, self._records_on, has_secret)
         display = self.location.display
         return Run(
             view, workspace.settings, today, self._history, self.kept, self.redactor, display

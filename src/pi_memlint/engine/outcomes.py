@@ -82,10 +82,16 @@ def new_beside(
 ) -> Callable[[Outcome], Outcome | None]:
     """A function that gives what of an outcome is new, or worse, beside the `earlier` ones."""
     ranks: dict[str, int] = {}
+    refuted = set[tuple[str, str]]()
     for found in (found for group in earlier for found in (group, *members_of(group, run))):
         ranks[found.fingerprint] = max(RANK[found.severity], ranks.get(found.fingerprint, -1))
+        if found.problem.evidence:
+            refuted.add((found.problem.message, found.severity))
 
     def is_inherited(outcome: Outcome) -> bool:
+        # Such a message names the claim and the commit, so it is the same in whichever file.
+        if outcome.problem.evidence and (outcome.problem.message, outcome.severity) in refuted:
+            return True
         known = earlier_fingerprints(outcome, run, former)
         return any(ranks.get(name, -1) >= RANK[outcome.severity] for name in known)
 

@@ -1,6 +1,6 @@
 """Where git's index has changed the code since a commit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from pi_memlint import paths
@@ -17,12 +17,14 @@ class Hunk(NamedTuple):
     removed: str
 
 
-def change_to(repository: Repository, since: str, path: str, words: Sequence[str]) -> Hunk | None:
+def change_to(
+    repository: Repository, since: str, names: Iterable[str], words: Sequence[str]
+) -> Hunk | None:
     """The change that took one of the words out of a file, or with no words its first change.
 
-    The first word may have moved to another file before it went.
+    `names` are the file's, then and now. The first word may have moved elsewhere before it went.
     """
-    hunks = list(_hunks(repository, since, "--", literal(path)))
+    hunks = list(_hunks(repository, "-M", since, "--", *map(literal, names)))
     if words and not hunks:
         hunks, words = list(_hunks(repository, f"-S{words[0]}", since, "--", *_NO_PROSE)), words[:1]
     found = (h for word in words or [""] for h in hunks if word.casefold() in h.removed.casefold())
@@ -36,7 +38,7 @@ def _hunks(repository: Repository, *arguments: str) -> Iterator[Hunk]:
         names = (
             line[4:].rstrip("\t") for line in header.split("\n") if line[:4] in ("--- ", "+++ ")
         )
-        path = next((name for name in names if name != "/dev/null"), "")
+        path = next((name for name in reversed([*names]) if name != "/dev/null"), "")
         for hunk in hunks:
             ranges, *lines = hunk.split("\n")
             first = int(ranges.split(" ")[1].partition(",")[0])

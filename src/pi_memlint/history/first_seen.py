@@ -61,7 +61,7 @@ class FirstSeen:
             file, sighting = files[key], now(files[key])
             recorded[key] = {}
             for names in (keys_at(file, at) for at in offsets[file]):
-                first = _earliest(seen[name] for name in names if name in seen) or sighting
+                first = earliest(seen[name] for name in names if name in seen) or sighting
                 recorded[key] |= {name: seen.get(name, first) for name in names}
         self._save(header, recorded)
 
@@ -78,7 +78,7 @@ class FirstSeen:
         """The first sighting of the line or the sentence at an offset."""
         files, names = self._by_file(), keys_at(file, offset)
         places = [files[file.key]] if file.key in files else files.values()
-        return _earliest(lines[name] for lines in places for name in names if name in lines)
+        return earliest(lines[name] for lines in places for name in names if name in lines)
 
     def refresh(self) -> None:
         """Read the record as it is now, since another process may have written it."""
@@ -118,5 +118,5 @@ def keys_at(file: MemoryFile, offset: int) -> list[str]:
     return [digest(text, str(verified_on(file, offset)))[:16] for text in texts]
 
 
-def _earliest(sightings: Iterable[Sighting]) -> Sighting | None:
+def earliest(sightings: Iterable[Sighting]) -> Sighting | None:
     return min(sightings, key=lambda sighting: (sighting.time, sighting.day), default=None)

@@ -13,11 +13,11 @@ from pi_memlint.decoding import decode
 from pi_memlint.git import log
 from pi_memlint.git.hunks import change_to
 from pi_memlint.git.refs import Refs
-from pi_memlint.git.repository import find_repository
+from pi_memlint.git.repository import Repository, find_repository
 from pi_memlint.git.tree import Tree
 from pi_memlint.history.activity import Activity
 from pi_memlint.history.code import Codebase, CodeFile
-from pi_memlint.history.first_seen import FirstSeen, Sighting
+from pi_memlint.history.first_seen import FirstSeen, Sighting, earliest
 from pi_memlint.history.origins import LACKS_OLD_NOTES, LineOrigins
 from pi_memlint.history.past import Past
 from pi_memlint.history.removals import Removal, Removals
@@ -45,7 +45,7 @@ class History:
         roots: Roots,
         cache: Cache,
         today: date,
-        first_seen: Callable[[MemoryFile], FirstSeen],
+        first_seen: Callable[[MemoryFile, Repository | None], list[FirstSeen]],
         has_secret: Callable[[str], bool],
     ) -> None:
         self.view = view
@@ -129,7 +129,7 @@ class History:
         | Committed | The first that had it or its sentence, and that one's parent |
         | Private, or not committed yet | Where it was first seen, the next, and its day's last |
         | In an entry verified since | The same, from the day of verifying |
-        | In a file whose old versions a partial clone lacks | The last that changed the file |
+        | Undated, where a partial clone lacks its past | The last that changed its file |
         | Older than a shallow clone | None |
         """
         assert self._past
@@ -142,14 +142,15 @@ class History:
                 self.origins.of_sentence(file, at),
             )
             origins = [o for o in found if o and verified < (o.day or date.min).toordinal()]
+            entry = file.entry_at(at)
+            day = entry and entry_date(entry, self.today)
             if origins:
                 around = (commit for o in origins if o.day for commit in (o.commit, o.parent))
                 commits[asker] = list(dict.fromkeys(filter(None, around)))
-            elif not verified and (last := self._last_change_with(file, at)):
+            elif not day and (last := self._last_change_with(file, at)):
                 commits[asker] = [last]
             else:
-                entry, seen = file.entry_at(at), self.sighting(file, at)
-                day = entry and entry_date(entry, self.today)
+                seen = self.sighting(file, at)
                 datings[asker] = Dating(day.toordinal() if day else seen.day, verified, seen)
         by_dating = commits_at(set(datings.values()), self._past)
         commits |= {asker: by_dating[dating] or [] for asker, dating in datings.items()}
@@ -174,7 +175,8 @@ class History:
 
     def sighting(self, file: MemoryFile, at: int) -> Sighting:
         """When the line around an offset was first seen, which is now if it never was."""
-        recorded = self._first_seen(file).of(file, at)
+        records = self._first_seen(file, self._repository)
+        recorded = earliest(filter(None, (record.of(file, at) for record in records)))
         return recorded or self._seen_now(self.view.saved_on(file.path))
 
     def first_sighting(self, file: MemoryFile) -> Sighting:
@@ -244,11 +246,16 @@ class History:
         if repository is None:
             return None
         with self.unless_missing("which change made a note untrue"):
-            hunk = change_to(repository, since, *evidence)
-            if hunk and hunk.path not in tracked:
+            moved_to = None
+            if not tracked.has(evidence.path):
                 if since not in self._renames_since:
                     self._renames_since[since] = log.renames_since(repository, since)
-                return self._renames_since[since].get(paths.nfc(hunk.path), hunk.path), 1
+                moved_to = self._renames_since[since].get(paths.nfc(evidence.path))
+            hunk = change_to(
+                repository, since, filter(None, (evidence.path, moved_to)), evidence.words
+            )
+            if moved_to and not (hunk and evidence.words):
+                return moved_to, 1
             return (hunk.path, hunk.line) if hunk else None
         return None
 

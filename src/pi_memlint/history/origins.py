@@ -65,7 +65,7 @@ class LineOrigins:
 
     def of_sentence(self, file: MemoryFile, offset: int) -> Origin | None:
         """The same for the sentence around an offset, however it was wrapped."""
-        sentence = sentence_around(file, offset) if file.tracked else ""
+        sentence = sentence_around(file, offset) if _may_have_a_past(file) else ""
 
         def additions() -> Iterator[_Addition]:
             return (addition for addition, text in self._log.texts if sentence in text)
@@ -88,7 +88,7 @@ class LineOrigins:
     def _remembered(
         self, file: MemoryFile, subject: object, additions: Callable[[], Iterable[_Addition]]
     ) -> Origin | None:
-        if not (self._past and file.tracked and file.source):
+        if not (self._past and _may_have_a_past(file) and file.source):
             return None
 
         def from_log(_: object) -> dict[str, tuple[str, str | None, int]]:
@@ -150,6 +150,11 @@ class LineOrigins:
                             lines.setdefault(_key(line), {})[path] = addition
                 return _Log(lines, texts)
         return _Log({}, [])
+
+
+def _may_have_a_past(file: MemoryFile) -> bool:
+    """Whether git may know its text. Instructions are often moved before they are staged."""
+    return file.tracked or file.role == "instructions"
 
 
 def _line_counts(file: MemoryFile) -> Counter[str]:

@@ -102,7 +102,6 @@ class Workspace:
         memory = {root for content in self.stores for root in content.store.roots}
         memory.update(file.path for file in linked if file.role != "instructions")
         told = {*self.places.instructions, *(f.path for f in linked if f.role == "instructions")}
-        told = set(filter(self.view.tracked.has, told))
         told.update([place for root in told for place in former_places(root)])
         return Roots(frozenset(filter(self.view.tracked.has, memory)), frozenset(told))
 

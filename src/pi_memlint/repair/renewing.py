@@ -49,6 +49,8 @@ def renew(draft: Draft, file: MemoryFile, entry: Entry, ttl: str | None) -> str:
     now = renewed.entry_at(entry.start)
     end = deadline(renewed, now, run.settings, run.today) if now else None
     done = f'Marked "{file.title(entry)}" as verified on {run.today}'
+    if file.role == "instructions":  # It does not age.
+        return f"{done}."
     if end and end.last_day < run.today:
         return (
             f"{done}, but its expiry date, {end.last_day}, has passed. Give a new one with --ttl."

@@ -1,15 +1,18 @@
 """Finds the projects of a view, and the files of their stores."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
 from pi_memlint import paths
+from pi_memlint.config.files import CONFIG_FILES
 from pi_memlint.config.settings import Settings
 from pi_memlint.decoding import decode
 from pi_memlint.errors import UnreadableError
 from pi_memlint.schemas.json_text import JsonError, parse
+from pi_memlint.stores.home_memory import broken_settings, moved_for_all_projects
 from pi_memlint.stores.instructions import SIGNS, is_instruction_file
 from pi_memlint.stores.layout import STORE, Layout, step_matches
 from pi_memlint.stores.search import Places, Search, places_around
@@ -66,7 +69,15 @@ def gaps(view: View, search: Search, settings: Settings) -> list[str]:
     advice = "is too large to search whole; list stores in it under `stores`."
     notes = [f"{tree} {advice}" for tree in search.cut_short]
     faults = ((store, _fault_of(view, store, settings)) for store in settings.stores)
-    if view.moment == "working":
+    # The hook says these only on the commit that changes the configuration.
+    staged = (
+        view.repository.staged
+        if view.repository and view.moment == "staged" and settings.stores
+        else []
+    )
+    if view.moment == "working" and settings.home_memory:
+        notes += broken_settings(view.root, view.repository)
+    if view.moment == "working" or any(change.path in CONFIG_FILES for change in staged):
         notes += [f"the configured store {store} {fault}." for store, fault in faults if fault]
     return notes
 
@@ -97,6 +108,10 @@ def home_layout(
     layout = _with_found_stores(view, Layout.of_home(moved))
     for store in stores:
         layout.add_store(store)
+    moved_to = moved_for_all_projects()
+    if moved_to and not paths.is_native_within(view.root, moved_to):
+        inside = paths.from_native(moved_to.removeprefix(os.path.join(view.root, "")))
+        layout.add_store(inside, HOME_MEMORY)
     if only:
         layout.stores = [s for s in layout.stores if any(_are_nested(s.folder, f) for f in only)]
         layout.instructions = [
@@ -195,7 +210,8 @@ def _matching(view: View, place: str, patterns: Sequence[str]) -> Iterator[str]:
 
 def _is_unknown_store(view: View, layouts: list[Layout], path: str) -> bool:
     """Whether a named folder is a store: it has Markdown, and no project or instructions in it."""
-    roots = (root for layout in layouts for root in layout.instructions)
+    places = [root for layout in layouts for root in layout.instructions]
+    roots = [*places, *filter(None, map(view.real_path, places))]
     if any(_are_nested(root, path) for root in roots) and not view.has(
         paths.join(path, "MEMORY.md")
     ):

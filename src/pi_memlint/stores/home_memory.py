@@ -11,12 +11,13 @@ from pi_memlint.state import read_if_present
 from pi_memlint.stores.layout import lookup
 from pi_memlint.stores.writers import CLAUDE_FOLDER, HOME_VARIABLES, LONGEST_SLUG, slug_of
 
+_KEY = "autoMemoryDirectory"
 _LOCAL_SETTINGS = f"{CLAUDE_FOLDER}/settings.local.json"
 
 
 def home_memory_of(root: str, repository: Repository | None) -> list[str]:
     """Its folders with their links resolved: from the root if they are inside it, else in full."""
-    moved = _moved_to(root, repository)
+    moved = next(filter(None, map(_folder_named_in, _settings_files(root, repository))), None)
     real = dict.fromkeys(
         map(os.path.realpath, [moved] if moved else usual_folders(root, repository))
     )
@@ -49,17 +50,35 @@ def _checkouts(root: str, repository: Repository | None) -> list[str]:
     return [repository.common_dir.removesuffix(f"{os.sep}.git"), root]
 
 
-def _moved_to(root: str, repository: Repository | None) -> str | None:
-    """What `autoMemoryDirectory` says. A file that anyone can commit has no say."""
+def moved_for_all_projects() -> str | None:
+    """The folder to which the user's own settings move every project's memory."""
+    return _folder_named_in(_own_settings())
+
+
+def broken_settings(root: str, repository: Repository | None) -> Iterator[str]:
+    """Notes on the settings that seem to move it, and do not."""
+    for file in _settings_files(root, repository):
+        with suppress(OSError):
+            if _KEY.encode() in (read_if_present(file) or b"") and not _folder_named_in(file):
+                yield f"{_KEY} in {file} is not followed: it takes valid JSON and a full path."
+
+
+def _settings_files(root: str, repository: Repository | None) -> list[str]:
+    """Those that may move it, the strongest first. A file that anyone can commit has no say."""
     is_tracked = repository is not None and _LOCAL_SETTINGS in repository.index
     folders = () if is_tracked else reversed(_checkouts(root, repository))
-    files = [os.path.join(folder, _LOCAL_SETTINGS) for folder in folders]
-    for file in (*files, os.path.join(_claude_folder(), "settings.json")):
-        with suppress(OSError, ValueError):
-            written = lookup(json.loads(read_if_present(file) or b""), "autoMemoryDirectory")
-            path = os.path.expanduser(written) if isinstance(written, str) else ""
-            if os.path.isabs(path) and "\0" not in path:
-                return path
+    return [*(os.path.join(folder, _LOCAL_SETTINGS) for folder in folders), _own_settings()]
+
+
+def _own_settings() -> str:
+    return os.path.join(_claude_folder(), "settings.json")
+
+
+def _folder_named_in(file: str) -> str | None:
+    with suppress(OSError, ValueError):
+        written = lookup(json.loads(read_if_present(file) or b""), _KEY)
+        path = os.path.expanduser(written) if isinstance(written, str) else ""
+        return os.path.realpath(path) if os.path.isabs(path) else None
     return None
 
 

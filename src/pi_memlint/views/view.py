@@ -296,10 +296,13 @@ def staged(repository: Repository) -> View:
     return view
 
 
-def before_staging(repository: Repository, parent: str | None) -> View:
-    """A parent of the commit being made, beside today's private files."""
+def before_staging(repository: Repository, parent: str | None, without: Iterable[str] = ()) -> View:
+    """An earlier commit, beside today's private files but `without` some."""
     tree = repository.tree(parent) if parent else Tree({})
-    layers: list[Layer] = [Objects(repository, tree), Disk(repository.root, repository.index)]
+    layers: list[Layer] = [
+        Objects(repository, tree),
+        Disk(repository.root, repository.index.with_files(without)),
+    ]
     return View(repository.root, repository, layers, tree, "committed", parent)
 
 
