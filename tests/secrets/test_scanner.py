@@ -176,6 +176,7 @@ def test_a_value_may_repeat_its_name_count_up_or_hold_quotes(scanner, before, va
     [
         "token=test_token_1234567890",
         "secret: kubernetes-tls-secret",
+        "It replaced `store_" + "Qx7Lm2Vb9Kd4Rt8Z" + "` in July. A token for it fails.",
         "Routes: admin / reset-password",
         'clientSecret: "test-client-secret"',
         "const authHeader = ctx.req?.headers?.authorization",
