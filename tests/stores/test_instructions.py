@@ -156,6 +156,18 @@ def test_a_sentence_keeps_its_past_when_it_is_rewrapped_and_moved(shop, path):
     assert found(shop, "--select", "dead-symbol") == [("dead-symbol", path, 2)]
 
 
+@pytest.mark.parametrize(("old", "new"), [("é", "e\u0301"), (" ", "\xa0")])
+def test_a_sentence_keeps_its_past_when_an_editor_saves_it_otherwise(shop, old, new):
+    text = "Every payment in the café goes through `charge_card()`.\n"
+    shop.write("AGENTS.md", text)
+    shop.commit("2026-05-02")
+    rename(shop)
+    shop.commit("2026-05-03")
+    shop.commit("2026-05-04")
+    shop.write("AGENTS.md", text.replace(old, new))
+    assert found(shop, "--select", "dead-symbol") == [("dead-symbol", "AGENTS.md", 1)]
+
+
 def test_sections_are_queued_and_can_be_renewed_but_not_archived(shop):
     shop.write("AGENTS.md", f"{USES}\n## Style\n\nFor now, tabs.\n\n### Lists\n\nShort.\n")
     shop.commit("2026-05-02")

@@ -1,5 +1,6 @@
 """The line and the sentence around a claim. Its past is that of whichever is older."""
 
+from pi_memlint import paths
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
 from pi_memlint.patterns import pattern
@@ -12,7 +13,7 @@ _BREAK = pattern(
 _REACH = 800
 _SHORTEST = 20
 """Fewer characters may stand in an older text by chance."""
-_LAYOUT = str.maketrans("", "", " \t\r\n>*+-")
+_LAYOUT = str.maketrans("", "", " \xa0\u3000\t\r\n>*+-")
 
 
 def line_around(file: MemoryFile, offset: int) -> Span:
@@ -37,4 +38,4 @@ def sentence_around(file: MemoryFile, offset: int) -> str:
 
 def unwrapped(text: str) -> str:
     """A text without its white space, or the marks of lists, quotes and emphasis."""
-    return text.translate(_LAYOUT)
+    return paths.nfc(text).translate(_LAYOUT)
