@@ -99,6 +99,8 @@ class Problem(NamedTuple):
     is_staged: bool = False
     """Whether the staged changes to the code cause it, so that the commit has to be told."""
     evidence: Evidence | None = None
+    crowd: str = ""
+    """What it shares with problems in other files. Over ten of a crowd are reported as one."""
     agent_help: str = ""
     """What to tell an agent instead of `help`, where that names a way to silence the finding."""
 

@@ -6,6 +6,7 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from pi_memlint.engine.core import Engine
+from pi_memlint.engine.outcomes import with_crowds_as_one
 from pi_memlint.hooks.agents import GuardStatus, guard_statuses
 from pi_memlint.hooks.managers import HookStatus, hook_statuses
 from pi_memlint.markdown.document import Entry
@@ -108,7 +109,7 @@ class _Survey:
         }
 
     def status(self) -> Status:
-        found = Counter(outcome.severity for outcome in self._outcomes)
+        found = Counter(outcome.severity for outcome in with_crowds_as_one(self._outcomes))
         stores, view = map(self._store, self._workspace.stores), self._run.view
         told = self._workspace.with_role("instructions")
         return Status(

@@ -71,3 +71,18 @@ def test_many_broken_rows_are_one_finding_and_one_more_blocks_a_commit(repo):
     repo.append(HANDBOOK, "- [New](new.md)\n")
     repo.git("add", "--all")
     assert [(f["severity"], f["line"]) for f in repo.findings("--staged")] == [("error", 14)]
+
+
+def test_many_omitted_files_are_one_finding_yet_each_is_judged_alone(repo):
+    def omitted(*options):
+        return repo.findings(*options, rule="unindexed-file")
+
+    repo.write(".claude/memory/MEMORY.md", "# Index\n\n- [A](a.md) — first\n")
+    for name in "abcdefghijklm":
+        repo.write(f".claude/memory/{name}.md", f"---\nname: {name}\n---\nFact {name}.\n")
+    repo.append(".claude/memory/b.md", "<!-- pi-memlint: ignore-file unindexed-file -- draft -->\n")
+    (finding,) = omitted()
+    assert "10 more" in finding["message"] and len(finding["edits"]) > 0
+    assert [f["path"] for f in omitted(".claude/memory/k.md")] == [".claude/memory/k.md"]
+    repo.run("fix")
+    assert omitted() == [] and repo.read(".claude/memory/MEMORY.md").count("](") == 12

@@ -2,7 +2,7 @@
 
 from pi_memlint.engine.core import EVERYTHING, Engine, Proposal, Target
 from pi_memlint.engine.findings import findings_of
-from pi_memlint.engine.outcomes import Outcome
+from pi_memlint.engine.outcomes import Outcome, with_crowds_as_one
 from pi_memlint.engine.runner import Selection
 from pi_memlint.engine.since import merge_base, new_since
 from pi_memlint.engine.staged import StagedCommit
@@ -31,7 +31,7 @@ def check(
         outcomes, base = commit.outcomes(selection), workspace.view.commit
         workspace.notices += commit.notices()
     else:
-        outcomes = engine.find(workspace, selection)
+        outcomes = engine.find(workspace, selection._replace(since=base))
         outcomes = new_since(engine, workspace, outcomes, base) if base else outcomes
     return report_on(engine, workspace, outcomes, selection, with_edits=with_edits, since=base)
 
@@ -56,6 +56,7 @@ def report_on(
             o for o in outcomes if covers(o.problem.path) or (o.file and covers(o.file.place))
         ]
     run, notices = engine.run_on(workspace), list(workspace.notices)
+    outcomes = with_crowds_as_one(outcomes)
     findings = findings_of(outcomes, workspace, run, with_edits=with_edits, since=since)
     if engine.repository and engine.repository.gaps:
         unknown = ", or ".join(sorted(engine.repository.gaps))

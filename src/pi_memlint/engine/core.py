@@ -221,6 +221,7 @@ class Engine:
     def find(self, workspace: Workspace, selection: Selection = EVERYTHING) -> list[Outcome]:
         """What the selected rules find that is neither silenced nor accepted."""
         runner, run = self._runner, self.run_on(workspace)
+        run.since = selection.since
         if not selection.honours_comments:
             runner, run.ignores_comments_in = Runner(), selection.files or workspace.files
         outcomes = runner.run(workspace, run, selection.rules(workspace.settings), selection.files)

@@ -1,5 +1,6 @@
 """A rule's problem with what the engine adds to it: its severity and its fingerprint."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple, cast
 
@@ -9,6 +10,7 @@ from pi_memlint.model import RANK, Problem, Severity, Span, as_one
 from pi_memlint.records import format1
 from pi_memlint.rules.scopes import Run
 
+_MOST_APART = 10
 _TOLD_DESPITE_A_CONFLICT = (
     *("merge-conflict", "secret", "hidden-characters", "prompt-injection", "personal-data"),
     *("private-file-tracked", "unreviewed-share", "lost-notes", "overwritten-memory"),
@@ -139,6 +141,21 @@ def _severity(run: Run, rule: str, problem: Problem) -> Severity:
     if problem.severity and RANK[problem.severity] < min(RANK[default], RANK[level]):
         return problem.severity
     return level
+
+
+def with_crowds_as_one(outcomes: list[Outcome]) -> list[Outcome]:
+    """Join each large crowd. This comes last, so that comments and baselines judge each file."""
+    crowds: dict[object, list[Outcome]] = defaultdict(list)
+    for number, outcome in enumerate(outcomes):
+        crowd = outcome.problem.crowd or number
+        crowds[outcome.rule, crowd, outcome.severity, outcome.folded].append(outcome)
+    joined = []
+    for members in crowds.values():
+        if len(members) > _MOST_APART:
+            joined.append(members[0]._replace(problem=as_one([m.problem for m in members])))
+        else:
+            joined += members
+    return joined
 
 
 def without_echoes_of_conflicts(outcomes: list[Outcome]) -> list[Outcome]:

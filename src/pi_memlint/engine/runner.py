@@ -25,6 +25,8 @@ class Selection(NamedTuple):
     """If given, the rules on single files skip all others."""
     honours_comments: bool = True
     """Whether pragmas and `ignore` comments in those files count. An agent's own do not."""
+    since: str | None = None
+    """The commit against which a branch is judged."""
 
     def rules(self, settings: Settings) -> list[str]:
         """The rules to run. `select` can name one that is off, but cannot hide an unread file."""
@@ -78,7 +80,7 @@ class Runner:
         return sorted(outcomes, key=lambda outcome: outcome.rule)
 
     def _forget_what_has_changed(self, run: Run, subjects: Set[Hashable]) -> None:
-        conditions = run.settings, run.today, run.history, run.redactor.knowledge
+        conditions = run.settings, run.today, run.since, run.history, run.redactor.knowledge
         if self._last and self._conditions == conditions and run.view.agrees_with(self._last.view):
             for gone in self._subjects - subjects:
                 for known in self._by_rule.values():

@@ -1,7 +1,7 @@
 """The questions that rules and claims put to git's history."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from datetime import date
 from functools import cached_property
@@ -9,7 +9,6 @@ from typing import TypeVar
 
 from pi_memlint import paths
 from pi_memlint.cache import Cache
-from pi_memlint.decoding import decode
 from pi_memlint.git import log
 from pi_memlint.git.hunks import change_to
 from pi_memlint.git.refs import Refs
@@ -17,6 +16,7 @@ from pi_memlint.git.repository import Repository, find_repository
 from pi_memlint.git.tree import Tree
 from pi_memlint.history.activity import Activity
 from pi_memlint.history.code import Codebase, CodeFile
+from pi_memlint.history.committed import Committed
 from pi_memlint.history.first_seen import FirstSeen, Sighting, earliest
 from pi_memlint.history.origins import LACKS_OLD_NOTES, LineOrigins
 from pi_memlint.history.past import Past
@@ -28,7 +28,6 @@ from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Roots
 from pi_memlint.model import Evidence
 from pi_memlint.stores.writers import folder_of
-from pi_memlint.views.layers import MAX_BYTES
 from pi_memlint.views.view import View, working_tree
 
 T = TypeVar("T")
@@ -59,12 +58,12 @@ class History:
         self._roots = roots
         self._first_seen = first_seen
         self._projects: dict[str, History] = {}
-        self._texts_at_head: dict[str, str] = {}
         self._renames_since: dict[str, dict[str, str]] = {}
         self._past = past = (
             Past(repository, view.commit, cache) if repository and view.commit else None
         )
         self.origins = LineOrigins(past, roots.memory | roots.instructions)
+        self.committed = Committed(view, roots.memory)
         self.activity = Activity(past) if past else None
         self.codebase = Codebase(past, view, self.memory_folders, cache) if past else None
         self._removals = Removals(past, view, has_secret) if past else None
@@ -162,16 +161,12 @@ class History:
         """Where a clone lacks a file's old versions: its last commit, if that has the line."""
         if not (self._repository and LACKS_OLD_NOTES in self._repository.gaps and file.tracked):
             return None
-        if self.view.moment == "committed" or file.raw(line_around(file, at)) in self._at_head(
-            file
+        line, head = file.raw(line_around(file, at)), self._repository.head
+        if self.view.moment == "committed" or (
+            head and line in self.committed.text_in(head, file.path)
         ):
             return self.origins.last_change(file)
         return None
-
-    def _at_head(self, file: MemoryFile) -> str:
-        if file.path not in self._texts_at_head:
-            self._texts_at_head |= self.texts_at_head([file.path])
-        return self._texts_at_head[file.path]
 
     def sighting(self, file: MemoryFile, at: int) -> Sighting:
         """When the line around an offset was first seen, which is now if it never was."""
@@ -300,44 +295,3 @@ class History:
         if self._repository is None or not self._roots.memory:
             return set()
         return {change.path for change in self._repository.staged}
-
-    def texts_at_head(self, wanted: Sequence[str]) -> dict[str, str]:
-        """The text of each file in the last commit. It is empty for one that has none there."""
-        repository, texts = self._repository, dict.fromkeys(wanted, "")
-        if repository and repository.head:
-            names = {f"{repository.head}:{path}": path for path in wanted if "\n" not in path}
-            repository.read_ahead(names, MAX_BYTES)
-            for name, path in names.items():
-                source = decode(repository.read_object(name, MAX_BYTES) or b"")
-                texts[path] = source.text if source else ""
-        return texts
-
-    def text_on_branches(self, folder: str, *, beyond_head: bool, with_reflog: bool) -> str:
-        """Every line that a commit of any branch added below a folder, each once.
-
-        With `beyond_head`, the commits that HEAD has are left out.
-        """
-        repository, lines = self._repository, set[bytes]()
-        if repository and not paths.is_outside(folder):
-            revisions = ["--full-history", "--branches", "--remotes", "--tags"]
-            revisions += ["--reflog"] if with_reflog else []
-            if repository.head:
-                revisions.append(f"^{repository.head}" if beyond_head else repository.head)
-            with self.unless_missing("whether a lost note was ever committed"):
-                lines = {added.text for added in log.added_lines(repository, revisions, [folder])}
-        return paths.from_bytes(b"\n".join(lines)).replace("\ufeff", "")
-
-    def was_ever_committed(self, path: str, object_id: str | None = None) -> bool:
-        """Whether a commit on any ref or in the reflog has the path, or that version of it."""
-        options = ["--all", "--reflog", "--full-history", "--max-count=1"]
-        options += [f"--find-object={object_id}"] if object_id else []
-        if self._repository and not paths.is_outside(path):
-            with self.unless_missing("whether a lost file was ever committed"):
-                return bool([*log.commits(self._repository, options, [path], with_changes=False)])
-        return False
-
-    def is_first_staging(self, path: str) -> bool:
-        """Whether git's index adds a version of the file that no commit has."""
-        staged = self._repository.staged if self._repository else []
-        added = next((c.after for c in staged if (c.status, c.path) == ("A", path)), None)
-        return added is not None and not self.was_ever_committed(path, added.object_id)

@@ -100,7 +100,7 @@ class BranchSearch:
         is_private = path not in view.tracked and (view.has(path) or view.is_ignored(path))
         key = copy.store if paths.is_within(path, copy.store) else path, is_private, or_did
         if key not in self._lines:
-            text = self._history.text_on_branches(
+            text = self._history.committed.text_on_branches(
                 key[0], beyond_head=is_private, with_reflog=or_did
             )
             self._lines[key] = lines_of(self._mask(text))

@@ -142,7 +142,7 @@ class CopyUpdate:
             return copy
         file = self._workspace.files.get(copy.path)
         committed = lines_of(
-            self._redactor.mask(self._history.texts_at_head([copy.path])[copy.path])
+            self._redactor.mask(self._history.committed.texts_at_head([copy.path])[copy.path])
         )
         notes = [note for note in copy.notes if not committed.issuperset(lines_of(note.text))]
         left = classify_missing(notes, just_written, self._anywhere, is_file_gone=file is None)
@@ -176,12 +176,12 @@ class CopyUpdate:
         if copy.was_tracked:
             return False
         if file and file.tracked:
-            return not self._history.is_first_staging(copy.path)
+            return not self._history.committed.is_first_staging(copy.path)
         # A visit to a branch that tracks it leaves nothing, or a file begun afresh.
         entries = sum(bool(note.title) for note in copy.notes)
         is_wiped = file is None or 0 < entries == _lost_entries(copy._replace(notes=left))
         is_personal = copy.role in ("handbook", "summary")
-        return is_wiped and is_personal and self._history.was_ever_committed(copy.path)
+        return is_wiped and is_personal and self._history.committed.was_ever_committed(copy.path)
 
     def _settle_alarms(self, edited: list[Copy]) -> None:
         """Let go of the notes that are back, or were until their file was `edited`."""
@@ -229,7 +229,7 @@ class CopyUpdate:
         """Copy the private notes of these files, as far as there is room."""
         record, room = Record(self._workspace.view), MOST_BYTES
         room -= sum(known.size for known in self._files.values())
-        committed = self._history.texts_at_head(
+        committed = self._history.committed.texts_at_head(
             [file.path for file in changed.values() if file.tracked]
         )
         for label, file in changed.items():

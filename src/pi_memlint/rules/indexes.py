@@ -69,6 +69,7 @@ def unindexed_file(content: StoreContent, run: Run) -> Iterator[Problem]:
             f"{index.name} does not list this file",
             f"Link to it in {index.name}{'' if can_list else ', once git tracks it'}.",
             fix=Fix(True, partial(_listing, content, index, file)) if can_list else None,
+            crowd=content.store.folder,
         )
 
 

@@ -183,6 +183,10 @@ def _problem(run: Run, group: list[Section], *, is_slight: bool) -> Problem:
     pair = Section(file, start), Section(other, at)
     is_harmless = len(group) == 2 and (_sums_up(*pair) or _sums_up(*reversed(pair)))
     is_harmless |= other is not file and _are_records(file, other)
+    # Other agents keep a summary beside the details on purpose.
+    is_harmless |= other is not file and bool(
+        run.lowered_for_another_agent(file, "overlapping-entries", "info")
+    )
     return Problem(
         file.path,
         f'"{title}" treats the same subject as {where}{more}',

@@ -46,6 +46,8 @@ class Run:
         self._display = display
         self.ignores_comments_in: Collection[str] = ()
         """The files in which no pragma and no `ignore` comment counts."""
+        self.since: str | None = None
+        """The commit against which a branch is judged."""
         self.refuted: dict[MemoryFile, dict[Claim, Refutation]] = {}
         """The refuted claims of each file that `truth.judge_claims` has been given."""
 

@@ -34,7 +34,7 @@ def file_too_long(file: MemoryFile, run: Run) -> Iterator[Problem]:
     lines, size = count_lines(file.text), len(file.text.encode()) if file.role == "topic" else 0
     if (lines <= limit and size <= MAX_TOPIC_BYTES) or not file.has_length_limit:
         return
-    level = run.lowered_for_another_agent(file, "file-too-long", "warning")
+    level = run.lowered_for_another_agent(file, "file-too-long", "info")
     advice = f"Run `pi-memlint split {run.argument(file.path)}`, or archive old entries."
     if file.role == "index":
         advice = "Keep one short line for each file, and merge or archive files."

@@ -17,6 +17,8 @@ _MARK_LABELS = {
     "phone number": "PHONE",
     "card number": "CARD",
 }
+_ONLY_NEW_ONES_MATTER = ("home path", "private IP address")
+"""Taking one of these out later is seldom worth a commit, since history keeps it."""
 _INSTEAD = {
     "home path": "Write a relative path, or `~`",
     "e-mail address": "Name a role",
@@ -50,7 +52,7 @@ def prompt_injection(file: MemoryFile, _run: Run) -> Iterator[Problem]:
 
 
 @file_rule()
-def personal_data(file: MemoryFile, _run: Run) -> Iterator[Problem]:
+def personal_data(file: MemoryFile, run: Run) -> Iterator[Problem]:
     if not file.tracked:
         return
     by_value: dict[str, list[Problem]] = {}
@@ -59,6 +61,10 @@ def personal_data(file: MemoryFile, _run: Run) -> Iterator[Problem]:
         if not overlapping(file.secret_spans, *span):
             seen[kind] += 1
             label = _MARK_LABELS.get(kind)
+            is_harmless = file.role == "log" or (
+                kind in _ONLY_NEW_ONES_MATTER
+                and run.history.committed.has(file.raw(span), file, run.since)
+            )
             problem = Problem(
                 file.path,
                 f"{kind} in a tracked file",
@@ -66,6 +72,7 @@ def personal_data(file: MemoryFile, _run: Run) -> Iterator[Problem]:
                 span,
                 # An address is as easy to guess from a digest as a weak password.
                 identity=kind,
+                severity="info" if is_harmless else None,
                 fix=unsafe_fix(
                     Anonymise(file.path, span, label) if label else Edit(file.path, span, "~")
                 ),
@@ -78,7 +85,7 @@ def personal_data(file: MemoryFile, _run: Run) -> Iterator[Problem]:
 @file_rule()
 def raw_transcript(file: MemoryFile, _run: Run) -> Iterator[Problem]:
     for span, _ in _hazards(file, "transcript"):
-        if file.role != "runtime":
+        if file.role not in ("runtime", "log"):
             yield Problem(
                 file.path,
                 "a pasted conversation stands in place of a note",
