@@ -1,11 +1,11 @@
-"""The pages in `rules/`: each rule's one source of severity, summary and reason."""
+"""What `rules/` holds: tables of data, and each rule's page with its severity and its reason."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable
 from functools import cache
-from typing import cast
+from typing import Any, cast
 
 from pi_memlint.errors import UserError
 from pi_memlint.model import Severity
@@ -52,6 +52,15 @@ def page(rule: str) -> RulePage:
     require_known([rule])
     with open(os.path.join(RULES_DIR, f"{rule}.md"), "rb") as file:
         return RulePage(rule, file.read().decode().replace("\r\n", "\n"))
+
+
+@cache
+def table(name: str) -> dict[str, Any]:
+    """The data in `rules/NAME.toml`."""
+    import tomllib  # A run that finds all in the cache reads none.
+
+    with open(os.path.join(RULES_DIR, f"{name}.toml"), "rb") as file:
+        return tomllib.load(file)
 
 
 def require_known(rules: Iterable[str]) -> None:

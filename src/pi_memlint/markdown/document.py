@@ -107,6 +107,8 @@ class Document(NamedTuple):
     is_front_matter_note: bool = False
     is_about_the_past: bool = False
     """Whether its status calls it finished, or its headings are nearly all bare dates."""
+    is_a_plan: bool = False
+    """Whether its name is that of a plan, a phase or an investigation."""
     has_entries_heading: bool = False
     content_lines: int = 0
     code_blocks: tuple[Span, ...] = ()

@@ -136,6 +136,11 @@ class Outline:
     def in_code(self, offset: int) -> bool:
         return bool(containing(self.code_blocks, offset) or containing(self.code_spans, offset))
 
+    def block_at(self, offset: int) -> Block | None:
+        """The last top-level block that starts at or before an offset."""
+        index = bisect_right(self.blocks, offset, key=lambda block: block.start)
+        return self.blocks[index - 1] if index else None
+
     def between(self, start: int, end: int) -> list[Block]:
         """The blocks that begin in this range, cut off at its end."""
         if start >= end:

@@ -9,8 +9,9 @@ from pi_memlint.markdown.loose_ends import find_loose_ends
 from pi_memlint.markdown.outline import Outline
 from pi_memlint.markdown.page import Page
 from pi_memlint.markdown.tense import Tense
+from pi_memlint.markdown.wording import says
 from pi_memlint.model import Span
-from pi_memlint.paths import FILE_NAME
+from pi_memlint.paths import FILE_NAME, stem_of
 from pi_memlint.patterns import any_form, pattern
 from pi_memlint.text import containing, merged, replace_spans
 
@@ -23,6 +24,7 @@ _FINISHED = pattern(
 )
 _BARE_TIME = pattern(r"(?i)(?:[\W\d_年月日]|[TZ]\b|T(?=\d)|utc|[ap]m)*+")
 _KEYWORDS_WITHIN = 4000
+_NAME_BREAK = pattern(r"[_.-]++|(?<=[a-z])(?=[A-Z])")
 
 _ITEM = r"^[ \t]*+(?:[-*+]|\d{1,4}[.)])[^\S\n]++"
 # The topic writer does not escape its links, so CommonMark misses those with a space.
@@ -43,6 +45,7 @@ class Scan:
     ) -> None:
         self.text = text
         self.reading = reading
+        self._name = name
         self._page = page = Page(text, name, date_order)
         self.outline = page.outline
         extents = freeform.orders(page) if reading == "instructions" else dialects.extents(page)
@@ -63,6 +66,7 @@ class Scan:
             name=front_matter_name(page),
             is_front_matter_note=dialects.front_matter_note(page) is not None,
             is_about_the_past=_is_finished(page) or _is_a_diary(page),
+            is_a_plan=says(_NAME_BREAK.sub(" ", stem_of(self._name)), "plan"),
             has_entries_heading=dialects.entries_heading(page, len(text)) is not None,
             content_lines=len(content_lines),
             code_blocks=tuple(outline.code_blocks),

@@ -1,14 +1,20 @@
-"""Tells what a note states as true today from what it says of the past, or gives as an example."""
+"""Tells what a note states as true today from what it says of the past, or gives as an example.
+
+The words are in `rules/wording.toml`. This module knows where to look for them.
+"""
 
 import re
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from pi_memlint.markdown.document import Entry
 from pi_memlint.markdown.page import Page
+from pi_memlint.markdown.wording import SUBJECT, says, words
 from pi_memlint.model import Span
-from pi_memlint.patterns import any_form, pattern
+from pi_memlint.paths import nfc
+from pi_memlint.patterns import pattern
 from pi_memlint.text import (
     containing,
     line_end,
@@ -17,51 +23,10 @@ from pi_memlint.text import (
     replace_spans,
 )
 
-_SUPERSEDED = r"superseded|deprecated|obsolete|outdated|废弃|弃用|过时|作废|取代|" + any_form(
-    "lỗi thời|đã thay thế|đã bị thay"
-)
-# One of these puts its whole paragraph in the past, and what that paragraph introduces.
-_GONE = pattern(
-    rf"(?ai){_SUPERSEDED}|(?<![a-z_-])(?:removed|deleted|dropped|retired|renamed|replaced|legacy"
-    r"|former(?:ly)?|previously|no longer|(?<!is )(?<!are )(?<!be )used to be|shipped|eliminated"
-    r"|discovered (?:during|in)|historical|resolved|reverted|abandoned|(?:is|are|now) gone"
-    r"|(?:do|does)(?: not|n't) exist"
-    r"|(?:moved|merged|split|migrated|extracted) (?:from|to|into|out)|(?-i:FIXED|DONE|OLD)"
-    r"|fixed(?= *+(?:[:)(*\]—]|$|in |by |on )))(?![a-z_-])"
-    r"|删除了|删掉|已删|移除|已落地|已修复|已解决|已退役|已迁移|改名|更名|重命名|不再|曾经|原先|原来|旧版|"
-    + any_form("đã xóa|đã xoá|đã bỏ|đã gỡ|đổi tên|không còn|trước đây|đã sửa")
-)
-# These do so for their own sentence, as does a supposition about the name, for which ¤ stands.
-_PAST = pattern(
-    r"(?ai)(?<![a-z_-])(?:didn't|did not|was|were|had|old|originally"
-    r"|(?<!is )(?<!are )(?<!be )used to|(?:instead of|rather than)(?=[^,;]*¤)"
-    r"|replaces|supersedes|upgraded|downgraded|bumped)(?![a-z_-])"
-    r"|(?:^[\W\d]*+|[—:]\W*+(?=(?-i:[A-Z])))(?:built|added|created|fixed|implemented|wrote|rewrote"
-    r"|refactored|updated|changed|moved|tried|corrected)\b(?! (?:with|on|using)\b)"
-    r"|\b(?:would|might|may)\b[^¤,]{0,40}¤|\ban? \W{0,2}¤[^,]{0,60}\b(?:would|might)\b"
-    r"|之前|以前|当时|旧的|替代|并入|" + any_form("đã từng|bản cũ")
-)
-# What a note denies, or says to remove or rename, is not claimed to be there.
-_TO_BE_GONE = pattern(
-    r"(?i)(?:\b(?:(?:remov|delet|renam|replac)(?:e|ing)|drop|not|no(?: [\w-]++)?)"
-    r"|[删原]|删除|清理|没有)(?:[\W_]|\bn?or\b)*+\Z"
-)
-_HISTORY_HEADING = pattern(
-    r"(?i)\b(?:history|change ?log|completed|done|fixed|archived?|old|recent changes|session \d)\b"
-    r"|历史|已完成|变更记录|" + any_form("lịch sử|đã xong")
-)
-_EXAMPLE = pattern(
-    r"(?ai)(?<![a-z])(?:e\.g\b|eg[:.]|for (?:example|instance)|such as|examples?\W{0,3}[:：]"
-    r"|like(?= `)|(?:pascal|camel|snake_|kebab-)case)|例如|比如|示例|譬如|如[:： `]|"
-    + any_form("ví dụ|chẳng hạn")
-)
-_EXAMPLE_HEADING = pattern(r"(?i)\bexamples?\b|示例|" + any_form("ví dụ"))
-_STATUS = pattern(
-    rf"(?im)^[^\w\n]*+(?:{any_form('status|状态|trạng thái')}[^\w\n]*+"
-    r"(?:resolved|fixed|已解决|已修复"
-    rf"|已?(?:{_SUPERSEDED}))|已?(?:{_SUPERSEDED})(?![a-z]| [a-z]*+ [a-z]))"
-)
-_STATUS_WORDS = re.findall(r"[^|()?:]+", f"{_SUPERSEDED}|resolved|fixed|已解决|已修复")
+_GONE = "gone", "superseded"
+_LABEL = pattern(r"[\s#/*_;<!|-]*+(.*?)[\s*_:：>-]*+(?:[(（].*)?")
+_COMMENT = pattern(r"[ \t]*+(?://|#|--|/\*|<!--)")
+_CELL_END = pattern(r"(?<!\\)\|")
 _DATE_LABEL = pattern(r"[^\w`]*+(?:(?![a-z].*[a-z] \Z)\w++(?: \w++){0,2})?[^\w`]*+")
 _AFTER_A_DATE = pattern(r"[\d:TZ+. *_)\]]*+(?:[(（|,].*[^:：])?")
 _LONGEST_LABEL = 80
@@ -79,6 +44,7 @@ class Tense:
         self._text = page.text
         self._entries = [entry.span for entry in entries]
         self._is_gone: dict[Span, bool] = {}
+        self._sets_aside = cache(self._leads_to_no_claim)
 
     def is_current(self, span: Span) -> bool:
         """Whether what stands there is stated as true today."""
@@ -87,10 +53,13 @@ class Tense:
             return False
         before, after = self.sentence(span)
         # An example in brackets ends with them.
-        example = max((match.end() for match in _EXAMPLE.finditer(before)), default=None)
+        example = max((match.end() for match in words("example").finditer(before)), default=None)
         if example and before.count(")", example) <= before.count("(", example):
             return False
-        return not (_TO_BE_GONE.search(before[-32:]) or _PAST.search(f"{before}¤ {after}"))
+        column = self._head_of_column(at)
+        if column and (_is_former_label(column) or says(column, "example-label")):
+            return False
+        return not says(f"{before}{SUBJECT} {after}", "past", "unwanted")
 
     def is_set_aside(self, at: int) -> bool:
         """Whether it is struck through, in a comment, or under a heading about the past."""
@@ -126,28 +95,51 @@ class Tense:
             is_date_line = _DATE_LABEL.fullmatch(text, start, day.start) and (
                 _AFTER_A_DATE.fullmatch(text, day.end, end)
             )
-            if is_date_line and not _GONE.search(text, start, end):
+            if is_date_line and not says(text[start:end], *_GONE):
                 below_dates.append(end + 1)
         return sorted({*self._outline.passage_starts, *below_dates})
 
     def _speaks_of_the_gone(self, passage: Span) -> bool:
         if passage not in self._is_gone:
-            leads = map(self._prose, self._leads(passage[0]))
-            self._is_gone[passage] = bool(_GONE.search(self._prose(passage))) or any(
-                _GONE.search(lead)
-                or _EXAMPLE.search(lead[-16:])
-                or _EXAMPLE_HEADING.search(lead[:32])
-                for lead in leads
+            leads = self._leads(passage[0])
+            self._is_gone[passage] = says(self._prose(passage), *_GONE) or any(
+                map(self._sets_aside, leads)
             )
         return self._is_gone[passage]
 
+    def _leads_to_no_claim(self, lead: Span) -> bool:
+        """Whether a line introduces what is gone, wrong or an example."""
+        line = self._prose(lead)
+        is_example = says(line[-16:], "example") or says(line[:32], "example-label")
+        return is_example or says(line, *_GONE) or _is_former_label(line)
+
     def _leads(self, at: int) -> Iterator[Span]:
-        """The line that introduces a list or block, and the first of each item around an offset."""
-        outline, starts = self._outline, self._outline.passage_starts
+        """The line that introduces a list or block, and the first of each item around an offset.
+
+        In a code block, also the comment that heads its run of lines.
+        """
+        text, outline, starts = self._text, self._outline, self._outline.passage_starts
         if introduction := outline.introduction(at):
             yield introduction
         for item in outline.items_around(starts[bisect_right(starts, at) - 1]):
-            yield item, line_end(self._text, item, item + _REACH)
+            yield item, line_end(text, item, item + _REACH)
+        if block := containing(outline.code_blocks, at):
+            floor = max(block[0], at - _REACH)
+            while at > floor and text[at - 2 : at] != "\n\n":
+                at = max(floor, text.rfind("\n", floor, at - 1) + 1)
+                if _COMMENT.match(text, at):
+                    yield at, line_end(text, at, at + _REACH)
+                    break
+
+    def _head_of_column(self, at: int) -> str:
+        """In a table's row, the words at the top of the column."""
+        text, table = self._text, self._outline.block_at(at)
+        if table is None or table.kind != "table":
+            return ""
+        head = table.start, line_end(text, table.start, table.start + _REACH)
+        heads = _CELL_END.split(self._prose(head))
+        column = len(_CELL_END.findall(text, self._passage(at)[0], at))
+        return heads[column] if column < len(heads) else ""
 
     @cached_property
     def _past_parts(self) -> list[Span]:
@@ -158,15 +150,15 @@ class Tense:
             if opened and heading.level <= opened.level:
                 parts.append((opened.start, heading.start))
                 opened = None
-            words = self._prose(outline.heading_text(heading))
-            is_past = _GONE.search(words) or (
+            title = self._prose(outline.heading_text(heading))
+            is_past = says(title, *_GONE) or (
                 heading != outline.title
-                and (_HISTORY_HEADING.search(words) or _EXAMPLE_HEADING.search(words))
+                and (says(title, "history-heading", "example-label") or _is_former_label(title))
             )
             opened = opened or (heading if is_past else None)
         parts += [(opened.start, len(text))] if opened else []
         starts = [heading.start for heading in outline.headings]
-        for match in _STATUS.finditer(text) if outline.has_any(_STATUS_WORDS) else ():
+        for match in _closing_status().finditer(text):
             if entry := containing(self._entries, match.start()):
                 # Under a heading inside the entry, it is that section's status.
                 at = bisect_right(starts, match.start())
@@ -177,4 +169,18 @@ class Tense:
 
     def _prose(self, span: Span) -> str:
         code = overlapping(self._outline.code_spans, *span)
-        return replace_spans(self._text, code, "`", span)
+        return nfc(replace_spans(self._text, code, "`", span))
+
+
+def _is_former_label(line: str) -> bool:
+    """Whether all that a line says is "Before", "Bad" or the like."""
+    label = _LABEL.fullmatch(line.strip()[:_LONGEST_LABEL])
+    return bool(label and words("former-label").fullmatch(label[1]))
+
+
+@cache
+def _closing_status() -> re.Pattern[str]:
+    """A line that calls its entry settled or superseded. It needs no key to say the latter."""
+    key, settled, superseded = (words(name).pattern for name in ("status", "settled", "superseded"))
+    line = rf"{key}[^\w\n]*+(?:{settled}|已?{superseded})|已?{superseded}(?! [a-z]*+ [a-z])"
+    return re.compile(rf"(?im)^[^\w\n]*+(?:{line}|{unicodedata.normalize('NFD', line)})")
