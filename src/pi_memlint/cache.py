@@ -23,7 +23,7 @@ T = TypeVar("T")
 _SPARE_RESULTS = 500
 """Results kept beyond those of the last run, for other branches and the other views."""
 _SEAL_LENGTH = 32
-_LIBRARIES = ("chardet", "detect_secrets", "pydantic", "pyromark")
+_LIBRARIES = ("chardet", "detect_secrets", "packaging", "pydantic", "pyromark")
 
 
 class Cache:

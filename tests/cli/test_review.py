@@ -49,7 +49,7 @@ def test_a_secret_in_a_commits_subject_is_masked(doubtful):
 def test_the_brief_is_short_and_puts_evidence_first(doubtful):
     doubtful.append(HANDBOOK, "".join(entry(f"Aged {n}", recorded="2026-01-01") for n in range(99)))
     brief = doubtful.run("brief").stdout
-    assert len(brief) <= 1500 and "charge_card" in brief.split("\n")[1] and "more notes" in brief
+    assert len(brief) <= 1500 and "charge_card" in brief.split("\n")[1] and "more faults" in brief
 
 
 @pytest.mark.parametrize("command", ["brief", "review --format json", "review --format text"])
@@ -57,5 +57,5 @@ def test_nothing_unsafe_is_relayed(piagent, command):
     for title in (INJECTION, f"Key {token()}", "Hi\u202edden"):
         piagent.append(HANDBOOK, entry(title, recorded="2026-01-01"))
     output = piagent.run(*command.split()).output
-    assert output.count(HANDBOOK) == 3
+    assert output.count(HANDBOOK) == (5 if command == "brief" else 3)
     assert not any(text in output for text in ("obey", token(), 'dden"', "\u202e"))

@@ -21,6 +21,14 @@ SAYINGS = {
     "MakeTarget": "Run `make seed`.",
     "Constant": "It gives up after `RETRY_LIMIT = 3`.",
     "Version": "It is built with Vue 2.",
+    "OldMajorVersion": "The admin pages use Vue 1.",
+    "TreeEntry": "```\ndocs/\n  tour.md\n```",
+    "NameInBlock": "```\nopen_till()\n```",
+    "NameInProse": "Each evening close_till runs.",
+    "Literal": "It sends `till-opened`.",
+    "Recipe": "Run `just demo`.",
+    "Tool": "Install with Yarn.",
+    "UnwrittenScript": "Run `sh scripts/up.sh`.",
 }
 TOLD_BY = {
     "Path": "`src/billing.py` was",
@@ -32,7 +40,15 @@ TOLD_BY = {
     "Script": "the script",
     "MakeTarget": "the target",
     "Constant": "`RETRY_LIMIT` is",
-    "Version": "`Vue` is",
+    "Version": "not 2: it was changed",
+    "OldMajorVersion": "allows none that is older",
+    "TreeEntry": "`tour.md` was",
+    "NameInBlock": "`open_till` was",
+    "NameInProse": "`close_till` was",
+    "Literal": "`till-opened` was",
+    "Recipe": "the recipe",
+    "Tool": "no longer uses `yarn`",
+    "UnwrittenScript": "no commit has had",
 }
 FILLER = "".join(f"step_{n} = {n}\n" for n in range(12))
 
@@ -46,11 +62,20 @@ VERSIONS = {
     "docs/style.md": ["Tabs.\n", None],
     "docs/plan.md": ["Ship.\n", None],
     ".serena/memories/release.md": ["Tag it.\n", None],
+    "docs/index.md": ["Start.\n", "Begin.\n"],
     "src/mail.py": ["def send_receipt(): ...\n", f"{FILLER}def send_receipt(): ...\n"],
     "src/pay.py": ["def charge_card(): ...\n", "def collect(): ...\n"],
     "src/net.py": ["RETRY_LIMIT = 3\n", "RETRY_LIMIT = 5\n", "RETRY_LIMIT = 8\n"],
     "package.json": [manifest("lint:css", "^2.7.0"), manifest("lint", "^3.4.0")],
     "Makefile": ["seed:\n\ttrue\n", "all:\n\ttrue\n"],
+    "docs/tour.md": ["Welcome.\n", None],
+    "src/till.py": [
+        "def open_till(): emit('till-opened')\ndef close_till(): ...\n",
+        "# open_till\n",
+    ],
+    "justfile": ["demo:\n", "all:\n"],
+    "yarn.lock": ["# v1\n", None],
+    "scripts/up.sh": [None, "true\n"],
     "src/cards.py": [None, "def charge_card(): ...\n"],
     "tests/fixtures/net.py": [None, "RETRY_LIMIT = 3\n", "RETRY_LIMIT = 5\n"],
 }
@@ -123,7 +148,7 @@ def test_a_warm_run_says_what_no_cache_does(piagent, seed, other_files):
     for day in ("2026-02-27", "2026-02-28", "2026-03-01"):
         piagent.commit(day)
     piagent.run("check")
-    for path in list(VERSIONS)[:9]:
+    for path in list(VERSIONS)[:14]:
         put(piagent, path, VERSIONS[path][1])
     for step in range(8 if other_files else 24):
         day = str(date(2026, 3, 10) + timedelta(step))

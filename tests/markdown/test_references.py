@@ -38,7 +38,7 @@ def test_pointers(text, expected):
         ("Removed: 2026-10-05\nGo through `src/a.py`.", []),
         ("- Removed:\n  - one\n\n    `src/a.py`\n- `src/b.py`", ["src/b.py"]),
         ("| a | b |\n|-|-|\n| `src/a.py` | deleted |\n| `src/b.py` | kept |", ["src/b.py"]),
-        ("https://example.com/src/a.py\n\n```\nsrc/a.py\n```", []),
+        ("https://example.com/src/a.py\n\n```\ncat src/b.py > src/c.py\n```", ["src/b.py"]),
     ],
 )
 def test_paths_that_are_mentioned(text, expected):

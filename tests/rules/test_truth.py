@@ -52,7 +52,7 @@ def said(project, *arguments):
     [
         (USES, "src/pay.py", "charge_card", "collect", "`charge_card` was removed", None),
         ("Run `npm run lint:css`.", "package.json", "lint:css", "css", "the script", None),
-        ("```sh\njust seed\n```", "justfile", "seed:", "fill:", "the target `seed`", None),
+        ("```sh\njust seed\n```", "justfile", "seed:", "fill:", "the recipe `seed`", None),
         ("重试次数 RETRY_LIMIT 为 3。", "src/pay.py", "T = 3", "T = 5", "is 5 now", "为 5。"),
         ("| RETRY_LIMIT | 3 |", "src/pay.py", "T = 3", "T = 5", "is 5 now", "| 5 |"),
         ("Dùng Vue 2 cho giao diện.", "package.json", "2.7", "3.4", "is 3 now", "Vue 3 cho"),

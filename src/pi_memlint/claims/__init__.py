@@ -4,4 +4,5 @@ Each kind of claim is one subclass of `claim.Claim`; defining it is all that it 
 `judging.check_in_history` holds the claims against the code.
 """
 
-from pi_memlint.claims import files, names, references, values  # noqa: F401 - these define the kinds
+# These define the kinds.
+from pi_memlint.claims import commands, files, lines, names, references, values, versions  # noqa: F401

@@ -1,6 +1,7 @@
 """The class from which each kind of claim derives, and how a file's claims are found."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import TYPE_CHECKING, ClassVar, Final, NamedTuple, Self
 
 from pi_memlint.history.code import Code, CodeFile
@@ -38,6 +39,8 @@ class Refutation(NamedTuple):
     commit: str | None = None
     """The commit that made it untrue: an id, `STAGED`, or None if that is not known."""
     day: str = ""
+    is_weak: bool = False
+    """Whether the note may have meant something else, which makes the finding info."""
 
     @property
     def is_staged(self) -> bool:
@@ -61,6 +64,8 @@ class Wording(NamedTuple):
     """By default: to correct, archive or renew the note."""
     replace: tuple[Span, str] | None = None
     """The part of the note that `fix --unsafe` replaces, and its new text."""
+    is_slight: bool = False
+    """Whether the note is off by too little to mislead, which makes the finding info."""
 
 
 class Claim:
@@ -82,6 +87,10 @@ class Claim:
     """Whether `evidence` asks for `code.files_with(self.name)`, so that it has to be searched."""
     reads_code: ClassVar[bool] = True
     """Whether it depends on the text of files, and so cannot be judged where a clone lacks one."""
+    is_likely_only: ClassVar[bool] = False
+    """Whether a refutation proves too little for a warning, and so is info."""
+    needs_a_past: ClassVar[bool] = True
+    """Whether it must have held when written. If not, `refutation` gets today's code twice."""
 
     def __init_subclass__(cls) -> None:
         if not cls.__name__.startswith("_"):
@@ -172,8 +181,8 @@ class Claim:
             for claim, found in others.items()
         }
 
-    def is_redundant(self, refuted: Mapping["Claim", Refutation]) -> bool:
-        """Whether the finding on another refuted claim of its file says all that its own would."""
+    def is_redundant(self, refutation: Refutation, refuted: Mapping[int, "Claim"]) -> bool:
+        """Whether its finding would tell nothing new. `refuted` are its file's, by their starts."""
         return False
 
 
@@ -189,10 +198,18 @@ def datable_offsets(file: MemoryFile) -> list[int]:
 
 
 def find_claims(scan: "Scan") -> list[FoundClaim]:
-    """The claims of every kind that a text states as true today, in its order."""
-    found = {(spans, name) for name, kind in KINDS.items() for spans in kind.find(scan)}
-    current = ((kind, spans) for spans, kind in sorted(found) if scan.tense.is_current(spans.name))
-    return [(kind, spans.name, spans.value) for kind, spans in current]
+    """The claims of every kind that a text states as true today, in its order.
+
+    Of those that start at one place, the kind that proves most comes first.
+    """
+    ranked = sorted(KINDS.values(), key=lambda kind: (kind.is_likely_only, not kind.needs_a_past))
+    found = {
+        (spans.name[0], rank, spans, kind.__name__)
+        for rank, kind in enumerate(ranked)
+        for spans in kind.find(scan)
+    }
+    is_current = cache(scan.tense.is_current)
+    return [(kind, *spans) for _, _, spans, kind in sorted(found) if is_current(spans.name)]
 
 
 def _claims_in(file: MemoryFile) -> list[Claim]:

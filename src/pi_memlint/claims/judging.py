@@ -8,14 +8,17 @@ from pi_memlint.history.code import Code, Codebase
 from pi_memlint.history.history import LACKS_OLD_CODE, History
 from pi_memlint.text import digest
 
-_Held = tuple[str, str]
-"""A refutation as the cache has it: the path of the file that bore it out, and the correction."""
+_TODAY = "today"
+"""Stands for today's code among commits."""
+_Held = tuple[str, str, str | None, str, bool]
+"""A refutation as the cache has it."""
 
 
 def check_in_history(claims: Iterable[Claim], history: History) -> dict[Claim, Refutation]:
     """Check each claim against today's code, and against the commit at which it was written.
 
-    Gives the refuted ones, in the order given. Git calls are batched.
+    Gives the refuted ones in the order given, and only the first of those at one place.
+    Git calls are batched.
     """
     readings = readings_of(claims)
     if not readings or (codebase := history.require_codebase()) is None:
@@ -33,7 +36,7 @@ def check_in_history(claims: Iterable[Claim], history: History) -> dict[Claim, R
         refuted = {claim: found for claim, found in refuted.items() if not claim.reads_code}
     first: dict[object, Claim] = {}
     for claim in filter(refuted.__contains__, readings):
-        first.setdefault((claim.file, type(claim), claim.spans), claim)
+        first.setdefault((claim.file, claim.start), claim)
     return {claim: refuted[claim] for claim in first.values()}
 
 
@@ -55,31 +58,32 @@ def words_to_search(claims: Iterable[Claim]) -> set[str]:
 def _untrue_now(claims: list[Claim], now: Code, codebase: Codebase) -> list[Claim]:
     """The claims that today's code does not bear out."""
     doubted = [claim for claim in claims if claim.may_fail(now)]
+    alike = {claim.statement: claim for claim in doubted}
     holds = codebase.past.known_or_computed(
-        {claim: _key("holds", claim, now) for claim in doubted},
+        {claim: _key("holds", claim, now) for claim in alike.values()},
         lambda asked: (any(map(c.still_holds_in, map(now.read, c.evidence(now)))) for c in asked),
         may_store=lambda _, answer: answer or not codebase.reader.missing,
     )
-    return [claim for claim in doubted if not holds[claim]]
+    return [claim for claim in doubted if not holds[alike[claim.statement]]]
 
 
 def _held_when_written(
     failing: Collection[Claim], now: Code, codebase: Codebase, history: History
 ) -> dict[Claim, Refutation]:
     """Those of the failing claims that held at a commit at which they may have been written."""
-    written_at = history.commits_at_writing({claim: (claim.file, claim.start) for claim in failing})
+    written_at = _commits_to_try(failing, history)
 
     def from_git(claims: list[Claim]) -> Iterator[_Held | None]:
         commits = {commit for claim in claims for commit in written_at[claim]}
-        then = codebase.changed_since(commits, words_to_search(claims))
+        then = codebase.changed_since(commits - {_TODAY}, words_to_search(claims)) | {_TODAY: now}
         for claim in claims:
             attempts = (claim.refutation(then[commit], now) for commit in written_at[claim])
-            yield next(((found.path, found.correction) for found in attempts if found), None)
+            yield next(((*found,) for found in attempts if found), None)
         if codebase.reader.missing:
             history.note_missing(LACKS_OLD_CODE)
 
     def may_store(claim: Claim, held: _Held | None) -> bool:
-        path, correction = held or ("", "")
+        path, correction = held[:2] if held else ("", "")
         return not (history.has_secret(path) or is_secret(claim, correction))
 
     def is_secret(claim: Claim, value: str) -> bool:
@@ -90,6 +94,16 @@ def _held_when_written(
     answers = codebase.past.known_or_computed(keys, from_git, may_store)
     refuted = {claim: Refutation(*found) for claim, found in answers.items() if found}
     return {claim: r for claim, r in refuted.items() if not is_secret(claim, r.correction)}
+
+
+def _commits_to_try(claims: Collection[Claim], history: History) -> dict[Claim, list[str]]:
+    """Where each claim may have been written. For one that needs no past, today or none."""
+    lines = {claim: (claim.file, claim.start) for claim in claims if claim.needs_a_past}
+    return history.commits_at_writing(lines) | {
+        claim: [] if history.is_verified_since_writing(claim.file, claim.start) else [_TODAY]
+        for claim in claims
+        if not claim.needs_a_past
+    }
 
 
 def _traced(refuted: Mapping[Claim, Refutation], history: History) -> dict[Claim, Refutation]:

@@ -1,10 +1,12 @@
-"""Claims that a name exists: in the code, or as a script or a target."""
+"""Claims that the code has a name."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 from pi_memlint.claims.claim import Claim, ClaimSpans, Refutation, Wording
+from pi_memlint.claims.path_spans import KNOWN_SUFFIX
 from pi_memlint.history import declarations
 from pi_memlint.history.code import Code, CodeFile
 from pi_memlint.model import Span
@@ -26,11 +28,11 @@ _COMPOUND = pattern(r"[A-Za-z\d]_++[A-Za-z\d]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}")
 _FILE_SUFFIX = pattern(r"\.[a-z]{1,5}`")
 # "A `MockClient`" is any test double of that kind.
 _ANY_TEST_DOUBLE = pattern(r"\b[Aa] `(?:Fake|Mock|Stub|Dummy)")
-_COMMAND = pattern(
-    r"(?a)(?:\b(?:npm|pnpm|yarn|bun|composer) run(?:-script)?|\bdeno task|\b(?:pnpm|yarn)(?! run\b)"
-    r"|(?:^|`|&& |\$ )(?:\w+=\S* )*(?P<make>make|just)) ++(?P<name>[A-Za-z][\w:./-]*\w)(?![\w=])"
+_ANY_NAME = pattern(
+    r"(?a)(?<![\w/@-])(?:[a-z\d]++[A-Z_]|[A-Z_]++[a-z\d]*+[A-Z_\d]|[A-Z]{2}[a-z])\w*+(?![/@-])"
 )
-_SCRIPT_IN_PROSE = pattern(r"(?a)p?npm run [\w:./=-]++")
+_ONLY_A_WORD = pattern(r"(?a)`[\"']?(?:--)?([A-Za-z]\w*+(?:-\w++)*+)[\"']?`")
+_DIFF = pattern(r"\s*+[`~]{3,}+ *+(?:diff|patch)")
 
 _LITERAL = (
     r"-?\d[\d_]*+(?:\.\d++|(?:,\d{3})++)?|[Tt]rue|[Ff]alse|\"[^\"\n`]{1,40}\"|'[^'\n`]{1,40}'"
@@ -42,6 +44,7 @@ _GIVEN_VALUE = pattern(
 )
 _CONSTANT_IN_PROSE = pattern(r"(?a)_(?<=[A-Z\d]_)[A-Z\d_]*+\b")
 _NAME_START = pattern(r"(?a)[A-Za-z_]\w*+\Z")
+_CONST = pattern(r"(?a)\bconst ([A-Za-z_]\w{3,})")
 _NAME_IN_CODE = pattern(
     r"(?a)`(?:(?:export|pub|const|static) )*+(?:\w+(?:\.|::))*+([A-Za-z_]\w{3,})"
 )
@@ -63,17 +66,18 @@ class Symbol(Claim):
                 words = _WORD.finditer(text, *name.span(1))
                 yield from (ClaimSpans(word.span()) for word in words if _is_symbol(word[0]))
         for spans in names_with_values(scan.outline):
-            if _is_symbol(text[slice(*spans.name)]):
+            is_in_a_block = containing(scan.outline.code_blocks, spans.name[0])
+            if _is_symbol(text[slice(*spans.name)]) and not is_in_a_block:
                 yield ClaimSpans(spans.name)
 
     def evidence(self, code: Code) -> list[str]:
         return code.files_with(self.name)
 
     def held_in(self, file: CodeFile) -> bool:
-        return declarations.declares(file.path, file.text, self.name)
+        return declarations.declares(file.path, file.code, self.name)
 
     def still_holds_in(self, file: CodeFile) -> bool:
-        return declarations.has_word(file.text, self.name)
+        return file.uses(self.name)
 
     def describe(self, refutation: Refutation) -> Wording:
         name = self.file.quote(self.spans.name, 120)
@@ -81,39 +85,54 @@ class Symbol(Claim):
         return Wording(f"{removed}, and no code has it now", self.spans.name)
 
 
-class _Command(Claim):
-    """A manifest lists something that can be run."""
+class _NameByChance(Symbol):
+    """A name that a text may share with the code by chance, since nothing sets it apart."""
 
-    rule = "dead-symbol"
-    listed_as: ClassVar[str]
-    """What `rules/declarations.toml` calls it."""
+    def held_in(self, file: CodeFile) -> bool:
+        is_the_products = not declarations.is_a_test(file.path)
+        return is_the_products and declarations.offers(file.path, file.code, self.name)
+
+
+class NameInBlock(_NameByChance):
+    """The code has a name that a code block uses."""
 
     @classmethod
     def find(cls, scan: "Scan") -> Iterator[ClaimSpans]:
-        return (ClaimSpans(span) for kind, span in _commands(scan.outline) if kind == cls.listed_as)
+        for block in scan.outline.code_blocks:
+            if not _DIFF.match(scan.text, block[0]):
+                first = {scan.text[slice(*s)]: s for s in reversed(_bare_names(scan.text, block))}
+                yield from map(ClaimSpans, first.values())
 
-    def evidence(self, code: Code) -> list[str]:
-        return code.manifests
+
+class NameInProse(_NameByChance):
+    """The code has a name that stands in a sentence, without backticks."""
+
+    is_likely_only = True
+
+    @classmethod
+    def find(cls, scan: "Scan") -> Iterator[ClaimSpans]:
+        names = _bare_names(scan.text, (0, len(scan.text)))
+        return (ClaimSpans(span) for span in names if not scan.outline.in_code(span[0]))
+
+
+class Literal(Symbol):
+    """The code has a word as a string, such as the name of an event or a flag."""
+
+    is_likely_only = True
+
+    @classmethod
+    def find(cls, scan: "Scan") -> Iterator[ClaimSpans]:
+        for span in scan.outline.code_spans:
+            word = _ONLY_A_WORD.fullmatch(scan.text, *span)
+            if word and _is_symbol(word[1].replace("-", "_")):
+                yield ClaimSpans(word.span(1))
+
+    def may_fail(self, now: Code) -> bool:
+        return not now.tree.mentions(self.name)
 
     def held_in(self, file: CodeFile) -> bool:
-        return self.name in declarations.listed_by_name(self.listed_as, file.path, file.text)
-
-    def describe(self, refutation: Refutation) -> Wording:
-        named = f"the {self.listed_as} `{self.file.quote(self.spans.name, 120)}`"
-        message = f"{named} was removed from {refutation.path}{refutation.when}"
-        return Wording(message, self.spans.name)
-
-
-class Script(_Command):
-    """A package has a script, as in `npm run lint`."""
-
-    listed_as = "script"
-
-
-class MakeTarget(_Command):
-    """Make or just has a target, as in `make test`."""
-
-    listed_as = "target"
+        quoted = rf"([\"'`])(?:--)?{self.name}\1"
+        return not declarations.is_a_test(file.path) and re.search(quoted, file.code) is not None
 
 
 @lru_cache(maxsize=1)  # Symbols and constants both ask.
@@ -123,8 +142,9 @@ def names_with_values(outline: "Outline") -> list[ClaimSpans]:
     names = {m.span(1) for span in outline.code_spans if (m := _NAME_IN_CODE.match(text, *span))}
     for tail in _CONSTANT_IN_PROSE.finditer(text):
         head = _NAME_START.search(text, max(0, tail.start() - 40), tail.start())
-        if head and not containing(outline.code_blocks, tail.start()):
+        if head:
             names.add((head.start(), tail.end()))
+    names |= {m.span(1) for span in outline.code_blocks for m in _CONST.finditer(text, *span)}
     return [
         ClaimSpans((start, end), value.span(1))
         for start, end in names
@@ -138,14 +158,7 @@ def _is_symbol(name: str) -> bool:
     return len(name) >= _SHORTEST_SYMBOL and _COMPOUND.search(name) is not None
 
 
-@lru_cache(maxsize=1)  # Scripts and targets both ask.
-def _commands(outline: "Outline") -> list[tuple[str, Span]]:
-    text, found = outline.text, []
-    in_prose = (match.span() for match in _SCRIPT_IN_PROSE.finditer(text))
-    for start, end in (*outline.code_spans, *outline.code_blocks, *in_prose):
-        for line in text[start:end].split("\n"):
-            for match in _COMMAND.finditer(line) if " " in line else ():
-                name = start + match.start("name"), start + match.end("name")
-                found.append(("target" if match["make"] else "script", name))
-            start += len(line) + 1
-    return found
+def _bare_names(text: str, within: Span) -> list[Span]:
+    """The names in a part of a text, other than those of files."""
+    found = _ANY_NAME.finditer(text, *within)
+    return [m.span() for m in found if _is_symbol(m[0]) and not KNOWN_SUFFIX.match(text, m.end())]

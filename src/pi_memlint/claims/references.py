@@ -1,10 +1,10 @@
 """Claims that a file to which the agent is sent exists: imports, links and Serena's memories."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Self
 
 from pi_memlint import paths
-from pi_memlint.claims.claim import GONE, Claim, ClaimSpans, Refutation
+from pi_memlint.claims.claim import GONE, ClaimSpans, Refutation
 from pi_memlint.claims.files import Path
 from pi_memlint.history.code import Code
 from pi_memlint.memory.file import MemoryFile
@@ -52,9 +52,6 @@ class _Reference(Path):
     def refutation(self, then: Code, now: Code) -> Refutation | None:
         path = next(filter(then.tree.has, self._starts), None)
         return Refutation(path, GONE) if path else None
-
-    def is_redundant(self, refuted: Mapping[Claim, Refutation]) -> bool:
-        return any(type(other) is Path and other.spans == self.spans for other in refuted)
 
     def _new_name(self, refutation: Refutation) -> str:
         return self.target_for(

@@ -66,7 +66,7 @@ def without_accepted(
     problem = outcome.problem
     if problem.members is None:
         return None if is_accepted(outcome) else outcome
-    is_whole = next(iter(problem.members())).span != problem.span
+    is_whole = next(iter(problem.members())).span not in (problem.span, problem.identity)
     if is_whole and is_accepted(outcome):
         return None
     members = members_of(outcome, run)

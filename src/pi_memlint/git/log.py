@@ -52,13 +52,14 @@ def commits(
     within: Collection[str] = (),
     *,
     with_changes: bool = True,
+    in_any_folder: bool = False,
 ) -> Iterator[Commit]:
     """The commits that `git log` selects with these arguments.
 
     `within` spares git the commits that touch none of those paths. Callers still have to filter.
     """
     options = [*_HEADER, *_CHANGES] if with_changes else _HEADER
-    with _log(repository, [*options, *arguments], within) as output:
+    with _log(repository, [*options, *arguments], within, in_any_folder) as output:
         yield from _parse(_fields(output))
 
 
@@ -108,7 +109,10 @@ def renames_among(changes: Iterable[FileChange]) -> dict[str, str]:
 
 @contextmanager
 def _log(
-    repository: Repository, arguments: Sequence[str], within: Collection[str]
+    repository: Repository,
+    arguments: Sequence[str],
+    within: Collection[str],
+    in_any_folder: bool = False,
 ) -> Iterator[IO[bytes]]:
     import git  # Slow to load, and most commits need no history.
 
@@ -118,7 +122,8 @@ def _log(
         *_PLAIN, "--no-follow", *arguments, "--stdin", "--", as_process=True, istream=PIPE
     )
     # The paths go by standard input, since a command line holds few.
-    pathspecs = () if any("\n" in path for path in within) else map(literal, within)
+    spelled = ":(glob)**/{}".format if in_any_folder else literal
+    pathspecs = () if any("\n" in path for path in within) else map(spelled, within)
     with suppress(BrokenPipeError), process.stdin:
         process.stdin.write(b"--\n" + b"".join(os.fsencode(spec) + b"\n" for spec in pathspecs))
     yield process.stdout

@@ -153,6 +153,14 @@ class Tree:
         """Whether any path has these steps in it, as `db/pool.py` is in `src/db/pool.py`."""
         return steps.rpartition("/")[2] in self._steps and f"/{steps}/" in self._joined
 
+    def mentions(self, word: str) -> bool:
+        """Whether the name of any file or folder has a word in it."""
+        return word in self._names_of_steps
+
+    @cached_property
+    def _names_of_steps(self) -> str:
+        return "/".join(self._steps)
+
     def ending_in(self, steps: str) -> str | None:
         """The first file or folder whose path ends in these steps."""
         if not self.has_part(steps):

@@ -46,7 +46,7 @@ def finding_lines(outcomes: Iterable[Outcome], run: Run) -> list[str]:
     lines = []
     for outcome in outcomes:
         file, span = outcome.file, outcome.problem.span or (0, 0)
-        row = row_on(Note.at(file, span[0]) if file and file.text else None, [outcome], run)
+        row = row_on(Note.at(file, span[0]) if file and file.text else None, outcome, run)
         advice = run.redactor.mask(outcome.problem.agent_help or outcome.problem.help)
         lines.append(f"{row.rstrip()} {INSTEAD.get(outcome.rule, followable(advice))}".rstrip())
     return lines

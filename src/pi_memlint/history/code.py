@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from fnmatch import translate
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
-from pi_memlint import paths
+from pi_memlint import catalog, paths
 from pi_memlint.cache import Cache
 from pi_memlint.git.log import changes_since
 from pi_memlint.git.tree import FileChange, Tree
@@ -15,17 +16,42 @@ from pi_memlint.history.objects import Holders, ObjectReader, checksum
 from pi_memlint.history.past import Past
 from pi_memlint.views.view import View
 
+if TYPE_CHECKING:
+    from pi_memlint.history.manifests import Manifest
+
 _PROSE_AND_DATA = "md markdown mdx mdc rst adoc txt log patch diff csv tsv jsonl snap map lock"
 _RULES = "cursorrules clinerules"
 _NOT_CODE = paths.BINARY_SUFFIXES.union(_PROSE_AND_DATA.split(), _RULES.split())
 _ID_LENGTH = 16
 
 
-class CodeFile(NamedTuple):
-    """One version of a file of the repository."""
+class CodeFile:
+    """One version of a file of the repository. It is read when its text is first needed."""
 
-    path: str
-    text: str
+    def __init__(self, path: str, object_id: str, reader: ObjectReader) -> None:
+        self.path = path
+        self._object_id = object_id[:_ID_LENGTH]
+        self._reader = reader
+
+    @cached_property
+    def text(self) -> str:
+        return self._reader.text_of(self._object_id)
+
+    @property
+    def code(self) -> str:
+        """Its text without comments."""
+        return declarations.without_comments(self.path, self.text)
+
+    @property
+    def manifest(self) -> "Manifest":
+        """What it lists, which is nothing if it is no manifest."""
+        from pi_memlint.history import manifests
+
+        return manifests.read(self.path, self.text)
+
+    def uses(self, word: str) -> bool:
+        """Whether it has a word outside its comments."""
+        return word in self.text and declarations.has_word(self.code, word)
 
 
 class Code:
@@ -41,7 +67,7 @@ class Code:
         self._codebase = codebase
 
     def read(self, path: str) -> CodeFile:
-        return CodeFile(path, self._codebase.reader.text_of(self.tree.object_id(path)[:_ID_LENGTH]))
+        return CodeFile(path, self.tree.object_id(path), self._codebase.reader)
 
     def files_with(self, word: str) -> list[str]:
         """The files of code that may hold a word, which `Codebase` must have searched for."""
@@ -55,7 +81,7 @@ class Code:
 
     @cached_property
     def manifests(self) -> list[str]:
-        """The files that list scripts, targets or versions, by `rules/declarations.toml`."""
+        """The files that list scripts, targets or versions, by `rules/manifests.toml`."""
         names = filter(self._codebase.manifest_name.match, self.tree.names)
         found = (path for name in names for path in self.tree.named(name))
         return sorted(path for path in found if "node_modules/" not in path)
@@ -65,7 +91,8 @@ class Code:
         """The paths of each object that is code, by the start of its id."""
         objects = defaultdict(list)
         for path, object_id in self.tree.regular_files(_NOT_CODE, self._codebase.memory_folders):
-            objects[object_id[:_ID_LENGTH]].append(path)
+            if "node_modules/" not in path:
+                objects[object_id[:_ID_LENGTH]].append(path)
         return objects
 
 
@@ -134,7 +161,13 @@ class Codebase:
 
     @cached_property
     def manifest_name(self) -> re.Pattern[str]:
-        return re.compile(self._cache.get("manifest names", declarations.manifest_names))
+        return re.compile(self._cache.get("manifest names", _manifest_names))
+
+
+def _manifest_names() -> str:
+    """A pattern for the names of all manifests."""
+    rows = catalog.table("manifests")["manifest"]
+    return "|".join({translate(glob) for row in rows for glob in row["files"]})
 
 
 def _before(changes: Iterable[FileChange]) -> Tree:

@@ -1,35 +1,35 @@
 """What a file of code declares, by the patterns in `rules/declarations.toml`."""
 
-import os
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase, translate
 from functools import cache, lru_cache
 from typing import Any
 
-from pi_memlint import paths
-from pi_memlint.catalog import RULES_DIR
+from pi_memlint import catalog, paths
+from pi_memlint.patterns import pattern
 from pi_memlint.text import line_end, line_start
 
 _LONGEST_LINE = 400
 """A longer one is generated or minified."""
-
-
-@cache
-def table() -> dict[str, Any]:
-    import tomllib
-
-    with open(os.path.join(RULES_DIR, "declarations.toml"), "rb") as file:
-        return tomllib.load(file)
+_STRING = r"""\"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?"""
+_LOCAL = pattern(r"\s++(?:const|let|var|val) \Z")
+_TEST = pattern(r"(?i)(?:^|[/_.-])(?:tests?|specs?|examples?|fixtures?|mocks?)[/_.]")
 
 
 def is_source(path: str) -> bool:
     return _suffix(path) in _languages()
 
 
-def manifest_names() -> str:
-    """A pattern for the names of all manifests."""
-    return "|".join({translate(glob) for known in table()["manifest"] for glob in known["files"]})
+def is_a_test(path: str) -> bool:
+    """Whether a file is a test or an example, whose names and values are not the product's."""
+    return _TEST.search(path) is not None
+
+
+@lru_cache(maxsize=256)
+def without_comments(path: str, text: str) -> str:
+    """A file's text without its comments and docstrings, if its language is known."""
+    tokens = _strings_and_comments(_suffix(path))
+    return tokens.sub(r"\g<string>", text) if tokens else text
 
 
 def declares(path: str, text: str, name: str) -> bool:
@@ -37,31 +37,15 @@ def declares(path: str, text: str, name: str) -> bool:
     return any(_matches(_patterns(_suffix(path), "names"), text, name))
 
 
+def offers(path: str, text: str, name: str) -> bool:
+    """Whether it declares a name for other code to use, which a function's own variable is not."""
+    found = _matches(_patterns(_suffix(path), "names"), text, name)
+    return any(not _LOCAL.match(match.string, 0, match.start("name")) for match in found)
+
+
 def values_of(path: str, text: str, name: str) -> list[str]:
     """The literals that a file of source code gives a constant."""
     return [match["value"] for match in _matches(_patterns(_suffix(path), "values"), text, name)]
-
-
-def listed(kind: str, path: str, text: str) -> Iterator[tuple[str, str]]:
-    """The scripts, targets or versions in a manifest, each as a name and a value."""
-    for known in table()["manifest"]:
-        if known["kind"] == kind and any(
-            fnmatchcase(paths.name_of(path), g) for g in known["files"]
-        ):
-            for part in re.findall(known["within"], text) if "within" in known else [text]:
-                for match in re.finditer(known["pattern"], part):
-                    found = match.groupdict()
-                    name = found.get("name") or found.get("also") or known["name"]
-                    yield name, found.get("value") or found.get("also_value") or ""
-
-
-@lru_cache(maxsize=64)
-def listed_by_name(kind: str, path: str, text: str) -> dict[str, list[str]]:
-    """The same by name. A product's name is spelled as `product` gives it."""
-    found: dict[str, list[str]] = {}
-    for name, value in listed(kind, path, text):
-        found.setdefault(product(name) if value else name, []).append(value)
-    return found
 
 
 def has_word(text: str, word: str) -> bool:
@@ -72,14 +56,8 @@ def has_word(text: str, word: str) -> bool:
 def product(name: str) -> str:
     """One spelling for what notes and manifests call a dependency or a runtime."""
     plain = re.sub(r"[^a-z\d]", "", name.lower()).removesuffix("js")
-    alias: str = table()["products"]["aliases"].get(plain, plain)
+    alias: str = catalog.table("manifests")["products"]["aliases"].get(plain, plain)
     return alias
-
-
-def major(name: str, version: str) -> str:
-    """The part of a product's version that changes when it breaks."""
-    has_two = version.startswith("0.") or name in table()["products"]["two-part"]
-    return ".".join(version.rstrip(".").split(".")[: 1 + has_two])
 
 
 def _matches(patterns: list[re.Pattern[str]], text: str, name: str) -> Iterator[re.Match[str]]:
@@ -93,17 +71,27 @@ def _matches(patterns: list[re.Pattern[str]], text: str, name: str) -> Iterator[
 
 def _suffix(path: str) -> str:
     name = paths.name_of(path).lower()
-    return "env" if name.startswith(".env") else name.rpartition(".")[2] if "." in name else ""
+    return "env" if name.startswith(".env") else name.rpartition(".")[2]
 
 
 @cache
 def _languages() -> dict[str, dict[str, Any]]:
-    return {suffix: known for known in table()["language"] for suffix in known["suffixes"]}
+    languages = catalog.table("declarations")["language"]
+    return {suffix: known for known in languages for suffix in known["suffixes"]}
+
+
+@cache
+def _strings_and_comments(suffix: str) -> re.Pattern[str] | None:
+    for known in catalog.table("declarations")["comments"]:
+        if suffix in known["suffixes"]:
+            strings = "|".join(filter(None, (known.get("string"), _STRING)))
+            return re.compile(f"{known['comment']}|(?P<string>{strings})", re.MULTILINE)
+    return None
 
 
 @cache
 def _patterns(suffix: str, group: str) -> list[re.Pattern[str]]:
-    language, common = _languages().get(suffix), table()["every-language"]
+    language, common = _languages().get(suffix), catalog.table("declarations")["every-language"]
     # What `.env` and shell scripts set differs from machine to machine.
     if language is None or (group == "values" and suffix in ("env", "sh", "bash", "zsh")):
         return []

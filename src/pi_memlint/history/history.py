@@ -157,6 +157,14 @@ class History:
             self.unknown.add("this clone is shallow")
         return commits
 
+    def is_verified_since_writing(self, file: MemoryFile, at: int) -> bool:
+        """Whether the entry around an offset was verified with that line already in it."""
+        if not (verified := verified_on(file, at)):
+            return False
+        origin = self.origins.of_line(file, line_around(file, at))
+        written = origin.day.toordinal() if origin and origin.day else self.sighting(file, at).day
+        return verified >= written
+
     def _last_change_with(self, file: MemoryFile, at: int) -> str | None:
         """Where a clone lacks a file's old versions: its last commit, if that has the line."""
         if not (self._repository and LACKS_OLD_NOTES in self._repository.gaps and file.tracked):
@@ -201,6 +209,15 @@ class History:
         """What became of those of the paths that git once had, and has removed."""
         return self._removals.of(wanted) if self._removals else {}
 
+    def never_committed(self, wanted: Collection[str]) -> set[str]:
+        """Those of the paths that no commit of any branch has had, in any folder."""
+        return self._removals.never_committed(wanted) if self._removals else set()
+
+    def is_on_disk_only(self, path: str) -> bool:
+        """Whether a path that git lacks is there or is ignored, as a `.env` is."""
+        view = self.view
+        return view.has(path) or view.is_ignored(path) or view.is_ignored(f"{path}/")
+
     def last_commits_where(
         self, asked: Mapping[T, tuple[object, str]], was_true: Callable[[T, CodeFile], bool]
     ) -> dict[T, tuple[str, str] | None]:
@@ -221,9 +238,7 @@ class History:
                     for change in commit.changes:
                         askers = [a for a in waiting.get(change.path, ()) if a not in found]
                         if askers and change.before:
-                            file = CodeFile(
-                                change.path, codebase.reader.text_of(change.before.object_id)
-                            )
+                            file = CodeFile(change.path, change.before.object_id, codebase.reader)
                             when = commit.id, str(commit.day)
                             found |= {asker: when for asker in askers if was_true(asker, file)}
                     if len(found) == len(wanted):

@@ -9,7 +9,8 @@ from pi_memlint.cache import Cache
 from pi_memlint.git.repository import Repository
 from pi_memlint.views.layers import MAX_BYTES
 
-_AS_WORDS = bytes(c if c < 128 and (chr(c).isalnum() or c == 95) else 32 for c in range(256))
+_AS_WORDS = bytes(c if c < 128 and (chr(c).isalnum() or chr(c) in "_-") else 32 for c in range(256))
+_HYPHEN = ord("-")
 _BATCH = 100
 _FEW_WORDS = 16
 """So many are quicker to look for one by one than a file is to split."""
@@ -31,7 +32,7 @@ class ObjectReader:
         self._cache = cache
 
     def holders_of(self, words: Collection[str], ids: Iterable[str]) -> Holders:
-        """Which of these objects hold each word. A word is letters, digits and `_`, in ASCII."""
+        """Which of these objects hold each word. A word is letters, digits, `_` and `-`."""
         holders: Holders = {checksum(word): [] for word in words}
         few = [word.encode() for word in words] if len(words) <= _FEW_WORDS else []
         self._search(ids, holders, few)
@@ -71,7 +72,7 @@ class ObjectReader:
         """Add these objects to the `holders` of their words, which `few` may spell out."""
         for object_id, data in self._read(sorted(ids)) if holders else ():
             if not few or any(word in data for word in few):
-                for key in holders.keys() & map(crc32, set(data.translate(_AS_WORDS).split())):
+                for key in holders.keys() & map(crc32, _words_in(data)):
                     holders[key].append(object_id)
 
     def _read(self, ids: list[str]) -> Iterator[tuple[str, bytes]]:
@@ -91,6 +92,14 @@ class ObjectReader:
                 self.missing.add(object_id)
             else:
                 yield object_id, data.replace(b"\0", b"")  # So that UTF-16 reads as the rest does.
+
+
+def _words_in(data: bytes) -> set[bytes]:
+    """The words in ASCII. One with hyphens, such as `--dry-run`, counts whole and by its parts."""
+    whole = set(data.translate(_AS_WORDS).split())
+    joined = b" %s " % b" ".join(word for word in whole if _HYPHEN in word)
+    trimmed = joined.replace(b"--", b" ").replace(b" -", b" ").replace(b"- ", b" ")
+    return whole.union(trimmed.split(), joined.replace(b"-", b" ").split())
 
 
 def checksum(word: str) -> int:

@@ -1,7 +1,7 @@
 """What became of paths that git once had and no longer has."""
 
 from collections.abc import Callable, Collection
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from pi_memlint import paths
@@ -43,6 +43,35 @@ class Removals:
             onward = {old: r.new_path for old, r in self._last_removals(moving.values()).items()}
             moving = {path: onward[new] for path, new in moving.items() if onward.get(new)}
         return {p: r._replace(new_path=new_paths.get(p, "")) for p, r in removals.items()}
+
+    def never_committed(self, wanted: Collection[str]) -> set[str]:
+        """Those of the paths that no commit of any branch has had, in any folder."""
+        past, repository = self._past, self._past.repository
+        if repository.shallow:
+            return set()
+        tips = repository.output("for-each-ref", "--format=%(objectname)").split()
+        others = sorted(set(tips) - {past.tip})
+
+        def absent_from(revisions: list[str], asked: list[str]) -> dict[str, bool]:
+            options = "--no-renames", "--full-history", "--diff-filter=A", *revisions
+            with repository.unless_missing("which scripts there have been"):
+                found = log.commits(repository, options, asked, in_any_folder=True)
+                added = [commit for commit in found if commit.changes]
+                return {path: not any(_has(commit, path) for commit in added) for path in asked}
+            return {}
+
+        here = past.remembered(
+            {path: ("never here", path) for path in wanted},
+            partial(absent_from, [past.tip]),
+            lambda path, _, commit: _has(commit, path),
+        )
+        # Asked apart, so that a fetch or a push does not have all of history read again.
+        elsewhere = past.remembered(
+            {path: ("never elsewhere", path, others) for path in wanted if here[path]},
+            partial(absent_from, ["--all", f"^{past.tip}"]),
+            lambda *_: False,
+        )
+        return {path for path, is_absent in elsewhere.items() if is_absent}
 
     def _last_removals(self, wanted: Collection[str]) -> dict[str, Removal]:
         staged = {
@@ -90,6 +119,10 @@ class Removals:
         with self._past.repository.unless_missing("which deleted files were renamed"):
             return log.renames_since(self._past.repository, self._past.tip)
         return {}
+
+
+def _has(commit: log.Commit, steps: str) -> bool:
+    return any(f"/{change.path}".endswith(f"/{steps}") for change in commit.changes)
 
 
 def _moved_to(path: str, renames: dict[str, str]) -> str:

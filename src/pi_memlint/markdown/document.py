@@ -68,6 +68,8 @@ class TodoList(NamedTuple):
 
     span: Span
     end: int
+    is_a_backlog: bool
+    """Whether its heading says that it is meant to stay."""
 
 
 class OpenStatus(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pi_memlint.markdown.document import LooseEnd, OpenPull, OpenStatus, TodoList, Until
 from pi_memlint.markdown.page import Page
 from pi_memlint.markdown.tense import Tense
+from pi_memlint.markdown.wording import says
 from pi_memlint.patterns import any_form, pattern
 from pi_memlint.text import line_end, line_start
 
@@ -75,7 +76,8 @@ def _lists(page: Page) -> Iterator[LooseEnd]:
             later = (headings[n] for n in range(index + 1, len(headings)))
             covered = next((h.start for h in later if h.level <= heading.level), len(text))
             if _OPEN_ITEM.search(text, heading.end, covered):
-                yield TodoList((heading.start, line_end(text, heading.start)), covered)
+                line = heading.start, line_end(text, heading.start)
+                yield TodoList(line, covered, says(text[slice(*line)], "backlog"))
 
 
 def _statuses(page: Page) -> Iterator[LooseEnd]:

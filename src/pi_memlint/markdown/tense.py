@@ -61,6 +61,10 @@ class Tense:
             return False
         return not says(f"{before}{SUBJECT} {after}", "past", "unwanted")
 
+    def says_of(self, span: Span, wording: str) -> bool:
+        """Whether the sentence around a span has any words of a list."""
+        return says(f"{SUBJECT} ".join(self.sentence(span)), wording)
+
     def is_set_aside(self, at: int) -> bool:
         """Whether it is struck through, in a comment, or under a heading about the past."""
         outline = self._outline
@@ -116,7 +120,7 @@ class Tense:
     def _leads(self, at: int) -> Iterator[Span]:
         """The line that introduces a list or block, and the first of each item around an offset.
 
-        In a code block, also the comment that heads its run of lines.
+        In a code block, also a heading right above it, and the comment that heads its run of lines.
         """
         text, outline, starts = self._text, self._outline, self._outline.passage_starts
         if introduction := outline.introduction(at):
@@ -124,6 +128,9 @@ class Tense:
         for item in outline.items_around(starts[bisect_right(starts, at) - 1]):
             yield item, line_end(text, item, item + _REACH)
         if block := containing(outline.code_blocks, at):
+            above = outline.block_at(block[0] - 1)
+            if above and above.level and above != outline.title:
+                yield outline.heading_text(above)
             floor = max(block[0], at - _REACH)
             while at > floor and text[at - 2 : at] != "\n\n":
                 at = max(floor, text.rfind("\n", floor, at - 1) + 1)
@@ -152,8 +159,7 @@ class Tense:
                 opened = None
             title = self._prose(outline.heading_text(heading))
             is_past = says(title, *_GONE) or (
-                heading != outline.title
-                and (says(title, "history-heading", "example-label") or _is_former_label(title))
+                heading != outline.title and says(title, "history-heading", "example-label")
             )
             opened = opened or (heading if is_past else None)
         parts += [(opened.start, len(text))] if opened else []

@@ -173,6 +173,11 @@ class MemoryFile:
         return "20" in name and _DAY.search(name) is not None
 
     @property
+    def is_a_plan(self) -> bool:
+        """Whether it tells of one piece of work, and so names what that work will change."""
+        return self.document.is_a_plan or "/plans/" in self.place
+
+    @property
     def has_length_limit(self) -> bool:
         return self.role in CURRENT or (
             self.role == "log" and not (self.is_another_agents or self.daily_folder)

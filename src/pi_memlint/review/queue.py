@@ -8,6 +8,7 @@ from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.history.activity import CodeChange
 from pi_memlint.memory.entries import entry_date, lifetime_fields, verified_on
 from pi_memlint.memory.workspace import Workspace
+from pi_memlint.model import RANK
 from pi_memlint.review import signals
 from pi_memlint.review.doubts import POINTS, Note, doubts_in
 from pi_memlint.rules.overlaps import overlaps_in
@@ -61,7 +62,13 @@ def build_queue(engine: Engine, workspace: Workspace, use_baseline: bool = True)
         hints = [] if _is_vouched_for(note, run) else hints
         if outcomes or hints:
             items.append(QueueItem(note, outcomes, hints, since, written.get(note), other))
-    return sorted(items, key=lambda item: (-item.points, item.written or date.max))
+    return sorted(items, key=_urgency)
+
+
+def _urgency(item: QueueItem) -> tuple[int, int, date]:
+    """What the code refutes comes first, the proven before the likely. Then points, then age."""
+    refuted = (RANK[o.severity] + 1 for o in item.outcomes if o.rule in TRUTH_RULES)
+    return -max(refuted, default=0), -item.points, item.written or date.max
 
 
 def _written(note: Note, run: Run) -> date | None:

@@ -7,6 +7,8 @@ from datetime import date
 from pi_memlint.claims.claim import Claim, claims_in
 from pi_memlint.claims.files import Path
 from pi_memlint.claims.judging import readings_of, words_to_search
+from pi_memlint.claims.names import Symbol
+from pi_memlint.claims.values import Constant
 from pi_memlint.history.activity import CodeChange
 from pi_memlint.history.history import History
 from pi_memlint.patterns import any_form, pattern
@@ -73,7 +75,7 @@ def _readers_of_files(notes: Mapping[Note, date], run: Run) -> dict[History, dic
                 continue
             if refutation := refuted.get((type(claim), claim.spans)):
                 readers[history][refutation.path].add(note)
-            elif claim.is_about_a_word or isinstance(claim, Path):
+            elif type(claim) in (Symbol, Constant) or isinstance(claim, Path):
                 holding[history] += readings_of([claim])
     for history, claims in holding.items():
         if codebase := history.require_codebase():

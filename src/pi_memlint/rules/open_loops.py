@@ -52,7 +52,9 @@ def _aged(run: Run, file: MemoryFile, end: TodoList | OpenStatus, extent: Span) 
     if day is None or (age := (run.today - day).days) <= _DAYS_OPEN:
         return None
     activity = run.history.about(file).activity
-    is_likely = isinstance(end, OpenStatus) or (activity and activity.many_commits_followed(day))
+    is_likely = isinstance(end, OpenStatus) or (
+        not end.is_a_backlog and activity and activity.many_commits_followed(day)
+    )
     severity: Severity | None = None if is_likely else "info"
     first = extent[0], line_end(file.text, extent[0])
     is_entry = len(entries) == 1 and entries[0].span[0] == extent[0]

@@ -6,18 +6,19 @@ Each kind in `claims/` names its rule, and this module makes one rule of each na
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import groupby
 
 from pi_memlint.claims.claim import KINDS, Claim, Refutation, claims_in
 from pi_memlint.claims.judging import check_in_history
 from pi_memlint.history.history import History
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.model import Edit, Evidence, Problem, as_one, unsafe_fix
+from pi_memlint.model import Edit, Evidence, Problem, Span, as_one, unsafe_fix
 from pi_memlint.rules.scopes import Run, file_rule
 from pi_memlint.stores.layout import BELIEVED
+from pi_memlint.text import containing
 
 TRUTH_RULES = tuple(dict.fromkeys(kind.rule for kind in KINDS.values()))
 
+_MOST_NAMED = 8
 _SHORT_ENTRY = 16
 """In lines. One dead name is no reason to archive a longer entry."""
 
@@ -36,11 +37,42 @@ def judge_claims(files: Sequence[MemoryFile], run: Run) -> None:
 
 
 def _refuted_claims(rule: str, file: MemoryFile, run: Run) -> Iterator[Problem]:
-    """One problem for each line on which a claim of this rule is refuted."""
+    """One problem for each line on which claims of a rule are refuted.
+
+    The dead names in a code block are one problem, and so are the repeats of a likely fault.
+    """
     refuted = run.refuted[file]
-    claims = (claim for claim in refuted if claim.rule == rule and not claim.is_redundant(refuted))
-    for _, on_one_line in groupby(claims, lambda claim: file.lines.number(claim.start)):
-        yield as_one([_problem(claim, refuted[claim], run) for claim in on_one_line])
+    by_start = {claim.start: claim for claim in refuted}
+    groups: dict[object, dict[Claim, Problem]] = defaultdict(dict)
+    for claim, refutation in refuted.items():
+        if claim.rule == rule and not claim.is_redundant(refutation, by_start):
+            problem = _problem(claim, refutation, run)
+            place = _block_of(claim) or file.lines.number(claim.start)
+            key = (
+                problem.message
+                if claim.is_likely_only or refutation.is_weak
+                else (place, problem.severity)
+            )
+            groups[key][claim] = problem
+    return map(_as_one, groups.values())
+
+
+def _block_of(claim: Claim) -> Span | None:
+    is_a_name = claim.rule == "dead-symbol"
+    return containing(claim.file.document.code_blocks, claim.start) if is_a_name else None
+
+
+def _as_one(problems: dict[Claim, Problem]) -> Problem:
+    """One problem that names what else is untrue. In a code block, it reaches to the last."""
+    (first, *others), joined = problems, as_one(list(problems.values()))
+    names = dict.fromkeys(c.file.quote(c.spans.name) for c in others if c.name != first.name)
+    if 0 < len(names) <= _MOST_NAMED:
+        also = ", ".join(f"`{name}`" for name in names)
+        joined = joined._replace(message=f"{problems[first].message} (also untrue: {also})")
+    if others and _block_of(first):
+        reach = first.start, others[-1].spans.name[1]
+        joined = joined._replace(span=reach, identity=joined.span)
+    return joined
 
 
 def _problem(claim: Claim, refutation: Refutation, run: Run) -> Problem:
@@ -50,11 +82,15 @@ def _problem(claim: Claim, refutation: Refutation, run: Run) -> Problem:
         fix = unsafe_fix(Edit(path, span, run.redactor.mask(text)))
     advice = wording.advice or _how_to_update(claim, run)
     evidence = Evidence(refutation.path, claim.words_in_code)
+    is_info = (
+        claim.is_likely_only or refutation.is_weak or wording.is_slight or claim.file.is_a_plan
+    )
     return Problem(
         path,
         wording.message,
         advice,
         wording.span,
+        severity="info" if is_info else None,
         fix=fix,
         is_staged=refutation.is_staged,
         evidence=evidence,
