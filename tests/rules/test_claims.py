@@ -56,6 +56,22 @@ JEST = {"package.json": (packages(jest="^29.1.0"), packages(vitest="^3.0.0"))}
 REACT_19 = kept("package.json", packages(react="^19.1.0", next="15.0.3", uuid="^9.0.0"))
 
 WARNED = [
+    (
+        "It uses Vue v2.",
+        {"package.json": (packages(vue="^2.7.0"), packages(vue="^3.5.0"))},
+        "`Vue` is 3 now",
+    ),
+    (
+        "Uses Flask 2.",
+        {"requirements/base.txt": ("flask==2.3.1", "flask==3.0.0")},
+        "`Flask` is 3 now",
+    ),
+    (
+        "```sh\nrm -r out && docker run --rm app tools/seed.js\n```",
+        gone("tools/seed.js"),
+        "was deleted",
+    ),
+    ("Run `make -j4 V=1 smoke`.", {"Makefile": ("smoke:\n", "all:\n")}, "the target `smoke`"),
     ("```sh\nnode ./tools/seed.js; ls\n```", gone("tools/seed.js"), "`tools/seed.js` was deleted"),
     ("See **web/theme/** first.", gone("web/theme/a.css"), "`web/theme/` was deleted"),
     ("- /web/site.config.js", gone("web/site.config.js"), "`web/site.config.js` was deleted"),
@@ -157,6 +173,13 @@ LIKELY = [
 ]
 
 SILENT = [
+    ("Since React 18, updates are batched. It works with React 18 and 19.", REACT_19),
+    ("It is a React 18 app.", REACT_19 | kept("admin/package.json", '{"react": "^18",')),
+    ("The cache is Redis 6.", kept("requirements.txt", "redis==7.0.0")),
+    ("Use a black background.", {"requirements.txt": ("black", "ruff")}),
+    ("Run `yarn install`.", {"yarn.lock": ("", None), ".gitignore": (None, "*.lock")}),
+    ("Run `make smoke`.", {"Makefile": ("smoke:\n", ".DEFAULT:\n\tjust $@\n")}),
+    ("```sh\nMAX_SIZE=5 python a.py\n```", {"a.py": ("MAX_SIZE = 5", "MAX_SIZE = 9")}),
     ("```sh\nrm -f tools/seed.js\n```", gone("tools/seed.js")),
     ("```diff\n-chargeCard()\n```", PAY),
     (
@@ -265,3 +288,10 @@ def test_the_brief_gives_every_fault_of_a_note(repo):
     change(repo, f"```\n{before}```", {"pools.py": (before, after)})
     brief = repo.run("brief").stdout
     assert all(f"`{name}` is 2 now" in brief for name in names) and "correct" in brief
+
+
+def test_no_fix_breaks_a_command(repo):
+    body = "```sh\ncd jobs && python mail.py\n```"
+    assert len(change(repo, body, moved("jobs/mail.py", "notify/email.py"))) == 1
+    repo.run("fix", "--unsafe")
+    assert body in repo.read(NOTE)

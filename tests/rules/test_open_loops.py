@@ -26,6 +26,9 @@ def test_a_heading_alone_is_info_until_many_commits_follow(repo):
     assert loops(repo) == [(7, "warning")]
     repo.run("renew", f"{HANDBOOK}:7")
     assert loops(repo) == []
+    repo.write(HANDBOOK, ISSUES.format("Backlog", "- Slow search"))
+    repo.commit("2026-04-01")
+    assert loops(repo) == [(7, "info")]
 
 
 @pytest.mark.parametrize(

@@ -21,11 +21,12 @@ if TYPE_CHECKING:
 
 _COMMAND = pattern(
     r"(?a)(?:\b(?:npm|pnpm|yarn|bun|composer|uv|poetry|pdm) run(?:-script)?(?: poe)?|\bdeno task"
-    r"|\b(?:pnpm|yarn|poe)(?! run\b)|(?:^|`|&& |\$ )\s*(?:\w+=\S* )*(?P<runner>make|just))"
-    r" ++(?P<name>[A-Za-z][\w:./-]*\w)(?![\w=])"
+    r"|\b(?:pnpm|yarn|poe)(?! run\b)|(?:^|`|&& |\$ )\s*(?:\w+=\S* )*(?P<runner>make|just)"
+    r"(?: -j\d*+| -[ks]| \w++=\S*+)*) ++(?P<name>[A-Za-z][\w:./-]*\w)(?![\w=])"
 )
 _SCRIPT_IN_PROSE = pattern(r"(?a)p?npm run [\w:./=-]++")
 _LISTED_AS = {None: "script", "make": "target", "just": "recipe"}
+_ANY_TARGET = pattern(r"%|\.DEFAULT|\$\((?:addprefix|addsuffix|foreach|patsubst)")
 _ANYTHING = pattern(r"%|\$[({].*[)}]")
 
 _START = r"(?:^|`|&& |\$ )[ \t]*+"
@@ -53,6 +54,9 @@ _TOOLS = (
     " rubocop phpunit phpstan psalm"
 )
 _TOOL = pattern(rf"(?ai)(?<![\w./@-])(?:{'|'.join([*_TOOLS.split(), *_LOCK_FILES])})(?![/-]|\.?\w)")
+_ADJECTIVE = pattern(
+    r"(?i)(?:black|prettier) (?!for\b|and\b|to\b|is\b|with\b|before\b|format)[a-z]"
+)
 # These name a tool long after it has gone, for the sake of other packages or from a template.
 _NAMES_ANY_TOOL = pattern(r"(?:[.-]lock\.\w+|shrinkwrap\.json|ignore|\.gitattributes)\Z")
 
@@ -72,10 +76,10 @@ class _Command(Claim):
         return code.manifests
 
     def held_in(self, file: CodeFile) -> bool:
-        return self.name in file.manifest.commands[self.listed_as]
+        return self.name in file.text and self.name in file.manifest.commands[self.listed_as]
 
     def still_holds_in(self, file: CodeFile) -> bool:
-        return self.held_in(file) or (not file.manifest.is_readable and self.name in file.text)
+        return self.held_in(file) or (self.name in file.text and not file.manifest.is_readable)
 
     def describe(self, refutation: Refutation) -> Wording:
         named = f"the {self.listed_as} `{self.file.quote(self.spans.name, 120)}`"
@@ -108,7 +112,8 @@ class MakeTarget(_Command):
         """The justfile that has taken it over, if any."""
         for file in now:
             # A rule for any name speaks only for its own file: Sphinx writes one into `docs/`.
-            takes_any = file.path == then.path and "%" in file.manifest.commands["target"]
+            targets = file.manifest.commands["target"] if file.path == then.path else []
+            takes_any = any(map(_ANY_TARGET.fullmatch, targets))
             if takes_any or ("*" in self._globs(file) and self._is_in_a_variable(file)):
                 return UNSURE
         return next((f.path for f in now if self.name in f.manifest.commands["recipe"]), GONE)
@@ -132,8 +137,12 @@ class Tool(Claim):
 
     @classmethod
     def find(cls, scan: "Scan") -> Iterator[ClaimSpans]:
-        spans = (match.span() for match in _TOOL.finditer(scan.text))
-        return (ClaimSpans(span) for span in spans if not scan.tense.says_of(span, "avoided"))
+        for span in (match.span() for match in _TOOL.finditer(scan.text)):
+            is_an_adjective = _ADJECTIVE.match(scan.text, span[0]) and not scan.outline.in_code(
+                span[0]
+            )
+            if not (is_an_adjective or scan.tense.says_of(span, "avoided")):
+                yield ClaimSpans(span)
 
     def evidence(self, code: Code) -> list[str]:
         locks = (path for name in self._lock_files for path in code.tree.named(name))
@@ -151,6 +160,16 @@ class Tool(Claim):
         # `@testing-library/jest-dom` outlives Jest.
         named = rf"(?a)(?<!/)\b{self.name}\b|/{self.name}\b(?!-)"
         return self.name in file.text and re.search(named, file.code) is not None
+
+    @classmethod
+    def trace(cls, refuted: Mapping[Self, Refutation], history: History) -> dict[Self, Refutation]:
+        """But for those whose lock file git has only stopped tracking."""
+        ended = {
+            claim: found
+            for claim, found in refuted.items()
+            if found.path in history.view.tracked or not history.is_on_disk_only(found.path)
+        }
+        return super().trace(ended, history)
 
     def describe(self, refutation: Refutation) -> Wording:
         was_a_lock = paths.name_of(refutation.path) in self._lock_files

@@ -11,7 +11,7 @@ from pi_memlint.history.code import Code, CodeFile
 from pi_memlint.history.history import History
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
-from pi_memlint.text import line_end
+from pi_memlint.text import containing, line_end
 
 if TYPE_CHECKING:
     from pi_memlint.markdown.parser import Scan
@@ -106,24 +106,29 @@ class Path(_AboutAFile):
             when = f" on {refutation.day}" if refutation.day else refutation.when
             return Wording(f"{named} was deleted{when}", span, is_slight=self._is_a_pattern)
         new_name = self._new_name(refutation)
+        # A command may have changed its folder, and would need quotes for a space.
+        is_in_place = moved_to.startswith(self._omitted(refutation)) and " " not in new_name
+        is_safe = is_in_place or not containing(self.file.document.code_blocks, self.start)
+        replace = (span, new_name) if is_safe else None
+        message = f"{named} was renamed to `{new_name}`"
         advice = "Write the new name, and check that the rest still holds."
-        return Wording(
-            f"{named} was renamed to `{new_name}`",
-            span,
-            advice,
-            (span, new_name),
-            self._is_a_pattern,
-        )
+        return Wording(message, span, advice, replace, self._is_a_pattern)
 
     @property
     def _is_a_pattern(self) -> bool:
         """Whether it says where files would go, as `jobs/<name>.py` does, and names none."""
         return self.file.text.startswith(("<", "{", "*."), self.spans.name[1])
 
+    def _omitted(self, refutation: Refutation) -> str:
+        """The folders at the start of the old path that the note leaves out."""
+        return paths.nfc(refutation.path).removesuffix(paths.nfc(self.name).strip("/"))
+
     def _new_name(self, refutation: Refutation) -> str:
         """It leaves out the folders that the old name did, if the file is still in them."""
-        omitted = paths.nfc(refutation.path).removesuffix(paths.nfc(self.name).strip("/"))
-        folders, moved_to = (omitted.rstrip("/"), *self._folders), refutation.correction
+        folders, moved_to = (
+            (self._omitted(refutation).rstrip("/"), *self._folders),
+            refutation.correction,
+        )
         base = next(folder for folder in folders if paths.is_within(moved_to, folder))
         return paths.like(self.name, paths.relative_to(moved_to, base))
 
@@ -153,8 +158,7 @@ class TreeEntry(Path):
 
     def describe(self, refutation: Refutation) -> Wording:
         old, new = refutation.path, refutation.correction
-        own_folder = paths.nfc(old).removesuffix(paths.nfc(self.name).strip("/"))
-        if self._above and new and not new.startswith(own_folder):
+        if self._above and new and not new.startswith(self._omitted(refutation)):
             return Wording(f"`{old}` was moved to `{new}`", self.spans.name)
         return super().describe(refutation)
 

@@ -32,7 +32,6 @@ _ANY_NAME = pattern(
     r"(?a)(?<![\w/@-])(?:[a-z\d]++[A-Z_]|[A-Z_]++[a-z\d]*+[A-Z_\d]|[A-Z]{2}[a-z])\w*+(?![/@-])"
 )
 _ONLY_A_WORD = pattern(r"(?a)`[\"']?(?:--)?([A-Za-z]\w*+(?:-\w++)*+)[\"']?`")
-_DIFF = pattern(r"\s*+[`~]{3,}+ *+(?:diff|patch)")
 
 _LITERAL = (
     r"-?\d[\d_]*+(?:\.\d++|(?:,\d{3})++)?|[Tt]rue|[Ff]alse|\"[^\"\n`]{1,40}\"|'[^'\n`]{1,40}'"
@@ -74,7 +73,7 @@ class Symbol(Claim):
         return code.files_with(self.name)
 
     def held_in(self, file: CodeFile) -> bool:
-        return declarations.declares(file.path, file.code, self.name)
+        return declarations.declares(file.path, file.text, self.name) and file.uses(self.name)
 
     def still_holds_in(self, file: CodeFile) -> bool:
         return file.uses(self.name)
@@ -90,7 +89,8 @@ class _NameByChance(Symbol):
 
     def held_in(self, file: CodeFile) -> bool:
         is_the_products = not declarations.is_a_test(file.path)
-        return is_the_products and declarations.offers(file.path, file.code, self.name)
+        is_offered = is_the_products and declarations.offers(file.path, file.text, self.name)
+        return is_offered and file.uses(self.name)
 
 
 class NameInBlock(_NameByChance):
@@ -99,9 +99,8 @@ class NameInBlock(_NameByChance):
     @classmethod
     def find(cls, scan: "Scan") -> Iterator[ClaimSpans]:
         for block in scan.outline.code_blocks:
-            if not _DIFF.match(scan.text, block[0]):
-                first = {scan.text[slice(*s)]: s for s in reversed(_bare_names(scan.text, block))}
-                yield from map(ClaimSpans, first.values())
+            first = {scan.text[slice(*s)]: s for s in reversed(_bare_names(scan.text, block))}
+            yield from map(ClaimSpans, first.values())
 
 
 class NameInProse(_NameByChance):
@@ -132,7 +131,8 @@ class Literal(Symbol):
 
     def held_in(self, file: CodeFile) -> bool:
         quoted = rf"([\"'`])(?:--)?{self.name}\1"
-        return not declarations.is_a_test(file.path) and re.search(quoted, file.code) is not None
+        is_the_products = not declarations.is_a_test(file.path)
+        return bool(is_the_products and re.search(quoted, file.text) and file.uses(self.name))
 
 
 @lru_cache(maxsize=1)  # Symbols and constants both ask.

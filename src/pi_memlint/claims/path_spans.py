@@ -25,7 +25,9 @@ KNOWN_SUFFIX = pattern(
     r"|bat|sql|ya?ml|toml|json|xml|ini|cfg|txt|csv|mdx?)\b(?![.(])"
 )
 """In code, where `order.total` looks like a file's name too."""
-_MAKES_OR_REMOVES = pattern(r"\b(?:rm|rmdir|mv|mkdir|touch|tee)\s|\s>>?\s|\s(?:-o|--out\w*)[ =]")
+_MAKES_OR_REMOVES = pattern(
+    r"(?:(?<![\w-])(?:rm|rmdir|mv|mkdir|touch|tee)\s|\s>>?\s|\s(?:-o|--out\w*)[ =])[^;&|]*+\Z"
+)
 _TREE_LINE = pattern(
     r"(?m)^(?P<indent>[ \t│┃|]*+(?P<branch>(?:[├└┣┗][─━]*+|(?:[`+\\]|(?<=\|))--++) *+)?)"
     r"(?:[📁📂📄] )?/?(?P<name>[\w.@\[(][\w.@\[\]()/-]*+)?(?P<more>\S)?.*"

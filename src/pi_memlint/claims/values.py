@@ -11,6 +11,7 @@ from pi_memlint.history import declarations
 from pi_memlint.history.code import Code, CodeFile
 from pi_memlint.markdown.wording import says
 from pi_memlint.patterns import pattern
+from pi_memlint.text import containing
 
 if TYPE_CHECKING:
     from pi_memlint.markdown.parser import Scan
@@ -30,7 +31,11 @@ class Constant(Claim):
     def find(cls, scan: "Scan") -> Iterator[ClaimSpans]:
         for spans in names_with_values(scan.outline):
             before, _ = scan.tense.sentence(spans.name)
-            if not says(before, "supposed"):
+            # In a block, `NAME=5` is a shell's way to set it otherwise.
+            is_set = scan.text.startswith("=", spans.name[1]) and containing(
+                scan.outline.code_blocks, spans.name[0]
+            )
+            if not (is_set or says(before, "supposed")):
                 yield spans
 
     def evidence(self, code: Code) -> list[str]:

@@ -23,7 +23,8 @@ _VERSION = pattern(
     r"(?![\w%+/:]|\.\w|,\d|-(?!alpine|slim|[a-z]+(?:worm|eye)|trixie)\w)"
 )
 _PRODUCT = pattern(
-    r"(?a)(?<![\w./@-])(?P<name>(?:[A-Z][\w.-]*+ )?[A-Za-z.@][\w./-]*+)(?:\[[\w,-]++\])?[`*]*+"
+    r"(?a)(?<![\w./@-])(?P<name>(?:[A-Z][\w.-]*+ )?(?P<word>(?!v\Z|version \Z)[A-Za-z.@][\w./-]*+))"
+    r"(?:\[[\w,-]++\])?[`*]*+"
     r"(?:(?P<pin>@[\^~]?| ?== ?|:|\": \"[\^~]?| = (?:\{ version = )?\"[\^~]?)"
     r"|(?P<gap>(?::| *+\|)?[`*]*+ [`*(]*+(?:v|version |[\^~])?)|)\Z"
 )
@@ -40,8 +41,11 @@ class Version(Claim):
     def __init__(self, file: MemoryFile, spans: ClaimSpans) -> None:
         super().__init__(file, spans)
         self.stated = tuple(int(number) for number in self.value.split(".") if number != "x")
-        self._folder = paths.parent(file.place) if file.role == "instructions" else ""
-        self._folder = "" if self._folder.startswith(".") else self._folder.partition("/.")[0]
+        self._link = file.raw((spans.name[1], spans.value[0])).strip("`* ")
+        """What stands between the name and the number."""
+        own = paths.parent(file.place) if file.role == "instructions" else ""
+        self._folder = f"/{own}".partition("/.")[0][1:]
+        """The folder that it speaks of: `web` for `web/AGENTS.md` and `web/.cursor/rules/`."""
 
     @classmethod
     def find(cls, scan: "Scan") -> Iterator[ClaimSpans]:
@@ -49,7 +53,7 @@ class Version(Claim):
 
     @property
     def statement(self) -> tuple[str, ...]:
-        return *super().statement, self._folder
+        return *super().statement, self._folder, self._link
 
     @property
     def words_in_code(self) -> tuple[str, ...]:
@@ -71,12 +75,12 @@ class Version(Claim):
         return any(allowed.lowest and allowed.admits(self.stated) for allowed in self._ranges(file))
 
     def still_holds_in(self, file: CodeFile) -> bool:
+        if not file.manifest.is_readable:
+            return _products(self.name)[-1] in file.text.lower()
         return any(allowed.admits(self.stated) for allowed in self._ranges(file))
 
     def correction(self, then: CodeFile, now: list[CodeFile]) -> str | None:
         """The lowest version that the same file allows today, or else any."""
-        if not all(file.manifest.is_readable for file in now if file.path == then.path):
-            return UNSURE
         for files in ([file for file in now if file.path == then.path], now):
             if lowest := [allowed.lowest for file in files for allowed in self._ranges(file)]:
                 return self._as_stated(min(lowest)) if all(lowest) else UNSURE
@@ -84,11 +88,11 @@ class Version(Claim):
 
     def describe(self, refutation: Refutation) -> Wording:
         (name, value), new = self.spans, refutation.correction
-        message = (
-            f"`{self.file.quote(name)}` is {new} now, not {self.value}: {self._cause(refutation)}"
-        )
+        is_one_name = _products(self.name)[0] in _facts("well-known")
+        product = self.file.quote(name).rpartition(" ")[2] if not is_one_name else self.name
+        message = f"`{product}` is {new} now, not {self.value}: {self._cause(refutation)}"
         advice = "Write the new version, and check that the rest still holds."
-        is_pinned = self.file.raw((name[1], value[0])).strip("`* ") in ("@", "==", ":")
+        is_pinned = self._link in ("@", "==", ":")
         is_slight = new.split(".")[:2] == self.value.split(".")[:2] and not is_pinned
         return Wording(message, (name[0], value[1]), advice, (value, new), is_slight)
 
@@ -103,7 +107,11 @@ class Version(Claim):
     def _ranges(self, file: CodeFile) -> list["Range"]:
         if declarations.is_a_test(file.path):
             return []
-        return next(filter(None, map(file.manifest.ranges_of, _products(self.name))), [])
+        names = _products(self.name)
+        found = next(filter(None, map(file.manifest.ranges_of, names)), [])
+        # "Redis 7" is the server, and `redis==5.0` its client.
+        is_a_server = names[-1] in _facts("servers") and not {*"@="} & {*self._link}
+        return [allowed for allowed in found if allowed.is_a_tag or not is_a_server]
 
 
 class OldMajorVersion(Version):
@@ -125,8 +133,7 @@ class OldMajorVersion(Version):
     def refutation(self, then: Code, now: Code) -> Refutation | None:
         files = map(now.read, self.evidence(now))
         found = [(allowed, file.path) for file in files for allowed in self._ranges(file)]
-        two_part = catalog.table("manifests")["products"]["two-part"]
-        major = 2 if _products(self.name)[-1] in two_part else 1
+        major = 2 if _products(self.name)[-1] in _facts("two-part") else 1
         is_below = all(self.stated[:major] < allowed.lowest[:major] for allowed, _ in found)
         required = [(allowed.lowest, path) for allowed, path in found if not allowed.is_a_tag]
         if not (is_below and required):
@@ -144,6 +151,11 @@ class OldMajorVersion(Version):
         return f"{refutation.path} allows none that is older"
 
 
+def _facts(name: str) -> list[str]:
+    products: list[str] = catalog.table("manifests")["products"][name]
+    return products
+
+
 def _products(name: str) -> list[str]:
     """What a name may mean: "Tailwind CSS" is one name, and in "Uses React" only one word is."""
     return [declarations.product(words) for words in (name, name.rpartition(" ")[2])]
@@ -157,12 +169,11 @@ def _versions(scan: "Scan") -> list[tuple[ClaimSpans, bool]]:
         product = _PRODUCT.search(text, max(0, number.start() - 60), number.start())
         if not product:
             continue
-        known = catalog.table("manifests")["products"]["well-known"]
-        is_known = any(name in known for name in _products(product["name"]))
+        is_known = any(name in _facts("well-known") for name in _products(product["name"]))
         gap, dots = product["gap"] or "", number[0].count(".")
         is_marked = bool(product["pin"] or (gap and dots)) or not {*"v^`"}.isdisjoint(gap)
         if is_marked or is_known:
-            before, after = scan.tense.sentence((product.start(), number.end()))
+            before, after = scan.tense.sentence((product.start("word"), number.end()))
             is_bare = not is_marked and (
                 product["name"].islower() or "|" in gap or _COUNTED.match(after)
             )

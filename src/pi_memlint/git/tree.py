@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pi_memlint import paths
 
+_NO_MODE = "000000"
 LINK_MODE = "120000"
 GITLINK_MODE = "160000"
 EMPTY_BLOBS = (
@@ -51,11 +52,11 @@ class FileChange(NamedTuple):
 def read_change(header: str, fields: Iterator[str]) -> FileChange:
     """One record of git's `--raw -z` format. Its paths are taken from the `fields` that follow."""
     *facts, status = header.lstrip("\n:").split()
-    modes, objects = facts[: len(facts) // 2], facts[len(facts) // 2 :]
-    *in_parents, after = (
-        Blob(mode, object_id) if mode.strip("0") else None
-        for mode, object_id in zip(modes, objects, strict=True)
-    )
+    sides = len(facts) // 2
+    *in_parents, after = [
+        Blob(facts[side], facts[sides + side]) if facts[side] != _NO_MODE else None
+        for side in range(sides)
+    ]
     renamed_from = next(fields) if status.startswith("R") and len(in_parents) == 1 else ""
     letters = status.rstrip("0123456789")
     return FileChange(letters, next(fields), after, tuple(in_parents), renamed_from)

@@ -84,6 +84,8 @@ class Code:
         """The files that list scripts, targets or versions, by `rules/manifests.toml`."""
         names = filter(self._codebase.manifest_name.match, self.tree.names)
         found = (path for name in names for path in self.tree.named(name))
+        # A text file counts in a folder of requirements too, whatever its name.
+        found = (path for path in found if "requirements" in path or not path.endswith(".txt"))
         return sorted(path for path in found if "node_modules/" not in path)
 
     @cached_property
@@ -167,7 +169,7 @@ class Codebase:
 def _manifest_names() -> str:
     """A pattern for the names of all manifests."""
     rows = catalog.table("manifests")["manifest"]
-    return "|".join({translate(glob) for row in rows for glob in row["files"]})
+    return "|".join({translate(paths.name_of(glob)) for row in rows for glob in row["files"]})
 
 
 def _before(changes: Iterable[FileChange]) -> Tree:

@@ -1,6 +1,6 @@
 """What a manifest lists: scripts, targets and versions, by the rows of `rules/manifests.toml`.
 
-Its parsers are slow to load, so this module is imported only when a manifest has to be read.
+A parser that is slow to load is imported when a manifest needs it.
 """
 
 import ast
@@ -13,18 +13,19 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from typing import Any
-from xml.etree import ElementTree
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, Any
 
-from packaging.requirements import InvalidRequirement, Requirement
+from pi_memlint import catalog
+from pi_memlint.history import declarations
 
-from pi_memlint import catalog, paths
-from pi_memlint.history import declarations, ranges
-from pi_memlint.history.ranges import Range
+if TYPE_CHECKING:
+    from pi_memlint.history.ranges import Range
 
 Row = dict[str, Any]
 
 _NAME_AND_RANGE = re.compile(r"(?:[\w-]++::|\S*/)?([\w.-]++)[@: ]?(.*)")
+_NPM_ALIAS = re.compile(r"npm:(.+)@(.*)")
 _AFTER_A_REQUIREMENT = re.compile(r"\s(?:#|--|\\).*")
 
 
@@ -38,14 +39,16 @@ class Manifest:
         self._packages: list[str] = []
         self._versions: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for row in catalog.table("manifests")["manifest"]:
-            if any(fnmatchcase(paths.name_of(path), glob) for glob in row["files"]):
+            if any(map(PurePosixPath(path).match, row["files"])):
                 (self._read_parsed if "format" in row else self._read_matched)(row, text)
 
-    def ranges_of(self, product: str) -> list[Range]:
+    def ranges_of(self, product: str) -> list["Range"]:
         """The versions that it allows of a product, as `declarations.product` spells it."""
-        return list(
-            filter(None, (ranges.read(*given) for given in self._versions.get(product, ())))
-        )
+        if product not in self._versions:
+            return []
+        from pi_memlint.history import ranges
+
+        return list(filter(None, (ranges.read(*given) for given in self._versions[product])))
 
     def has_tool(self, name: str) -> bool:
         """Whether it depends on a tool, be the package `jest` or `@playwright/test`."""
@@ -102,16 +105,25 @@ def _requirements(node: object, notation: str) -> Iterator[tuple[str, object]]:
     """Each name with its range: from a table of them, or from lines that give both."""
     if isinstance(node, dict):
         for name, given in node.items():
-            yield name, given.get("version") if isinstance(given, dict) else given
+            if isinstance(given, str) and (alias := _NPM_ALIAS.fullmatch(given)):
+                yield alias[1], alias[2]
+            else:
+                yield name, given.get("version") if isinstance(given, dict) else given
         return
     texts = [text for text in (node if isinstance(node, list) else [node]) if isinstance(text, str)]
     for line in (line.strip() for text in texts for line in text.splitlines()):
         if notation == "python":
-            with suppress(InvalidRequirement):
-                requirement = Requirement(_AFTER_A_REQUIREMENT.sub("", line))
-                yield requirement.name, str(requirement.specifier)
+            yield from _python_requirement(_AFTER_A_REQUIREMENT.sub("", line))
         elif match := _NAME_AND_RANGE.fullmatch(line):
             yield match[1], match[2]
+
+
+def _python_requirement(line: str) -> Iterator[tuple[str, str]]:
+    from packaging.requirements import InvalidRequirement, Requirement
+
+    with suppress(InvalidRequirement):
+        requirement = Requirement(line)
+        yield requirement.name, str(requirement.specifier)
 
 
 def _json(text: str) -> object:
@@ -146,6 +158,8 @@ def _setup_py(text: str) -> object:
 
 def _xml(text: str) -> object:
     """The versions in a project of Maven or .NET."""
+    from xml.etree import ElementTree
+
     versions: dict[str, str | None] = {}
     for element in ElementTree.fromstring(text).iter():
         tag = element.tag.rpartition("}")[2]

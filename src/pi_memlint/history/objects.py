@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Set
 from functools import cached_property, lru_cache
-from itertools import filterfalse
+from itertools import chain, filterfalse
 from zlib import crc32
 
 from pi_memlint.cache import Cache
@@ -12,7 +12,7 @@ from pi_memlint.views.layers import MAX_BYTES
 _AS_WORDS = bytes(c if c < 128 and (chr(c).isalnum() or chr(c) in "_-") else 32 for c in range(256))
 _HYPHEN = ord("-")
 _BATCH = 100
-_FEW_WORDS = 16
+_FEW_WORDS = 40
 """So many are quicker to look for one by one than a file is to split."""
 _MOST_MISSING = 50
 """Each missing object may cost a process, so a clone that lacks more is not searched."""
@@ -94,12 +94,12 @@ class ObjectReader:
                 yield object_id, data.replace(b"\0", b"")  # So that UTF-16 reads as the rest does.
 
 
-def _words_in(data: bytes) -> set[bytes]:
+def _words_in(data: bytes) -> Iterable[bytes]:
     """The words in ASCII. One with hyphens, such as `--dry-run`, counts whole and by its parts."""
     whole = set(data.translate(_AS_WORDS).split())
-    joined = b" %s " % b" ".join(word for word in whole if _HYPHEN in word)
+    joined = b" %s " % b" ".join([word for word in whole if _HYPHEN in word])
     trimmed = joined.replace(b"--", b" ").replace(b" -", b" ").replace(b"- ", b" ")
-    return whole.union(trimmed.split(), joined.replace(b"-", b" ").split())
+    return chain(whole, trimmed.split(), joined.replace(b"-", b" ").split())
 
 
 def checksum(word: str) -> int:

@@ -26,6 +26,7 @@ from pi_memlint.text import (
 _GONE = "gone", "superseded"
 _LABEL = pattern(r"[\s#/*_;<!|-]*+(.*?)[\s*_:：>-]*+(?:[(（].*)?")
 _COMMENT = pattern(r"[ \t]*+(?://|#|--|/\*|<!--)")
+_DIFF = pattern(r"\s*+[`~]{3,}+ *+(?:diff|patch)")
 _CELL_END = pattern(r"(?<!\\)\|")
 _DATE_LABEL = pattern(r"[^\w`]*+(?:(?![a-z].*[a-z] \Z)\w++(?: \w++){0,2})?[^\w`]*+")
 _AFTER_A_DATE = pattern(r"[\d:TZ+. *_)\]]*+(?:[(（|,].*[^:：])?")
@@ -50,6 +51,9 @@ class Tense:
         """Whether what stands there is stated as true today."""
         at = span[0]
         if self.is_set_aside(at) or self._speaks_of_the_gone(self._passage(at)):
+            return False
+        block = containing(self._outline.code_blocks, at)
+        if block and _DIFF.match(self._text, block[0]):
             return False
         before, after = self.sentence(span)
         # An example in brackets ends with them.

@@ -26,6 +26,14 @@ def words(*lists: str) -> re.Pattern[str]:
         for entry in (entry for name in lists for entry in language.get(name, ())):
             before = _NO_LETTER_BEFORE if "a" <= entry[0] <= "z" else ""
             after = _NO_LETTER_AFTER if _ENDS_WITH_A_LETTER.search(entry) else ""
-            by_edges[before, after].append(entry.replace("GAP", _GAP))
+            by_edges[before, after].append(_in_any_case(entry.replace("GAP", _GAP)))
     groups = (f"{before}(?:{'|'.join(of)}){after}" for (before, after), of in by_edges.items())
-    return re.compile(f"(?:{'|'.join(groups)})", re.IGNORECASE)
+    return re.compile(f"(?:{'|'.join(groups)})")
+
+
+def _in_any_case(entry: str) -> str:
+    """With its first letter spelled out, a list of words is searched several times as fast."""
+    first, rest = entry[0], entry[1:]
+    if first.isalpha():
+        return f"[{first}{first.upper()}](?i:{rest})"
+    return f"(?i:{entry})"
