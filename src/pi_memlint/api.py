@@ -69,16 +69,16 @@ class Linter:
 
         return self._answer(checked)
 
-    def review(self, *, baseline: bool = True) -> tuple["ReviewItem", ...]:
-        """The entries in doubt, the most doubtful first."""
+    def review(self, all: bool = False, *, baseline: bool = True) -> tuple["ReviewItem", ...]:
+        """The entries in doubt, the most doubtful first. `all` adds each that has no verdict."""
         # The commit hook loads this module too, and needs neither these nor `status`.
-        from pi_memlint.review.listing import review_item
+        from pi_memlint.review.listing import review_items
         from pi_memlint.review.queue import build_queue
 
         def queued() -> tuple["ReviewItem", ...]:
             engine, workspace = self._engine, self._engine.open()
-            run, queue = engine.run_on(workspace), build_queue(engine, workspace, baseline)
-            return tuple(review_item(item, run) for item in queue)
+            queue = build_queue(engine, workspace, baseline, everything=all)
+            return tuple(review_items(queue, engine.run_on(workspace)))
 
         return self._answer(queued)
 

@@ -213,7 +213,7 @@ class Report(NamedTuple):
     """What a reader should know about the run itself, such as what was left unsearched."""
     fail_on: str = "error"
     selected: tuple[str, ...] = ()
-    """The rules that the user asked for by name."""
+    """The rules whose info is spelled out: those that the user asked for by name."""
 
     @property
     def summary(self) -> Summary:

@@ -11,9 +11,11 @@ from pi_memlint.hooks.agents import GuardStatus, guard_statuses
 from pi_memlint.hooks.managers import HookStatus, hook_statuses
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.budgets import budgets
-from pi_memlint.memory.entries import deadline, entry_date
+from pi_memlint.memory.entries import Deadline, deadline, entry_date
 from pi_memlint.memory.file import MemoryFile
+from pi_memlint.memory.notes import Note
 from pi_memlint.memory.workspace import StoreContent
+from pi_memlint.review.queue import build_queue, entries_to_read
 from pi_memlint.rules.topics import MAX_TOPIC_FILES
 from pi_memlint.stores.layout import AGEING
 from pi_memlint.text import count_lines
@@ -76,6 +78,16 @@ class FindingCounts(NamedTuple):
     infos: int
 
 
+class VerdictCounts(NamedTuple):
+    """How far readers have got, in entries of memory and sections of instructions."""
+
+    entries: int
+    verified: int
+    unsure: int
+    in_doubt: int
+    """How many `review` lists. None of them counts as verified or unsure."""
+
+
 class Status(NamedTuple):
     today: date
     stores: tuple[StoreStatus, ...]
@@ -86,6 +98,7 @@ class Status(NamedTuple):
     """The paths of the instruction files, rules and skills."""
     notices: tuple[str, ...]
     """What could not be looked at."""
+    verdicts: VerdictCounts
 
 
 def status_of(engine: Engine) -> Status:
@@ -95,6 +108,7 @@ def status_of(engine: Engine) -> Status:
 
 class _Survey:
     def __init__(self, engine: Engine) -> None:
+        self._engine = engine
         self._covers = engine.location.covers
         self._workspace = engine.open()
         self._run = engine.run_on(self._workspace)
@@ -120,7 +134,15 @@ class _Survey:
             FindingCounts(found["error"], found["warning"], found["info"]),
             tuple(self._run.shown(file.path) for file in told if self._covers(file.path)),
             tuple(self._workspace.notices),
+            self._verdicts(),
         )
+
+    def _verdicts(self) -> VerdictCounts:
+        entries = entries_to_read(self._engine, self._workspace)
+        in_doubt = {item.note for item in build_queue(self._engine, self._workspace)}
+        verdicts = (self._run.verdicts.on(note) for note in entries if note not in in_doubt)
+        sure = Counter(verdict.is_sure for verdict in verdicts if verdict)
+        return VerdictCounts(len(entries), sure[True], sure[False], len(in_doubt))
 
     def _store(self, content: StoreContent) -> StoreStatus:
         files = [file for file in content.files if self._covers(file.path)]
@@ -147,7 +169,11 @@ class _Survey:
 
     def _age(self, file: MemoryFile, entry: Entry) -> str:
         """What `check` says of the entry. Of one that it passes, only whether it is recent."""
-        written = entry_date(entry, self._run.today)
+        days = (
+            entry_date(entry, self._run.today),
+            self._run.verdicts.verified_on(Note.of(file, entry)),
+        )
+        written = max(filter(None, days), default=None)
         is_fresh = written and (self._run.today - written).days <= _FRESH_DAYS
         return self._reported_as.get((file, entry.start), "fresh" if is_fresh else "older")
 
@@ -157,7 +183,7 @@ class _Survey:
             (end, file, entry)
             for file, entry in entries
             if (file, entry.start) not in self._reported_as
-            and (end := deadline(file, entry, run.settings, run.today))
+            and (end := self._deadline(file, entry))
             and run.today <= end.last_day < date.max
         ]
         due.sort(key=lambda item: (item[0].last_day, item[0].field is None, item[1].path))
@@ -166,6 +192,15 @@ class _Survey:
             yield Upcoming(
                 end.last_day, "expired" if end.field else "stale", *place, file.title(entry)
             )
+
+    def _deadline(self, file: MemoryFile, entry: Entry) -> Deadline | None:
+        """A verdict puts off going stale, and no expiry."""
+        run, note = self._run, Note.of(file, entry)
+        end, verdict = deadline(file, entry, run.settings, run.today), run.verdicts.on(note)
+        if verdict and verdict.is_sure and not (end and end.field):
+            last_day = run.verdicts.last_day(verdict, note)
+            return Deadline(max(last_day, end.last_day) if end else last_day, None)
+        return end
 
     def _usage(self, content: StoreContent, files: list[MemoryFile]) -> Iterator[Usage]:
         limit = self._run.settings.max_lines

@@ -104,7 +104,7 @@ ONLY_IN = {
         "repair.journal",  # the backup for `undo`, the one stored text that is not masked
         "cli.plumbing",  # the scratch file in which git wants a merge's result
         "cli.reminders",  # counts
-        "cli.review_screen",  # an entry on its way to the user's editor, deleted on return
+        "cli.editor",  # an entry on its way to the user's editor, deleted on return
     },
     r"(?<!class )\b(Runner|Loader|Run)\(": {"engine.core"},
     r"\.log\(\s*\*_PLAIN|run\(\s*\"log\"": {"git.log"},

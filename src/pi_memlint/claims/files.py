@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self
 from pi_memlint import paths
 from pi_memlint.claims.claim import GONE, Claim, ClaimSpans, Refutation, Wording
 from pi_memlint.claims.path_spans import paths_in, tree_lines
+from pi_memlint.git.tree import Tree
 from pi_memlint.history.code import Code, CodeFile
 from pi_memlint.history.history import History
 from pi_memlint.memory.file import MemoryFile
@@ -29,7 +30,11 @@ class _AboutAFile(Claim):
         return ()
 
     def evidence(self, code: Code) -> list[str]:
-        return code.files_ending_in(self.path)
+        return self.files_in(code.tree)
+
+    def files_in(self, tree: Tree) -> list[str]:
+        """The files that it may mean."""
+        return tree.files_ending_in(self.path)
 
 
 class Path(_AboutAFile):

@@ -1,20 +1,25 @@
 """Then against now: finds the claims that held when they were written, and hold no longer."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from pi_memlint.claims.claim import Claim, Refutation
 from pi_memlint.history.code import Code, Codebase
+from pi_memlint.history.first_seen import Sighting
 from pi_memlint.history.history import LACKS_OLD_CODE, History
 from pi_memlint.text import digest
 
+Verification = Callable[[Claim], Sighting | None]
+"""Gives the moment at which a reader last found a claim's note true, if one did."""
 _TODAY = "today"
 """Stands for today's code among commits."""
 _Held = tuple[str, str, str | None, str, bool]
 """A refutation as the cache has it."""
 
 
-def check_in_history(claims: Iterable[Claim], history: History) -> dict[Claim, Refutation]:
+def check_in_history(
+    claims: Iterable[Claim], history: History, verification: Verification
+) -> dict[Claim, Refutation]:
     """Check each claim against today's code, and against the commit at which it was written.
 
     Gives the refuted ones in the order given, and only the first of those at one place.
@@ -29,7 +34,8 @@ def check_in_history(claims: Iterable[Claim], history: History) -> dict[Claim, R
         return {}
     refuted: dict[Claim, Refutation] = {}
     with history.unless_missing(LACKS_OLD_CODE):
-        refuted = _traced(_held_when_written(failing, now, codebase, history), history)
+        written_at = _commits_to_try(failing, history, verification)
+        refuted = _traced(_held_when_written(written_at, now, codebase, history), history)
     if codebase.reader.missing:
         history.note_missing(LACKS_OLD_CODE)
     if codebase.lacks_source:
@@ -68,10 +74,9 @@ def _untrue_now(claims: list[Claim], now: Code, codebase: Codebase) -> list[Clai
 
 
 def _held_when_written(
-    failing: Collection[Claim], now: Code, codebase: Codebase, history: History
+    written_at: Mapping[Claim, list[str]], now: Code, codebase: Codebase, history: History
 ) -> dict[Claim, Refutation]:
     """Those of the failing claims that held at a commit at which they may have been written."""
-    written_at = _commits_to_try(failing, history)
 
     def from_git(claims: list[Claim]) -> Iterator[_Held | None]:
         commits = {commit for claim in claims for commit in written_at[claim]}
@@ -90,16 +95,22 @@ def _held_when_written(
         """By itself, or by the name that it is given to. Such a value is not reported either."""
         return bool(value) and history.has_secret(f'{claim.name} = "{value}"')
 
-    keys = {c: _key(f"held {written_at[c]} {codebase.memory_folders}", c, now) for c in failing}
+    keys = {c: _key(f"held {written_at[c]} {codebase.memory_folders}", c, now) for c in written_at}
     answers = codebase.past.known_or_computed(keys, from_git, may_store)
     refuted = {claim: Refutation(*found) for claim, found in answers.items() if found}
     return {claim: r for claim, r in refuted.items() if not is_secret(claim, r.correction)}
 
 
-def _commits_to_try(claims: Collection[Claim], history: History) -> dict[Claim, list[str]]:
-    """Where each claim may have been written. For one that needs no past, today or none."""
+def _commits_to_try(
+    claims: Collection[Claim], history: History, verification: Verification
+) -> dict[Claim, list[str]]:
+    """Where each claim may have been written or verified. If it needs no past, today or nowhere."""
     lines = {claim: (claim.file, claim.start) for claim in claims if claim.needs_a_past}
-    return history.commits_at_writing(lines) | {
+    commits = history.commits_at_writing(lines)
+    verified = {claim: seen for claim in lines if (seen := verification(claim))}
+    for claim, later in history.commits_at_sighting(verified).items():
+        commits[claim] = list(dict.fromkeys([*commits[claim], *later]))
+    return commits | {
         claim: [] if history.is_verified_since_writing(claim.file, claim.start) else [_TODAY]
         for claim in claims
         if not claim.needs_a_past

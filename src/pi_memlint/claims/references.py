@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Self
 from pi_memlint import paths
 from pi_memlint.claims.claim import GONE, ClaimSpans, Refutation
 from pi_memlint.claims.files import Path
+from pi_memlint.git.tree import Tree
 from pi_memlint.history.code import Code
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.patterns import pattern
@@ -40,8 +41,8 @@ class _Reference(Path):
         folders = paths.parent(self.file.place), self.file.layout.folder, ""
         return [folder for folder in dict.fromkeys(folders) if not paths.is_outside(folder)]
 
-    def evidence(self, code: Code) -> list[str]:
-        return [path for path in self._starts if path in code.tree]
+    def files_in(self, tree: Tree) -> list[str]:
+        return [path for path in self._starts if path in tree]
 
     def readings(self) -> Iterable[Self]:
         return [self] if self._starts else []

@@ -26,8 +26,9 @@ COMMANDS = {
     "status": Command("status", "Show each store: what is shared, entries by age, budgets"),
     "review": Command("review", "Walk through the entries in doubt, the most doubtful first"),
     "brief": Command("review", "Tell an agent which notes not to rely on"),
-    "renew": Command("notes", "Mark an entry as verified today"),
-    "archive": Command("notes", "Move an entry to its store's local/archive/"),
+    "verify": Command("entries", "Record that entries were checked, and watch the evidence"),
+    "renew": Command("entries", "Write today's date into entries"),
+    "archive": Command("entries", "Move entries to their store's local/archive/"),
     "split": Command("notes", "Split an over-long file into linked parts"),
     "merge": Command("notes", "Make one file of several that overlap"),
     "share": Command("sharing", "Review a file and let git track it"),
@@ -78,8 +79,14 @@ def parse(arguments: Sequence[str]) -> Callable[[], int]:
         allow_abbrev=False,
     )
     getattr(module, f"configure_{name}")(parser)
-    parser.set_defaults(command_line=" ".join([name, *rest]))
-    return partial(getattr(module, f"run_{name}"), parser.parse_args(rest))
+    parser.set_defaults(command_line=" ".join([name, *rest]), arguments=rest)
+    return partial(getattr(module, f"run_{name}"), parser.parse_args(_with_texts_as_values(rest)))
+
+
+def _with_texts_as_values(arguments: Sequence[str]) -> list[str]:
+    """Evidence such as `--dry-run` would be taken for an option. A space does not count in it."""
+    texts = {at + 2 for at, word in enumerate(arguments) if word in ("--has", "--lacks")}
+    return [f" {word}" if at in texts else word for at, word in enumerate(arguments)]
 
 
 def _show(text: str) -> int:

@@ -1,76 +1,20 @@
-"""The commands that change notes: `renew`, `archive`, `split` and `merge`."""
+"""The commands that reshape files of notes: `split` and `merge`."""
 
-import os
 from argparse import ArgumentParser, Namespace
 
 from pi_memlint import paths
 from pi_memlint.cli import console
 from pi_memlint.cli.options import add_common, add_examples, add_global, open_engine
-from pi_memlint.cli.targets import entry_on_line, named_file, split_place
+from pi_memlint.cli.targets import named_file
 from pi_memlint.cli.writing import staging_advice, write_draft
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.repair.archiving import archive
 from pi_memlint.repair.diff import render_diff
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.merging import merge
-from pi_memlint.repair.renewing import renew, renew_file
 from pi_memlint.repair.splitting import split
 from pi_memlint.text import count_lines, plural
 
 _TITLES_SHOWN = 20
-
-
-def configure_renew(parser: ArgumentParser) -> None:
-    parser.add_argument("place", metavar="FILE:LINE", help="any line of the entry")
-    parser.add_argument("--ttl", metavar="T", help="a new lifetime, such as 30d, 6mo or never")
-    add_global(parser)
-    add_common(parser)
-    add_examples(
-        parser,
-        """
-        pi-memlint renew .pi/memory/MEMORY.md:13
-        pi-memlint renew .pi/memory/MEMORY.md:13 --ttl 6mo
-        pi-memlint renew .pi/memory/MEMORY.md      All its entries that have no date of their own
-        """,
-    )
-
-
-def run_renew(options: Namespace) -> int:
-    path, line = (options.place, 0) if os.path.isfile(options.place) else split_place(options.place)
-    with open_engine(options, [path]) as engine:
-        draft = Draft(engine, engine.open())
-        file = named_file(engine, draft.base)
-        # A finding on a whole file stands on line 1.
-        is_whole = line == 0 or (line == 1 and not file.entry_at(0))
-        if is_whole and not options.ttl and (outcome := renew_file(draft, file)):
-            write_draft(draft, options, outcome)
-            return 0
-        line = line or split_place(options.place)[1]
-        outcome = renew(draft, file, entry_on_line(engine, file, line), options.ttl)
-        write_draft(draft, options, outcome)
-    return 0
-
-
-def configure_archive(parser: ArgumentParser) -> None:
-    parser.add_argument("place", metavar="FILE:LINE", help="any line of the entry")
-    add_global(parser)
-    add_common(parser)
-    add_examples(
-        parser,
-        """
-        pi-memlint archive .pi/memory/MEMORY.md:13
-        """,
-    )
-
-
-def run_archive(options: Namespace) -> int:
-    path, line = split_place(options.place)
-    with open_engine(options, [path]) as engine:
-        draft = Draft(engine, engine.open())
-        file = named_file(engine, draft.base)
-        said = archive(draft, file, entry_on_line(engine, file, line))
-        write_draft(draft, options, *said, *staging_advice(draft))
-    return 0
 
 
 def configure_split(parser: ArgumentParser) -> None:

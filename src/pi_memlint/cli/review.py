@@ -1,6 +1,7 @@
 """The commands that show the notes in doubt: `review` and `brief`."""
 
-from argparse import ArgumentParser, Namespace
+import shlex
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from pi_memlint.cli import console
 from pi_memlint.cli.options import add_common, add_examples, add_scope, open_engine
@@ -8,13 +9,18 @@ from pi_memlint.cli.review_screen import Review
 from pi_memlint.engine.checks import report_on
 from pi_memlint.errors import UserError
 from pi_memlint.review.brief import brief, brief_rows, warnings_in
-from pi_memlint.review.listing import as_text, review_item
+from pi_memlint.review.listing import as_text, review_items
+from pi_memlint.review.prompt import NOTHING_TO_DO, prompt_rows, review_prompt
 from pi_memlint.review.queue import build_queue
 
 
 def configure_review(parser: ArgumentParser) -> None:
     add_scope(parser)
-    parser.add_argument("--format", choices=("text", "json"), help="print the queue; ask nothing")
+    parser.add_argument(
+        "--format", choices=("text", "json", "prompt"), help="print the queue; ask nothing"
+    )
+    parser.add_argument("--all", action="store_true", help="add every entry that has no verdict")
+    parser.add_argument("--limit", type=_count, metavar="N", help="keep only the first N entries")
     parser.add_argument("--no-baseline", action="store_true", help="include accepted findings")
     add_common(parser)
     add_examples(
@@ -22,7 +28,7 @@ def configure_review(parser: ArgumentParser) -> None:
         """
         pi-memlint review
         pi-memlint review .pi/memory/MEMORY.md
-        pi-memlint review --format json            A work list for your agent
+        pi-memlint review --all --limit 10 --format prompt    A task for any agent
         """,
     )
 
@@ -31,22 +37,33 @@ def run_review(options: Namespace) -> int:
     if not (options.format or console.is_interactive()):
         raise UserError(
             "`review` needs a terminal. In a script, list the queue with `--format text` or "
-            "`json`, and use `renew` and `archive`."
+            "`json`, and use `verify`, `renew` and `archive`."
         )
     with open_engine(options, options.paths) as engine:
         workspace = engine.open()
-        queue = build_queue(engine, workspace, not options.no_baseline)
-        run = engine.run_on(workspace)
+        whole = build_queue(engine, workspace, not options.no_baseline, everything=options.all)
+        queue, run = whole[: options.limit], engine.run_on(workspace)
         console.tell(*(f"pi-memlint: {note}" for note in report_on(engine, workspace, []).notices))
         if options.format == "json":
-            console.show_json({"version": 1, "items": [review_item(item, run) for item in queue]})
+            console.show_json({"version": 1, "items": review_items(queue, run)})
+        elif options.format == "prompt":
+            given = shlex.join(word for word in options.arguments if word != "--global")
+            task = review_prompt(prompt_rows(queue, run), len(whole), engine.location, given)
+            console.show(task if queue else f"{NOTHING_TO_DO}\n")
         elif not queue:
-            console.tell("Nothing to review: no entry is in doubt.")
+            reason = "every entry has a verdict" if options.all else "no entry is in doubt"
+            console.tell(f"Nothing to review: {reason}.")
         elif options.format:
             console.show(as_text(queue, run))
         else:
             Review(engine, workspace).walk_through(queue)
     return 0
+
+
+def _count(written: str) -> int:
+    if not (written.isdecimal() and int(written)):
+        raise ArgumentTypeError("it takes a number from 1 up")
+    return int(written)
 
 
 def configure_brief(parser: ArgumentParser) -> None:

@@ -1,36 +1,48 @@
 """Walks a person through the review queue."""
 
-import os
-import shlex
-import subprocess
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 
 from pi_memlint.cli import console, screens
+from pi_memlint.cli.editor import edit_text
 from pi_memlint.cli.writing import mention_backup
-from pi_memlint.decoding import decode
 from pi_memlint.engine.core import Engine
 from pi_memlint.engine.findings import findings_of
 from pi_memlint.errors import UserError
+from pi_memlint.git import log
 from pi_memlint.memory.entries import deadline
+from pi_memlint.memory.notes import Note
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Edit
 from pi_memlint.records.format1 import normalised
 from pi_memlint.repair.archiving import archive
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.merging import merge
-from pi_memlint.repair.renewing import read_ttl, renew
+from pi_memlint.repair.renewing import read_ttl, renew_all
+from pi_memlint.repair.verifying import RefusalError, verify
 from pi_memlint.repair.writer import DiskWriter
-from pi_memlint.review.doubts import Note
 from pi_memlint.review.listing import changes_of
 from pi_memlint.review.queue import QueueItem
 from pi_memlint.rules.overlaps import merge_order
-from pi_memlint.rules.truth import TRUTH_RULES
-from pi_memlint.state import scratch_name, write_private
 from pi_memlint.text import plural
 
+_KEYS = {
+    "verify": "It is true. It comes back when a file that it names changes",
+    "unsure": "The code cannot tell. It leaves the queue, and is not verified",
+    "renew": "Write today's date into it, which also settles what the code says against it",
+    "lifetime": "The same, and say how long it holds",
+    "archive": "Move it to local/archive/",
+    "edit": "Correct it in your editor, which verifies it",
+    "merge": "Make one file of it and the note that it overlaps",
+    "whole": "Show all of it",
+    "diff": "Show how the code that it names has changed",
+    "back": "Go to the entry before this one",
+    "skip": "Leave it for later, as Enter does",
+    "quit": "Stop. What you have answered is saved",
+}
 _DONE = {
+    "verify": "verified",
+    "unsure": "unsure",
     "renew": "renewed",
     "lifetime": "given a lifetime",
     "archive": "archived",
@@ -38,7 +50,8 @@ _DONE = {
     "merge": "merged",
     "skip": "skipped",
 }
-_FOR_ALL = ("renew", "lifetime", "archive", "skip")
+_FOR_ALL = ("verify", "unsure", "renew", "lifetime", "archive", "skip")
+_DIFF_LINES = 200
 _LINES_SHOWN = 24
 _SUGGESTED_TTL = "90d"
 
@@ -48,45 +61,64 @@ class Review:
 
     def __init__(self, engine: Engine, workspace: Workspace) -> None:
         self._writer = DiskWriter(engine, "review")
-        self._tally = Counter[str]()
+        self._answers: dict[Note, str] = {}
         self._engine = engine
         self._first = workspace
 
     def walk_through(self, items: Sequence[QueueItem]) -> None:
-        waiting = list(items)
+        waiting, earlier = list(items), list[list[QueueItem]]()
         try:
             while waiting:
                 self._show(waiting[0], f"{len(items) - len(waiting) + 1} of {len(items)}")
-                action, chosen = self._ask(waiting)
+                action, chosen = self._ask(waiting, can_go_back=bool(earlier))
                 if action == "quit":
                     break
+                if action == "back":
+                    waiting = earlier.pop()
+                    continue
                 self._carry_out(action, chosen)
+                earlier.append(waiting)
                 settled = set(map(id, chosen))
                 waiting = [item for item in waiting if id(item) not in settled]
         finally:
-            done = ", ".join(f"{count} {action}" for action, count in self._tally.items())
+            done = ", ".join(
+                f"{count} {action}" for action, count in Counter(self._answers.values()).items()
+            )
             total = plural(len(items), "entry", "entries")
             console.tell("", f"{total} to review: {done or 'none changed'}.")
             mention_backup(self._writer)
 
-    def _ask(self, waiting: list[QueueItem]) -> tuple[str, list[QueueItem]]:
+    def _ask(self, waiting: list[QueueItem], *, can_go_back: bool) -> tuple[str, list[QueueItem]]:
         """An action, and the items that it is for: the first, or all of its kind."""
         item = waiting[0]
         alike = [other for other in waiting if other.kind == item.kind]
-        can_merge = item.overlaps and item.overlaps.file is not item.note.file
-        actions = ["renew", "lifetime", "archive"] if item.note.entry else []
-        actions = actions[:1] if item.note.file.role == "instructions" else actions
-        actions += ["edit", *(["merge"] if can_merge else []), "skip", "quit"]
+        actions = [a for a in _KEYS if _is_offered(a, item) and (a != "back" or can_go_back)]
         *first, last = (f"[{action[0]}]{action[1:]}" for action in actions)
         if len(alike) > 1:
-            kind = f"`{item.kind}`" if item.kind else "hints only"
+            kind = f"`{item.kind}`" if item.kind else "no finding"
             console.tell(f"Add ! to answer for all {len(alike):,} with {kind}, as in s!")
         while True:
-            answer = console.ask(f"{', '.join(first)} or {last}? ") or "s"
+            answer = console.ask(f"{', '.join(first)} or {last}? (? explains) ") or "s"
             action = next((action for action in actions if action[0] == answer[0]), None)
-            if action:
+            if action == "whole":
+                console.screen().print(screens.listing(item.note.file, [item.note.span]))
+            elif action == "diff":
+                self._show_diff(item)
+            elif action:
                 return action, alike if answer.endswith("!") and action in _FOR_ALL else [item]
-            console.tell("Type one of the letters in brackets, then Enter.")
+            else:
+                keys = (f"  {action[0]}  {_KEYS[action]}" for action in actions)
+                console.tell("Type one of the letters in brackets, then Enter.", *keys)
+
+    def _show_diff(self, item: QueueItem) -> None:
+        """The files that a note names, from before the first commit that changed one until now."""
+        files = sorted({path for change in item.changes for path in change.paths})
+        diff = log.diff_since(self._engine.git("a diff"), item.changes[-1].commit, files)
+        lines, screen = self._engine.redactor.mask_foreign(diff).split("\n"), console.screen()
+        for line in lines[:_DIFF_LINES]:
+            screen.print(screens.plain(line, {"+": "green", "-": "red"}.get(line[:1], "")))
+        if rest := lines[_DIFF_LINES:]:
+            screen.print(screens.plain(f"... {plural(len(rest), 'more line')}", "dim"))
 
     def _carry_out(self, action: str, items: list[QueueItem]) -> None:
         needs_ttl = action == "lifetime" or (action == "renew" and any(map(self._is_over, items)))
@@ -98,7 +130,8 @@ class Review:
             except UserError as error:
                 console.tell(f"Skipped: {error}")
                 is_done = False
-            self._tally[_DONE[action if is_done else "skip"]] += 1
+            if is_done or item.note not in self._answers:
+                self._answers[item.note] = _DONE[action if is_done else "skip"]
 
     def _change(self, action: str, item: QueueItem, ttl: str | None) -> bool:
         text = item.note.file.raw(item.note.span)
@@ -106,10 +139,14 @@ class Review:
         if action == "edit" and edited in (None, text):
             return False
         draft = Draft(self._engine, self._engine.open())
-        file, span, entry = _find_again(draft.base, item.note)
+        file, span, entry = note = _find_again(draft.base, item.note)
         if edited is not None:
             draft.apply([Edit(file.path, span, edited)], keeps_review=False)
-            said = [_after_edit(draft, file.path, span[0]) if edited else "Saved."]
+            self._writer.write(draft)
+            draft = Draft(self._engine, self._engine.open())
+            said = ["Saved.", *(_after_edit(draft, file.path, span[0]) if edited else ())]
+        elif action in ("verify", "unsure"):
+            said = verify(draft, [note], (), is_sure=action == "verify")
         elif action == "merge" and item.overlaps:
             source, target = merge_order(file, _find_again(draft.base, item.overlaps).file)
             said = merge(draft, [source], target)
@@ -119,7 +156,7 @@ class Review:
             said = (
                 archive(draft, file, entry)
                 if action == "archive"
-                else [renew(draft, file, entry, ttl)]
+                else renew_all(draft, [note], ttl)
             )
         self._writer.write(draft)
         console.tell(*said)
@@ -153,14 +190,25 @@ def _focus(item: QueueItem) -> tuple[int, int]:
     return file.lines.span(line - 4)[0] if line - first > _LINES_SHOWN - 4 else start, end
 
 
-def _after_edit(draft: Draft, path: str, start: int) -> str:
-    """Renew an edited entry, which its editor has verified, unless the code still refutes it."""
-    file = draft.workspace.files[path]
-    entry, found = file.entry_at(start), draft.engine.find_by(draft.workspace, TRUTH_RULES)
-    for problem in (outcome.problem for outcome in found if outcome.file is file):
-        if entry and problem.span and file.entry_at(problem.span[0]) == entry:
-            return f"Saved, and not renewed: {problem.message}."
-    return f"Saved. {renew(draft, file, entry, None)}" if entry else "Saved."
+def _is_offered(action: str, item: QueueItem) -> bool:
+    file, span, entry = item.note
+    conditions = {
+        "renew": entry,
+        "lifetime": entry and file.role != "instructions",
+        "archive": entry and file.role != "instructions",
+        "merge": item.overlaps and item.overlaps.file is not file,
+        "whole": file.text.count("\n", *span) >= _LINES_SHOWN,
+        "diff": item.changes,
+    }
+    return bool(conditions.get(action, True))
+
+
+def _after_edit(draft: Draft, path: str, start: int) -> list[str]:
+    """Verify an edited note, which its editor has read, unless the code still refutes it."""
+    try:
+        return verify(draft, [Note.at(draft.base.files[path], start)], (), is_sure=True)
+    except RefusalError as refusal:
+        return [f"Not verified: {refusal}"]
 
 
 def _ask_for_lifetime() -> str:
@@ -183,29 +231,3 @@ def _find_again(workspace: Workspace, note: Note) -> Note:
             if normalised(file.raw(found.span)) == normalised(text):
                 return found
     raise UserError("the entry has changed since it was shown.")
-
-
-def edit_text(text: str, state_folder: str) -> str | None:
-    """The text after the user has edited a private copy, or None if the editor failed."""
-    is_windows = os.name == "nt"
-    editor = (
-        os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if is_windows else "vi")
-    )
-    path = scratch_name(state_folder, "md")
-    write_private(path, f"{text}\n".encode())
-    try:
-        try:
-            # Outside POSIX mode backslashes survive, but so do the quotes around a path.
-            words = shlex.split(editor, posix=not is_windows)
-            command = [word.strip('"') for word in words] if is_windows else words
-            done = subprocess.run([*command, path], check=False)
-        except (OSError, ValueError):
-            raise UserError(
-                f"cannot start the editor `{editor}`; set EDITOR to one that exists."
-            ) from None
-        with open(path, "rb") as file:
-            source = decode(file.read())
-        return source.text.rstrip("\n") if source and done.returncode == 0 else None
-    finally:
-        with suppress(OSError):
-            os.unlink(path)

@@ -36,6 +36,11 @@ def draw(status: Status) -> None:
         console.print(
             plain("instructions".ljust(16), "bold"), plain(", ".join(told[:_ROWS]) + more)
         )
+    if (read := status.verdicts).entries or read.in_doubt:
+        facts = [f"{read.verified:,} of {plural(read.entries, 'entry', 'entries')}"]
+        facts += [f"{read.unsure:,} unsure"] if read.unsure else []
+        facts.append(f"{read.in_doubt:,} in doubt")
+        console.print(plain("verified".ljust(16), "bold"), plain(", ".join(facts)))
     for hook in status.hooks:
         how = "runs" if hook.manager == "git" else f"runs through {hook.manager}"
         why_not = f"{'not installed' if hook.is_sure else 'not sure'}: {hook.problem}"
@@ -52,8 +57,7 @@ def draw(status: Status) -> None:
         if found
         else plain("No findings.", "green")
     )
-    ages = [store.entries for store in status.stores]
-    if any(entries.stale or entries.expired or entries.undated for entries in ages):
+    if status.verdicts.in_doubt:
         console.print(followable("`pi-memlint review` walks through the entries in doubt."))
 
 

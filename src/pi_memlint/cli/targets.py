@@ -8,8 +8,13 @@ from pi_memlint.engine.core import Engine
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
+from pi_memlint.memory.notes import ID_LENGTH, Note
 from pi_memlint.memory.workspace import Workspace
+from pi_memlint.patterns import pattern
+from pi_memlint.review.listing import note_ids
 from pi_memlint.stores.instructions import is_instruction_file
+
+_ID = pattern(f"[0-9a-f]{{{ID_LENGTH}}}")
 
 
 def split_place(argument: str) -> tuple[str, int]:
@@ -19,8 +24,45 @@ def split_place(argument: str) -> tuple[str, int]:
     if before.isdecimal() and line.isdecimal() and not os.path.lexists(path):
         path, line = head, before
     if not path or not line.isdecimal() or len(line) > 9:
-        raise UserError(f"`{argument}` names no line; write FILE:LINE, as findings show it.")
+        raise UserError(
+            f"`{argument}` names no line; write FILE:LINE, as findings show it, or an id."
+        )
     return path, int(line)
+
+
+def is_an_id(argument: str) -> bool:
+    return _ID.fullmatch(argument) is not None and not os.path.lexists(argument)
+
+
+def files_named_by(arguments: Sequence[str]) -> list[str]:
+    """The file in each argument that is a file or `FILE:LINE`, and so no id."""
+    places = (argument for argument in arguments if not is_an_id(argument))
+    return [place if os.path.isfile(place) else split_place(place)[0] for place in places]
+
+
+def named_notes(engine: Engine, workspace: Workspace, arguments: Sequence[str]) -> list[Note]:
+    """The note that each argument names, by its id or as `FILE:LINE`."""
+    run, scope, notes = engine.run_on(workspace), iter(engine.location.scope), []
+    files = workspace.files.values() if any(map(is_an_id, arguments)) else ()
+    by_id = {name: note for file in files for note, name in note_ids(file, run).items()}
+    for argument in arguments:
+        if not is_an_id(argument):
+            file = named_file(engine, workspace, next(scope))
+            notes.append(Note.of(file, entry_on_line(engine, file, split_place(argument)[1])))
+        elif argument in by_id:
+            notes.append(by_id[argument])
+        else:
+            raise UserError(
+                f"no entry has the id `{argument}`. An id ends when its entry is reworded or "
+                "moved; name it as FILE:LINE, or see `pi-memlint review --all --format text`."
+            )
+    return list(dict.fromkeys(notes))
+
+
+def entry_of(note: Note) -> Entry:
+    if note.entry is None:
+        raise UserError(f'"{note.title}" is a line outside any entry; edit it instead.')
+    return note.entry
 
 
 def files_at(engine: Engine, workspace: Workspace, path: str) -> list[MemoryFile]:

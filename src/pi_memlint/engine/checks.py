@@ -8,6 +8,7 @@ from pi_memlint.engine.since import merge_base, new_since
 from pi_memlint.engine.staged import StagedCommit
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Report
+from pi_memlint.rules.evidence import CHANGED_EVIDENCE
 
 LACKS_HISTORY = "this damaged or partial clone lacks the history that tells"
 
@@ -73,5 +74,5 @@ def report_on(
         len(files),
         tuple(map(engine.redactor.mask, notices)),
         selection.fail_on or workspace.settings.fail_on,
-        tuple(selection.select),
+        (*selection.select, *([CHANGED_EVIDENCE] if workspace.view.moment == "staged" else [])),
     )

@@ -89,6 +89,7 @@ class Engine:
         )
         self._first_seen = FirstSeen(os.path.join(self.state_folder, _SEEN))
         self._first_seen_at_home = FirstSeen(os.path.join(shared, _SEEN_AT_HOME))
+        self._private_verdicts = os.path.join(shared, "verified")
         self._other_records: dict[str, FirstSeen] = {}
         self._config = config
         self._runner = Runner()
@@ -215,7 +216,14 @@ class Engine:
             self._history = History(view, roots, self.cache, today, self._records_on, has_secret)
         display = self.location.display
         return Run(
-            view, workspace.settings, today, self._history, self.kept, self.redactor, display
+            view,
+            workspace.settings,
+            today,
+            self._history,
+            self.kept,
+            self.redactor,
+            display,
+            self._private_verdicts,
         )
 
     def find(self, workspace: Workspace, selection: Selection = EVERYTHING) -> list[Outcome]:

@@ -40,7 +40,7 @@ class Runner:
     """Keeps each rule's outcomes on each file and store from one run to the next.
 
     They hold while the subject is the same object and all else that a rule can know is unchanged:
-    the settings, the day, git's state, the known secrets, and every answer of the view.
+    the settings, the day, the verdicts, git's state, the known secrets, and the view's answers.
     """
 
     def __init__(self) -> None:
@@ -80,7 +80,14 @@ class Runner:
         return sorted(outcomes, key=lambda outcome: outcome.rule)
 
     def _forget_what_has_changed(self, run: Run, subjects: Set[Hashable]) -> None:
-        conditions = run.settings, run.today, run.since, run.history, run.redactor.knowledge
+        conditions = (
+            run.settings,
+            run.today,
+            run.since,
+            run.verdicts.data,
+            run.history,
+            run.redactor.knowledge,
+        )
         if self._last and self._conditions == conditions and run.view.agrees_with(self._last.view):
             for gone in self._subjects - subjects:
                 for known in self._by_rule.values():

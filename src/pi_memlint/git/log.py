@@ -102,6 +102,14 @@ def renames_since(repository: Repository, commit: str, tip: str | None = None) -
     return renames_among(read_change(field, fields) for field in fields)
 
 
+def diff_since(repository: Repository, commit: str, files: Iterable[str]) -> str:
+    """How some files differ in HEAD from what they were before a commit, for a person to read."""
+    parent = repository.output("rev-parse", "--verify", "--quiet", f"{commit}^") or commit
+    options = "-p", "-M", "--no-color", "--no-ext-diff", "--no-textconv"
+    diff = repository.run("diff-tree", *options, parent, "HEAD", "--", *map(literal, files))
+    return diff.decode(errors="replace").rstrip()
+
+
 def renames_among(changes: Iterable[FileChange]) -> dict[str, str]:
     """The new name of each file that these changes rename."""
     return {paths.nfc(c.renamed_from): c.path for c in changes if c.renamed_from}

@@ -100,6 +100,11 @@ class Tree:
         ]
 
     @property
+    def records(self) -> dict[str, str]:
+        """For each path, a text that changes whenever the file does."""
+        return self._records
+
+    @property
     def names(self) -> Iterable[str]:
         return self._by_name.keys()
 
@@ -153,6 +158,11 @@ class Tree:
     def has_part(self, steps: str) -> bool:
         """Whether any path has these steps in it, as `db/pool.py` is in `src/db/pool.py`."""
         return steps.rpartition("/")[2] in self._steps and f"/{steps}/" in self._joined
+
+    def files_ending_in(self, steps: str) -> list[str]:
+        """The files that a note may mean by a path, as it may `src/db/pool.py` by `db/pool.py`."""
+        named = self.named(paths.name_of(steps))
+        return [path for path in named if f"/{path}".endswith(f"/{steps}")]
 
     def mentions(self, word: str) -> bool:
         """Whether the name of any file or folder has a word in it."""

@@ -12,15 +12,15 @@ from pi_memlint.guard.calls import Call
 from pi_memlint.guard.masking import MemoryLines
 from pi_memlint.guard.refusals import Refusal, refusal_of
 from pi_memlint.guard.watching import Watched, under
-from pi_memlint.invocation import command
 from pi_memlint.location import Location, locate
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
 from pi_memlint.review.brief import BRIEFED, brief, brief_rows, warnings_in
-from pi_memlint.review.listing import ReviewItem, review_item
+from pi_memlint.review.prompt import prompt_rows, review_prompt
 from pi_memlint.review.queue import build_queue
 from pi_memlint.text import merged, plural
 
+_ENTRIES_AT_ONCE = 10
 _FOR_A_PERSON = (
     "pi-memlint refused this: that command is for a person to decide. "
     "Tell the user what you think is needed, and go on without it."
@@ -137,36 +137,28 @@ class Guard:
 
     def status(self) -> str:
         lines = []
-        for watched in self._usual:
-            status = linter_on(watched.engine).status()
+        statuses = [linter_on(watched.engine).status() for watched in self._usual]
+        for status in statuses:
             for store in status.stores:
                 entries = plural(sum(file.entries for file in store.files), "entry", "entries")
                 lines.append(f"{store.path}: {entries} in {plural(len(store.files), 'file')}")
             if status.stores:
                 errors, warnings, _ = status.findings
                 lines.append(f"  {plural(errors, 'error')}, {plural(warnings, 'warning')}")
-        if waiting := len(self._queue()):
+        if waiting := sum(status.verdicts.in_doubt for status in statuses):
             lines.append(f"{plural(waiting, 'entry', 'entries')} in doubt: /memlint review")
         return "\n".join(["pi-memlint is guarding memory.", *(lines or ["There is none yet."])])
 
-    def review_prompt(self) -> str | None:
-        """Instructions for the agent to review the notes most in doubt. None if none is."""
-        items, today = self._queue(), self._usual[0].engine.today()
-        return messages.review_prompt(items, command(), today) if items else None
-
-    def _queue(self) -> list[ReviewItem]:
-        """The project's and the home's entries in doubt, as one queue."""
-        ranked = []
+    def review_prompt(self, *, everything: bool) -> str | None:
+        """The task of reviewing the head of the project's queue, or else of the home's."""
         for watched in self._usual:
             engine, workspace = watched.engine, watched.look()
-            run = engine.run_on(workspace)
-            for item in build_queue(engine, workspace):
-                shown = review_item(item, run)
-                if not engine.location.is_home:  # The agent may be working in a subfolder.
-                    path = os.path.relpath(workspace.view.disk.native(item.note.file.path))
-                    shown = shown._replace(path=engine.redactor.mask(paths.from_native(path)))
-                ranked.append((item.points, shown))
-        return [shown for _, shown in sorted(ranked, key=lambda pair: -pair[0])]
+            if queue := build_queue(engine, workspace, everything=everything):
+                rows = prompt_rows(queue[:_ENTRIES_AT_ONCE], engine.run_on(workspace))
+                options = ["--all"] if everything else []
+                options += ["--limit", str(_ENTRIES_AT_ONCE), "--format", "prompt"]
+                return review_prompt(rows, len(queue), engine.location, " ".join(options))
+        return None
 
     def _touched(self, call: Call) -> Iterable[Watched]:
         named = [*call.reads, *(write.path for write in call.writes if write.path)]

@@ -63,10 +63,13 @@ class PiSession:
         return {"masks": _in_utf16(texts, masks), "say": said}
 
     def _command(self, words: str) -> Message:
-        if words == "review":
-            prompt = self.guard.review_prompt()
+        if words in ("review", "review all", "review --all"):
+            prompt = self.guard.review_prompt(everything=words != "review")
             return {"prompt": prompt} if prompt else {"notice": "No entry of memory is in doubt."}
-        usage = "/memlint shows the status; /memlint review has the agent check the notes in doubt."
+        usage = (
+            "/memlint shows the status. /memlint review has the agent check the notes in doubt, "
+            "and /memlint review all every note."
+        )
         return {"notice": usage if words not in ("", "status") else self.guard.status()}
 
 

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from pi_memlint.history.manifests import Manifest
 
 _PROSE_AND_DATA = "md markdown mdx mdc rst adoc txt log patch diff csv tsv jsonl snap map lock"
-_RULES = "cursorrules clinerules"
-_NOT_CODE = paths.BINARY_SUFFIXES.union(_PROSE_AND_DATA.split(), _RULES.split())
+_RULES_AND_RECORDS = "cursorrules clinerules verified"
+_NOT_CODE = paths.BINARY_SUFFIXES.union(_PROSE_AND_DATA.split(), _RULES_AND_RECORDS.split())
 _ID_LENGTH = 16
 
 
@@ -73,11 +73,6 @@ class Code:
         """The files of code that may hold a word, which `Codebase` must have searched for."""
         holders = self.holders[checksum(word)]
         return sorted(path for object_id in holders for path in self.objects.get(object_id, ()))
-
-    def files_ending_in(self, steps: str) -> list[str]:
-        """The files that a note may mean by a path, as it may `src/db/pool.py` by `db/pool.py`."""
-        named = self.tree.named(paths.name_of(steps))
-        return [path for path in named if f"/{path}".endswith(f"/{steps}")]
 
     @cached_property
     def manifests(self) -> list[str]:

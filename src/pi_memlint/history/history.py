@@ -1,14 +1,15 @@
 """The questions that rules and claims put to git's history."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from datetime import date
 from functools import cached_property
 from typing import TypeVar
 
 from pi_memlint import paths
 from pi_memlint.cache import Cache
+from pi_memlint.errors import UnreadableError
 from pi_memlint.git import log
 from pi_memlint.git.hunks import change_to
 from pi_memlint.git.refs import Refs
@@ -17,6 +18,7 @@ from pi_memlint.git.tree import Tree
 from pi_memlint.history.activity import Activity
 from pi_memlint.history.code import Codebase, CodeFile
 from pi_memlint.history.committed import Committed
+from pi_memlint.history.evidence import Condition, Witness
 from pi_memlint.history.first_seen import FirstSeen, Sighting, earliest
 from pi_memlint.history.origins import LACKS_OLD_NOTES, LineOrigins
 from pi_memlint.history.past import Past
@@ -28,7 +30,7 @@ from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Roots
 from pi_memlint.model import Evidence
 from pi_memlint.stores.writers import folder_of
-from pi_memlint.views.view import View, working_tree
+from pi_memlint.views.view import View, before_staging, working_tree
 
 T = TypeVar("T")
 
@@ -157,6 +159,13 @@ class History:
             self.unknown.add("this clone is shallow")
         return commits
 
+    def commits_at_sighting(self, seen: Mapping[T, Sighting]) -> dict[T, list[str]]:
+        """The commits that the repository was at, or soon came to, at each of these moments."""
+        assert self._past
+        datings = {asker: Dating(sighting.day, 0, sighting) for asker, sighting in seen.items()}
+        by_dating = commits_at(set(datings.values()), self._past)
+        return {asker: by_dating[dating] or [] for asker, dating in datings.items()}
+
     def is_verified_since_writing(self, file: MemoryFile, at: int) -> bool:
         """Whether the entry around an offset was verified with that line already in it."""
         if not (verified := verified_on(file, at)):
@@ -217,6 +226,34 @@ class History:
         """Whether a path that git lacks is there or is ignored, as a `.env` is."""
         view = self.view
         return view.has(path) or view.is_ignored(path) or view.is_ignored(f"{path}/")
+
+    def witness(self, view: View, is_memory: Callable[[str], bool]) -> Witness:
+        """The files of a view as evidence, followed through this history's renames."""
+
+        def moved_to(path: str) -> str:
+            removal = self.removals([path]).get(path)
+            return removal.new_path if removal else ""
+
+        return Witness(view, is_memory, moved_to)
+
+    def breaches(
+        self, witness: Witness, conditions: Sequence[Condition], key: str
+    ) -> dict[int, str]:
+        return witness.breaches(conditions, key, self.cache)
+
+    def held_before_staging(self, witness: Witness, condition: Condition) -> bool:
+        """Whether it is the staged changes that break a condition."""
+        repository = self._repository
+        if repository is None or self.view.moment != "staged":
+            return False
+        changed = (change.path for change in repository.staged)
+        if condition.kind != "has" and not any(
+            paths.is_within(p, condition.folder) for p in changed
+        ):
+            return False
+        with suppress(UnreadableError):
+            return not witness.on(before_staging(repository, repository.head)).breach(condition)
+        return False
 
     def last_commits_where(
         self, asked: Mapping[T, tuple[object, str]], was_true: Callable[[T, CodeFile], bool]

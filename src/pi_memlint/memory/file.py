@@ -312,6 +312,10 @@ class MemoryFile:
     def masked(self, span: Span | None = None, mark: str = REDACTED) -> str:
         return self._redactor.mask_part(self, span or (0, len(self.text)), mark)
 
+    def masked_path(self, spelling: str) -> str:
+        """Its path in some spelling, without any secret that its name holds."""
+        return self._redactor.mask(spelling)
+
     def quote(self, span: Span, longest: int = _LONGEST_QUOTE) -> str:
         """A part of the text for a message: masked, on one line, and shortened."""
         text = " ".join(self.masked((span[0], min(span[1], span[0] + 8 * longest))).split())

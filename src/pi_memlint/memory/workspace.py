@@ -113,6 +113,10 @@ class Workspace:
             if file.role in roles and file.source and file.is_switched_on
         ]
 
+    def is_memory(self, path: str) -> bool:
+        """Whether a path is in a store, or is another file that an agent is told."""
+        return path in self.files or any(layout.store_of(path) for layout in self.all_layouts)
+
     def store_with(self, file: MemoryFile) -> StoreContent:
         return self._by_store[file.store]
 

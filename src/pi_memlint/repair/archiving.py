@@ -20,17 +20,20 @@ from pi_memlint.stores.layout import CURRENT
 from pi_memlint.text import complement, count_lines, line_end, merged, plural
 
 
-def archive(draft: Draft, file: MemoryFile, entry: Entry) -> list[str]:
-    """Move the entry to the archive, and return sentences on where it went."""
+def archive(draft: Draft, file: MemoryFile, *entries: Entry) -> list[str]:
+    """Move entries of one file to the archive, and return sentences on where they went."""
     if file.role == "instructions":
         shown = draft.run.shown(file.path)
         raise UserError(f"{shown} is an instruction file, which has no archive. Edit it instead.")
     if file.is_one_note:
         target = move_file(draft, file, "archive")
     else:
-        target = move_entries(draft, file, [entry], "archive", f"## Archived {draft.run.today}\n\n")
-    lines = plural(count_lines(file.raw(entry.span)), "line")
-    said = [f'Moved "{file.title(entry)}" ({lines}) to {draft.run.shown(target)}.']
+        target = move_entries(draft, file, entries, "archive", f"## Archived {draft.run.today}\n\n")
+    said = [
+        f'Moved "{file.title(entry)}" ({plural(count_lines(file.raw(entry.span)), "line")}) '
+        f"to {draft.run.shown(target)}."
+        for entry in entries
+    ]
     return said + _dangling_links(draft, file) if file.is_one_note else said
 
 

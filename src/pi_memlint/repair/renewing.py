@@ -1,18 +1,23 @@
 """Marks an entry as verified today."""
 
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 from pi_memlint.claims.claim import datable_offsets
 from pi_memlint.dates import NEVER, Lifetime, LifetimeError, parse_lifetime
 from pi_memlint.edits.fields import add_field, date_file, lacks_room, language_of
+from pi_memlint.engine.outcomes import Outcome, members_of
+from pi_memlint.engine.runner import Selection
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import Entry, Field
 from pi_memlint.memory.entries import deadline, last_checks, own_date
 from pi_memlint.memory.file import MemoryFile
+from pi_memlint.memory.notes import Note
 from pi_memlint.model import Edit
 from pi_memlint.patterns import pattern
 from pi_memlint.repair.draft import Draft
 from pi_memlint.rules.ages import ended_bindings
+from pi_memlint.rules.truth import TRUTH_RULES
 from pi_memlint.text import plural
 
 _OR = {"en": ", or ", "zh": "，或", "vi": ", hoặc "}
@@ -32,6 +37,32 @@ def read_ttl(written: str) -> Lifetime:
                 f"the lifetime `{written}` is ambiguous; write `mo` for months."
             ) from None
     raise UserError(f"`{written}` is not a lifetime such as 30d, 2w, 6mo, 1y or never.")
+
+
+def refutations_in(draft: Draft, notes: Iterable[Note]) -> dict[Note, list[Outcome]]:
+    """What the rules on truth say of each note, as `check` would report it."""
+    found: dict[Note, list[Outcome]] = {note: [] for note in notes}
+    rules = Selection().rules(draft.workspace.settings)
+    others = [rule for rule in rules if rule not in TRUTH_RULES]
+    selection = Selection(ignore=others, files={note.file.path for note in found})
+    for group in draft.engine.find(draft.workspace, selection):
+        for outcome in members_of(group, draft.run):
+            if outcome.file and outcome.problem.span:
+                found.get(Note.at(outcome.file, outcome.problem.span[0]), []).append(outcome)
+    return found
+
+
+def renew_all(draft: Draft, notes: Sequence[Note], ttl: str | None) -> list[str]:
+    """Renew several entries. Returns a sentence on each, and names the findings that it settles."""
+    refuted, said = refutations_in(draft, notes), dict[Note, list[str]]()
+    # From the end, so that no edit moves an entry that is still to come.
+    for note in sorted(notes, key=lambda note: note.span, reverse=True):
+        file = draft.workspace.files[note.file.path]
+        entry = file.entry_at(note.span[0])
+        assert entry
+        settled = (f"  No longer reported: {o.problem.message}." for o in refuted[note])
+        said[note] = [renew(draft, file, entry, ttl), *settled]
+    return [line for note in notes for line in said[note]]
 
 
 def renew(draft: Draft, file: MemoryFile, entry: Entry, ttl: str | None) -> str:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 from filelock import FileLock, Timeout
 
@@ -15,7 +15,7 @@ from pi_memlint.repair.journal import Journal, Step, digest_of
 from pi_memlint.repair.replacing import FileWrite, missing_folders, mode_of, replace_files
 from pi_memlint.state import make_private_folder, read_if_present
 
-_LOCK_SECONDS = 10
+_LOCK_SECONDS = 30
 
 
 class DiskWriter:
@@ -112,16 +112,21 @@ class DiskWriter:
         os.unlink(journal.path)
         return [write.path for write in writes]
 
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        make_private_folder(self._folder)
-        try:
-            with FileLock(os.path.join(self._folder, "lock"), timeout=_LOCK_SECONDS, mode=0o600):
-                yield
-        except Timeout:
-            raise UserError(
-                "another pi-memlint command is writing here; wait for it to finish."
-            ) from None
+    def _locked(self) -> AbstractContextManager[None]:
+        return locked(self._folder, "lock")
+
+
+@contextmanager
+def locked(state_folder: str, name: str) -> Iterator[None]:
+    """Keep out the other commands that take the lock of this name."""
+    make_private_folder(state_folder)
+    try:
+        with FileLock(os.path.join(state_folder, name), timeout=_LOCK_SECONDS, mode=0o600):
+            yield
+    except Timeout:
+        raise UserError(
+            "another pi-memlint command is writing here; wait for it to finish."
+        ) from None
 
 
 def _reversal(journal: Journal) -> list[FileWrite]:

@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from pi_memlint.engine.core import Engine
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.invocation import followable
+from pi_memlint.memory.notes import Note
 from pi_memlint.memory.workspace import Workspace
-from pi_memlint.review.doubts import Note, doubts_in, message_of, points_of, quoted, relayed
+from pi_memlint.review.doubts import doubts_in, message_of, points_of, quoted, relayed
+from pi_memlint.rules.evidence import CHANGED_EVIDENCE
 from pi_memlint.rules.scopes import Run
 from pi_memlint.rules.truth import TRUTH_RULES
 from pi_memlint.text import plural
@@ -15,7 +17,7 @@ LONGEST = 1500
 _MOST_ROWS = 40
 """More never fit."""
 BRIEFED = [
-    *(*TRUTH_RULES, "open-loop", "expired-entry", "stale-entry"),
+    *(CHANGED_EVIDENCE, *TRUTH_RULES, "open-loop", "expired-entry", "stale-entry"),
     *("prompt-injection", "hidden-characters", "damaged-note", "merge-conflict"),
 ]
 _OPENING = (
@@ -27,9 +29,12 @@ Doubts = Mapping[Note, list[Outcome]]
 
 
 def warnings_in(engine: Engine, workspace: Workspace, rules: Sequence[str] = BRIEFED) -> Doubts:
-    """The notes that a warning or an error casts doubt on, the most doubtful first."""
+    """The notes with a warning, an error or changed evidence, the most doubtful first."""
     found = doubts_in(engine, workspace, rules)
-    loud = {note: [o for o in of if o.severity != "info"] for note, of in found.items()}
+    loud = {
+        note: [o for o in of if o.severity != "info" or o.rule == CHANGED_EVIDENCE]
+        for note, of in found.items()
+    }
     return {note: outcomes for note, outcomes in loud.items() if outcomes}
 
 

@@ -2,47 +2,25 @@
 
 import json
 from collections.abc import Collection
-from typing import NamedTuple
 
 from pi_memlint.engine.core import Engine
 from pi_memlint.engine.outcomes import Outcome, members_of
 from pi_memlint.engine.runner import Selection
 from pi_memlint.hazards import hidden, injection
-from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
+from pi_memlint.memory.notes import Note
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Span
 from pi_memlint.report.terminal import printable
+from pi_memlint.rules.evidence import CHANGED_EVIDENCE
 from pi_memlint.rules.truth import TRUTH_RULES
 
 POINTS = {
-    **dict.fromkeys((*TRUTH_RULES, "open-loop", "expired-entry"), 3),
+    **dict.fromkeys((CHANGED_EVIDENCE, *TRUTH_RULES, "open-loop", "expired-entry"), 3),
     **dict.fromkeys(("overlapping-entries", "duplicate-entry"), 1),
     **dict.fromkeys(("stale-entry", "undated-entry"), 0),
 }
 """The rules that cast doubt, and how much."""
-
-
-class Note(NamedTuple):
-    """What is judged as one: an entry, or else a line."""
-
-    file: MemoryFile
-    span: Span
-    entry: Entry | None
-
-    @classmethod
-    def at(cls, file: MemoryFile, offset: int) -> "Note":
-        entry = file.entry_at(offset)
-        return cls(file, entry.span if entry else file.lines.around(offset), entry)
-
-    @property
-    def title(self) -> str:
-        return self.file.title(self.entry) if self.entry else self.file.quote(self.span)
-
-    @property
-    def lines(self) -> tuple[int, int]:
-        last = self.span[0] + len(self.file.raw(self.span).rstrip())
-        return self.file.lines.number(self.span[0]), self.file.lines.number(last)
 
 
 def points_of(outcome: Outcome) -> int:

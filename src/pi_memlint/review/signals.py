@@ -9,20 +9,16 @@ from pi_memlint.claims.files import Path
 from pi_memlint.claims.judging import readings_of, words_to_search
 from pi_memlint.claims.names import Symbol
 from pi_memlint.claims.values import Constant
+from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.history.activity import CodeChange
 from pi_memlint.history.history import History
-from pi_memlint.patterns import any_form, pattern
-from pi_memlint.review.doubts import Note
+from pi_memlint.memory.notes import Note
+from pi_memlint.patterns import pattern
+from pi_memlint.records.verdicts import UNCHANGED, Verdict
+from pi_memlint.rules.evidence import CHANGED_EVIDENCE
 from pi_memlint.rules.scopes import Run
 from pi_memlint.text import containing, plural
 
-_PROVISIONAL = pattern(
-    r"(?ai)\b(?:currently|for now|right now|temporar(?:y|ily)|tomorrow|not yet"
-    r"|(?-i:TODO|TBD|WIP|NEW)"
-    r"|workaround|planned|in progress|pending|next steps?|will be|to be (?:added|done|implemented)"
-    r"|future|upcoming)\b|- \[ \]|目前|暂时|临时|明天|尚未|待办|计划|"
-    + any_form("hiện tại|tạm thời|ngày mai|dự kiến")
-)
 _COUNT = pattern(
     r"(?ai)(?<![\w.#-])~?\d[\d,]*+\+? (?:[a-z-]+ )?(?:tests|specs|suites|files|lines|modules|tables"
     r"|endpoints|routes|components|packages|services|tabs|pages|commands|migrations|passing)\b"
@@ -34,12 +30,18 @@ _MOST_FILES = 3
 
 def in_wording(note: Note) -> Iterator[str]:
     file = note.file
-    for form, remark in ((_PROVISIONAL, "is worded as provisional"), (_COUNT, "states a count")):
-        spans = (match.span() for match in form.finditer(file.text, *note.span))
-        if span := next(
-            (s for s in spans if not containing(file.document.code_blocks, s[0])), None
-        ):
-            yield f'it {remark}: "{file.quote(span)}"'
+    spans = (match.span() for match in _COUNT.finditer(file.text, *note.span))
+    if span := next((s for s in spans if not containing(file.document.code_blocks, s[0])), None):
+        yield f'it states a count: "{file.quote(span)}"'
+
+
+def in_named_files(verdict: Verdict, run: Run) -> Iterator[str]:
+    """What has become of the files that a verdict without evidence watches."""
+    witness = run.history.witness(run.view, lambda _: False)
+    for _, path, versions in verdict.of_kind(UNCHANGED):
+        blob = run.view.tracked.blob(path) or run.view.tracked.blob(witness.follow(path))
+        if not (blob and blob.object_id.startswith(tuple(versions.split(",")))):
+            yield f"{run.shown(path)} has changed since it was read on {verdict.day}"
 
 
 def in_changes(changes: list[CodeChange]) -> Iterator[str]:
@@ -48,10 +50,17 @@ def in_changes(changes: list[CodeChange]) -> Iterator[str]:
         yield f"{plural(len(changes), 'commit')} since changed {files} that it names"
 
 
-def changes_since(written: Mapping[Note, date], run: Run) -> dict[Note, list[CodeChange]]:
-    """The commits after each note's day that touch what it names, newest first."""
+def changes_since(
+    written: Mapping[Note, date], doubts: Mapping[Note, list[Outcome]], run: Run
+) -> dict[Note, list[CodeChange]]:
+    """The commits after each note's day that touch what it names or cites, newest first."""
     changes: dict[Note, list[CodeChange]] = defaultdict(list)
-    for history, readers in _readers_of_files(written, run).items():
+    by_history = _readers_of_files(written, run)
+    for note in written:
+        for outcome in doubts.get(note, ()):
+            if outcome.rule == CHANGED_EVIDENCE and outcome.problem.evidence:
+                by_history[run.history][outcome.problem.evidence.path].add(note)
+    for history, readers in by_history.items():
         for change in history.activity.changes(readers) if history.activity else ():
             touched = defaultdict(list)
             for path in change.paths:

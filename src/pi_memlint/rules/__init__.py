@@ -4,6 +4,7 @@ from pi_memlint.rules import (  # noqa: F401 - importing a module registers its 
     ages,
     context_index,
     duplicates,
+    evidence,
     ignore_rules,
     indexes,
     losses,

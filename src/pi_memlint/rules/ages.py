@@ -17,6 +17,7 @@ from pi_memlint.memory.entries import (
     verified_on,
 )
 from pi_memlint.memory.file import MemoryFile
+from pi_memlint.memory.notes import Note
 from pi_memlint.model import Change, Fix, Problem, Severity
 from pi_memlint.records.format1 import identity_of
 from pi_memlint.rules.scopes import Run, file_rule
@@ -54,6 +55,7 @@ def undated_entry(file: MemoryFile, run: Run) -> Iterator[Problem]:
         if entry_date(entry, run.today) is None
         # A date that cannot be used is `invalid-date`'s matter.
         and not any(field.kind == "written" for field in entry.fields)
+        and not run.verdicts.verified_on(Note.of(file, entry))
     ]
     if not undated or any(field.fault for field in file.document.dates):
         return
@@ -150,7 +152,8 @@ def stale_entry(file: MemoryFile, run: Run) -> Iterator[Problem]:
     for entry in file.entries:
         written = entry_date(entry, today)
         end = written and deadline(file, entry, run.settings, today)
-        if end and written and end.field is None and end.last_day < today:
+        is_old = end and end.field is None and end.last_day < today
+        if written and is_old and not run.verdicts.verified_on(Note.of(file, entry)):
             stale[entry] = written
 
     level = run.lowered_for_another_agent(file, "stale-entry", "info")

@@ -8,6 +8,7 @@ from datetime import date
 from pi_memlint.markdown.document import OpenPull, OpenStatus, TodoList, Until
 from pi_memlint.memory.entries import category, entry_date, lifetime_fields
 from pi_memlint.memory.file import MemoryFile
+from pi_memlint.memory.notes import Note
 from pi_memlint.model import Problem, Severity, Span
 from pi_memlint.rules.scopes import Run, file_rule
 from pi_memlint.stores.layout import CURRENT
@@ -49,6 +50,8 @@ def _aged(run: Run, file: MemoryFile, end: TodoList | OpenStatus, extent: Span) 
         return None
     days = list(filter(None, (entry_date(entry, run.today) for entry in entries)))
     day = max(days) if days else _written(run, file, end.span, extent)
+    verified = run.verdicts.verified_on(Note.at(file, extent[0]))
+    day = day and max(day, verified or day)
     if day is None or (age := (run.today - day).days) <= _DAYS_OPEN:
         return None
     activity = run.history.about(file).activity

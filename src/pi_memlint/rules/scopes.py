@@ -19,6 +19,7 @@ from pi_memlint.memory.workspace import StoreContent, Workspace
 from pi_memlint.model import Problem, Severity
 from pi_memlint.records.kept_copies import KeptCopies
 from pi_memlint.records.review import Record
+from pi_memlint.records.verdicts import Verdicts
 from pi_memlint.redaction import Redactor
 from pi_memlint.stores.layout import Role
 from pi_memlint.views.view import View
@@ -36,6 +37,7 @@ class Run:
         kept: KeptCopies,
         redactor: Redactor,
         display: Callable[[str], str],
+        private_verdicts: str,
     ) -> None:
         self.view = view
         self.settings = settings
@@ -44,6 +46,7 @@ class Run:
         self.kept = kept
         self.redactor = redactor
         self._display = display
+        self._private_verdicts = private_verdicts
         self.ignores_comments_in: Collection[str] = ()
         """The files in which no pragma and no `ignore` comment counts."""
         self.since: str | None = None
@@ -54,6 +57,10 @@ class Run:
     @cached_property
     def record(self) -> Record:
         return Record(self.view)
+
+    @cached_property
+    def verdicts(self) -> Verdicts:
+        return Verdicts(self.view, self._private_verdicts, self.settings, self.today, self._display)
 
     def shown(self, path: str) -> str:
         """A path as reports spell it."""

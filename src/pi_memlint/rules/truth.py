@@ -9,8 +9,10 @@ from functools import partial
 
 from pi_memlint.claims.claim import KINDS, Claim, Refutation, claims_in
 from pi_memlint.claims.judging import check_in_history
+from pi_memlint.history.first_seen import Sighting
 from pi_memlint.history.history import History
 from pi_memlint.memory.file import MemoryFile
+from pi_memlint.memory.notes import Note
 from pi_memlint.model import Edit, Evidence, Problem, Span, as_one, unsafe_fix
 from pi_memlint.rules.scopes import Run, file_rule
 from pi_memlint.stores.layout import BELIEVED
@@ -32,8 +34,21 @@ def judge_claims(files: Sequence[MemoryFile], run: Run) -> None:
             if claims := claims_in(file):
                 by_history[run.history.about(file)] += claims
     for history, claims in by_history.items():
-        for claim, refutation in check_in_history(claims, history).items():
+        for claim, refutation in check_in_history(
+            claims, history, partial(_verification, run)
+        ).items():
             run.refuted[claim.file][claim] = refutation
+
+
+def _verification(run: Run, claim: Claim) -> Sighting | None:
+    """When a reader last found the claim's note true."""
+    verdict = run.verdicts.on(Note.at(claim.file, claim.start))
+    is_verified = verdict and verdict.is_sure
+    return (
+        Sighting("", verdict.time, verdict.day.toordinal(), False)
+        if verdict and is_verified
+        else None
+    )
 
 
 def _refuted_claims(rule: str, file: MemoryFile, run: Run) -> Iterator[Problem]:
@@ -47,6 +62,9 @@ def _refuted_claims(rule: str, file: MemoryFile, run: Run) -> Iterator[Problem]:
     for claim, refutation in refuted.items():
         if claim.rule == rule and not claim.is_redundant(refutation, by_start):
             problem = _problem(claim, refutation, run)
+            verdict = run.verdicts.on(Note.at(file, claim.start))
+            if verdict and verdict.is_sure and verdict.has_seen(rule, file, problem.span or (0, 0)):
+                continue
             place = _block_of(claim) or file.lines.number(claim.start)
             key = (
                 problem.message
