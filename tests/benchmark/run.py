@@ -6,6 +6,7 @@ Run it with the Python that has pi-memlint, on an idle machine.
 """
 
 import json
+import re
 import resource
 import statistics
 import sys
@@ -16,6 +17,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from pi_memlint import Linter
+from pi_memlint.records.verdicts import VERDICTS
 from support import CONFIG, HANDBOOK, STORE, Project, entry, sentence
 
 HOOK = ("pi-memlint", "check", "--staged")
@@ -109,6 +111,36 @@ def instructions(folder):
         compare(
             "  A commit that changes only code / bare Python", checkout, HOOK, PYTHON, 21, change
         )
+
+
+def verdicts(folder):
+    """1,000 entries, each with evidence in a file of its own, beside the same with no verdict."""
+    projects = [with_topics(folder / name, 0, 0) for name in ("verified", "unread")]
+    for project in projects:
+        for file in range(50):
+            notes = (
+                entry(sentence((file, n)), f"See `app/{file * 20 + n}.py`.") for n in range(20)
+            )
+            project.write(f"{STORE}/team/{file}.md", "".join(notes))
+        project.write("lib/other.py", "")
+        project.commit()
+    verified, unread = projects
+    items = json.loads(verified.run("review", "--all", "--format", "json").stdout)["items"]
+    ids = [item["id"] for item in items if "/team/" in item["path"]]
+    assert len(ids) == 1000 and verified.run("verify", *ids, "--unsure").status == 0
+    header, *lines = verified.read(VERDICTS).splitlines()
+    cited = (
+        re.sub(r"unsure unchanged app/(\d+)\.py \S+", r"verified has app/\1.py NUMBER=\1", line)
+        for line in lines
+    )
+    verified.write(VERDICTS, "\n".join([header, *cited, ""]))
+    times = []
+    for _ in range(33):
+        for project in projects:
+            code_change(project, "lib/other.py")()
+        times.append((elapsed(verified, HOOK), elapsed(unread, HOOK)))
+    show("A commit of other code with 1,000 verdicts / with none", times[2:])
+    assert not verified.findings(rule="changed-evidence")
 
 
 def warm(folder):
@@ -219,7 +251,7 @@ def count_processes(project, command):
 if __name__ == "__main__":
     scenarios = {
         scenario.__name__: scenario
-        for scenario in (typical, instructions, warm, guard, large, monorepo, history)
+        for scenario in (typical, instructions, verdicts, warm, guard, large, monorepo, history)
     }
     print(f"{'':62} {'ours':>8}   {'theirs':>8}   {'ratio':>7}")
     for name in sys.argv[1:] or scenarios:

@@ -52,7 +52,9 @@ def test_the_brief_is_short_and_puts_evidence_first(doubtful):
     assert len(brief) <= 1500 and "charge_card" in brief.split("\n")[1] and "more faults" in brief
 
 
-@pytest.mark.parametrize("command", ["brief", "review --format json", "review --format text"])
+@pytest.mark.parametrize(
+    "command", ["brief", "review --format json", "review --format text", "review --format prompt"]
+)
 def test_nothing_unsafe_is_relayed(piagent, command):
     for title in (INJECTION, f"Key {token()}", "Hi\u202edden"):
         piagent.append(HANDBOOK, entry(title, recorded="2026-01-01"))

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from support import HANDBOOK, LOCAL, RECORD, TODAY, entry, token
+from support import HANDBOOK, LOCAL, RECORD, entry, token
 
 pexpect = pytest.importorskip("pexpect")
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
@@ -97,7 +97,7 @@ def test_review_renews_archives_edits_and_skips(neglected):
     assert finish(terminal) == 0
     assert "1 renewed, 1 archived, 1 edited, 1 skipped" in terminal.before
     handbook = neglected.read(HANDBOOK)
-    assert "Expires: 2026-06-29" in handbook and f"Verified: {TODAY}\n\nUse port 443." in handbook
+    assert "Expires: 2026-06-29" in handbook and "Use port 443." in handbook
     assert "Old script" in neglected.read(f"{LOCAL}/archive/MEMORY.md")
     assert set(neglected.rules()) == {"undated-entry", "secret"}
     assert neglected.run("undo").status == 0 and neglected.files() == before
@@ -124,6 +124,27 @@ def test_an_edit_that_leaves_a_note_untrue_does_not_verify_it(piagent):
     answer(terminal, ASKS_WHAT_NOW, "e")
     assert finish(terminal) == 0 and "443" in piagent.read(HANDBOOK)
     assert piagent.rules() == {"dead-reference": "warning"}
+
+
+def test_review_shows_the_whole_entry_and_the_diff_goes_back_and_verifies(piagent):
+    piagent.write("pay.py", "FEE = 1\n")
+    piagent.commit("2026-05-01")
+    long = "".join(f"- Step {number}.\n" for number in range(40))
+    piagent.append(HANDBOOK, entry("Pay", f"See `pay.py`.\n\n{long}", "2026-05-02"))
+    piagent.append(HANDBOOK, entry("Tone", "Be brief."))
+    piagent.write("pay.py", f"FEE = 2\nKEY = '{token()}'\n")
+    piagent.commit("2026-05-20")
+    terminal = start(piagent, "review", "--all")
+    assert "Step 39" not in answer(terminal, ASKS_WHAT_NOW, "w")
+    assert "Step 39" in answer(terminal, ASKS_WHAT_NOW, "d")
+    diff = answer(terminal, ASKS_WHAT_NOW, "?")
+    assert "-FEE = 1" in diff and "+FEE = 2" in diff and token() not in diff
+    assert "It is true" in answer(terminal, ASKS_WHAT_NOW, "s")
+    assert "2 of 2" in answer(terminal, ASKS_WHAT_NOW, "b")
+    assert "1 of 2" in answer(terminal, ASKS_WHAT_NOW, "v")
+    assert "watching pay.py" in answer(terminal, ASKS_WHAT_NOW, "u")
+    assert finish(terminal) == 0 and "1 verified, 1 unsure" in terminal.before
+    assert "every entry has a verdict" in piagent.run("review", "--all", "--format=text").stderr
 
 
 def test_one_answer_for_all_of_a_kind(neglected):

@@ -94,13 +94,13 @@ def test_a_script_that_writes_a_secret_to_memory_is_told_of_once(guarded):
 def test_review_hands_the_agent_the_queue(guarded):
     assert run_pi(guarded, prompt="/memlint review").requests == []
     guarded.append(HANDBOOK, entry("Freeze", Expires="2026-06-02"))
-    line = guarded.line_of(HANDBOOK, "Freeze")
     talk = run_pi(guarded, prompt="/memlint review")
     prompt = next(m for m in talk.requests[0]["messages"] if "For each entry" in json.dumps(m))
     text = prompt["content"][0]["text"]
     assert '"title": "Freeze"' in text
-    archiving = next(part for part in text.split("`") if "archive PATH" in part)
-    run_pi(guarded, ("bash", {"command": archiving.replace("PATH:LINE", f"{HANDBOOK}:{line}")}))
+    archiving = next(part for part in text.split("`") if "archive ID" in part)
+    first = json.loads(text.split("```json\n")[1].split("\n")[0])
+    run_pi(guarded, ("bash", {"command": archiving.replace("ID", first["id"])}))
     assert "Freeze" not in guarded.read(HANDBOOK)
 
 

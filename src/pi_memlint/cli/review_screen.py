@@ -98,7 +98,7 @@ class Review:
             kind = f"`{item.kind}`" if item.kind else "no finding"
             console.tell(f"Add ! to answer for all {len(alike):,} with {kind}, as in s!")
         while True:
-            answer = console.ask(f"{', '.join(first)} or {last}? (? explains) ") or "s"
+            answer = console.ask(f"{', '.join(first)}, [?] or {last}? ") or "s"
             action = next((action for action in actions if action[0] == answer[0]), None)
             if action == "whole":
                 console.screen().print(screens.listing(item.note.file, [item.note.span]))

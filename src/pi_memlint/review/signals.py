@@ -90,7 +90,11 @@ def _readers_of_files(notes: Mapping[Note, date], run: Run) -> dict[History, dic
         if codebase := history.require_codebase():
             now = codebase.current(words_to_search(claims))
             for claim in claims:
-                named = [p for p in claim.evidence(now) if not p.startswith(history.memory_folders)]
+                named = [
+                    p
+                    for p in claim.evidence(now)
+                    if not (p == claim.file.path or p.startswith(history.memory_folders))
+                ]
                 for path in named if len(named) <= _MOST_FILES else ():
                     readers[history][path].add(Note.at(claim.file, claim.start))
     return readers
