@@ -1,11 +1,24 @@
 """Valid pieces of memory, for tests to change one thing in."""
 
 import json
+import re
+from pathlib import Path
+
+import pytest
 
 from pi_memlint.markdown.parser import Scan
 from support import CONTEXT_INDEX, PROFILE, STORE, entry, sentence
 
 WRITTEN = "2026-06-01T12:00:00Z"
+MARK = re.compile(r"⟦[^|]*\||⟧")
+LAYOUTS = [
+    pytest.param(name, marked, id=f"{file.stem}: {title}")
+    for file in sorted(Path(__file__).parent.glob("markdown/samples/*.txt"))
+    for name, title, marked in re.findall(
+        r"^=== (\S+): ([^\n]+)\n(.*?)(?=^=== |\Z)", file.read_text("utf-8"), re.M | re.S
+    )
+]
+"""Files of every layout, each entry between two `MARK`s."""
 
 
 def node(name="api", **members):

@@ -48,6 +48,7 @@ def test_no_command_opens_a_network_connection(piagent):
     piagent.write(f"{LOCAL}/more.md", entry("More"))
     commands = [
         *("check --no-cache", "check --staged", "check --history", "check --ref HEAD", "status"),
+        f"verify {HANDBOOK}:7 --unsure",
         *("baseline", "undo", f"renew {HANDBOOK}:7", f"archive {HANDBOOK}:7", f"split {HANDBOOK}"),
         *(
             "share --yes",

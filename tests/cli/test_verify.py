@@ -10,7 +10,8 @@ import pytest
 
 from pi_memlint import Linter
 from pi_memlint.records.verdicts import VERDICTS
-from support import CONFIG, HANDBOOK, ROOT, STORE, TODAY, Project, entry, token
+from samples import LAYOUTS, MARK
+from support import CONFIG, HANDBOOK, STORE, TODAY, Project, entry, token
 
 NOTES = ".serena/memories/shop.md"
 CART = "def show():\n    sweep_old(carts)\n" + "".join(f"step_{n} = {n}\n" for n in range(12))
@@ -57,11 +58,9 @@ def test_the_record_is_in_format_1(shop):
     )
 
 
-@pytest.mark.parametrize(
-    "sample", sorted((ROOT / "tests/markdown/samples").glob("*.md")), ids=lambda p: p.stem
-)
-def test_an_id_outlasts_renewing_in_every_layout(repo, sample):
-    repo.write(f"{STORE}/notes.md", sample.read_bytes())
+@pytest.mark.parametrize(("name", "marked"), LAYOUTS)
+def test_an_id_outlasts_renewing_in_every_layout(repo, name, marked):
+    repo.write(f"{STORE}/{name}", MARK.sub("", marked))
     ids = [item.id for item in Linter(repo.root).review(all=True)]
     assert len(set(ids)) == len(ids)
     assert not ids or repo.run("renew", *ids, "--ttl", "1y").status == 0

@@ -21,7 +21,7 @@ SAYINGS = {
     "MakeTarget": "Run `make seed`.",
     "Constant": "It gives up after `RETRY_LIMIT = 3`.",
     "Version": "It is built with Vue 2.",
-    "OldMajorVersion": "The admin pages use Vue 1.",
+    "OldMajorVersion": "The admin pages use React 16.",
     "TreeEntry": "```\ndocs/\n  tour.md\n```",
     "NameInBlock": "```\nopen_till()\n```",
     "NameInProse": "Each evening close_till runs.",
@@ -54,7 +54,8 @@ FILLER = "".join(f"step_{n} = {n}\n" for n in range(12))
 
 
 def manifest(script, vue):
-    return json.dumps({"scripts": {script: "x"}, "dependencies": {"vue": vue}}, indent=1)
+    dependencies = {"vue": vue, "react": "^18.2.0"}
+    return json.dumps({"scripts": {script: "x"}, "dependencies": dependencies}, indent=1)
 
 
 VERSIONS = {
@@ -143,8 +144,8 @@ def test_a_warm_run_says_what_no_cache_does(piagent, seed, other_files):
         piagent.write(f"lib/m{number}.py", f"value = {number}\n")
     for path, versions in VERSIONS.items():
         put(piagent, path, versions[0])
-    for path in (f"{LOCAL}/mine.md", f"{STORE}/team/ours.md"):
-        piagent.write(path, "".join(entry(*note, "2026-03-01") for note in SAYINGS.items()))
+    for path, day in {f"{LOCAL}/mine.md": "03-01", f"{STORE}/team/ours.md": "02-27"}.items():
+        piagent.write(path, "".join(entry(*note, f"2026-{day}") for note in SAYINGS.items()))
     for day in ("2026-02-27", "2026-02-28", "2026-03-01"):
         piagent.commit(day)
     piagent.run("check")
@@ -157,7 +158,7 @@ def test_a_warm_run_says_what_no_cache_does(piagent, seed, other_files):
         warm = piagent.findings(*options)
         assert warm == piagent.findings(*options, "--no-cache"), step
         told += [finding["message"] for finding in warm]
-    assert all(any(words in message for message in told) for words in TOLD_BY.values())
+    assert [kind for kind, words in TOLD_BY.items() if words not in "\n".join(told)] == []
 
 
 def test_a_path_that_came_back_and_was_renamed(piagent):

@@ -1,7 +1,6 @@
 """Whole files in every layout. `⟦date until last day|` opens an expected entry and `⟧` ends it."""
 
 import json
-import re
 from datetime import date
 from pathlib import Path
 
@@ -10,17 +9,8 @@ import pytest
 from pi_memlint.dates import Lifetime
 from pi_memlint.memory.entries import entry_date, lifetime_fields
 from pi_memlint.records.format1 import part_spans
-from samples import parse
+from samples import LAYOUTS, MARK, parse
 from support import TODAY
-
-MARK = re.compile(r"⟦[^|]*\||⟧")
-SAMPLES = [
-    pytest.param(name, marked, id=f"{file.stem}: {title}")
-    for file in sorted(Path(__file__).with_name("samples").glob("*.txt"))
-    for name, title, marked in re.findall(
-        r"^=== (\S+): ([^\n]+)\n(.*?)(?=^=== |\Z)", file.read_text("utf-8"), re.M | re.S
-    )
-]
 
 
 def label(entry):
@@ -42,7 +32,7 @@ def with_marks(text, name):
     return text
 
 
-@pytest.mark.parametrize(("name", "marked"), SAMPLES)
+@pytest.mark.parametrize(("name", "marked"), LAYOUTS)
 def test_entries_and_their_dates(name, marked):
     assert with_marks(MARK.sub("", marked), name) == marked
 
@@ -50,7 +40,7 @@ def test_entries_and_their_dates(name, marked):
 def test_the_cuts_of_format_1_never_move():
     """`format-1-cuts.json` holds the offsets at which the first release cut each sample."""
     pinned = json.loads(Path(__file__).with_name("format-1-cuts.json").read_text("utf-8"))
-    texts = {sample.id: (MARK.sub("", sample.values[1]), sample.values[0]) for sample in SAMPLES}
+    texts = {sample.id: (MARK.sub("", sample.values[1]), sample.values[0]) for sample in LAYOUTS}
     for title, offsets in pinned.items():
         text, name = texts[title]
         parts = part_spans(text, parse(text, name, None).cuts)

@@ -173,7 +173,7 @@ def test_sections_are_queued_and_can_be_renewed_but_not_archived(shop):
     shop.commit("2026-05-02")
     rename(shop)
     shop.commit("2026-05-03")
-    items = json.loads(shop.run("review", "--format", "json").stdout)["items"]
+    items = json.loads(shop.run("review", "--all", "--format", "json").stdout)["items"]
     assert [(i["title"], i["line"], i["end_line"]) for i in items] == [
         ("Rules", 1, 3),
         ("Style", 5, 11),

@@ -87,7 +87,8 @@ def run_fix(options: Namespace) -> int:
 
 def _unless_only_noted(outcome: Outcome, selected: Sequence[str]) -> Outcome:
     """The outcome without its fix if it is info, which needs nothing done unless one asks."""
-    if outcome.severity == "info" and outcome.rule not in selected:
+    # Personal data is info once it is committed, but `--unsafe` is how one asks to be rid of it.
+    if outcome.severity == "info" and outcome.rule not in (*selected, "personal-data"):
         return outcome._replace(problem=outcome.problem._replace(fix=None))
     return outcome
 

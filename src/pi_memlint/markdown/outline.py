@@ -15,7 +15,7 @@ from pi_memlint.text import containing, line_start, trimmed
 
 # Front matter is found by its look, since much of it is not valid YAML.
 _FRONT_MATTER_START = pattern(
-    r"\n*+(---|\+\+\+)[ \t]*+\n(?:[ \t]*+(?:#.*+)?\n)*+[ \t]*+[\w\"' -]{1,60}[:：=]"
+    r"\n*+(---|\+\+\+)[ \t]*+\n(?!\n++#)(?:[ \t]*+(?:#.*+)?\n)*+[ \t]*+[\w\"' -]{1,60}[:：=]"
 )
 _FRONT_MATTER_END = pattern(r"^(?:---|\+\+\+|\.\.\.)[ \t]*$\n?", re.MULTILINE)
 _UNDERLINED_TITLE = pattern(r"[^\n:：]{0,80}[^\s.。!?:：][ \t]*+\n[ \t]*+-++")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from pi_memlint import paths
-from pi_memlint.markdown.document import Entry
+from pi_memlint.markdown.document import Entry, Field
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import REDACTED, Span
 from pi_memlint.patterns import pattern
@@ -13,7 +13,6 @@ from pi_memlint.text import complement, digest, merged, overlapping
 
 ID_LENGTH = 10
 _LINE_OF_WORDS = pattern(r"(?m)^[^\w\n]*+\w.*")
-_DATES = ("written", "lifetime", "expiry")
 
 
 class Note(NamedTuple):
@@ -49,7 +48,7 @@ class Note(NamedTuple):
         """
         file, (start, end) = self.file, self.span
         fields = (*self.entry.fields, *file.document.dates) if self.entry else ()
-        dates = (f.span for f in fields if f.own and f.kind in _DATES and start <= f.start < end)
+        dates = (f.span for f in fields if _dates_its_note(f) and start <= f.start < end)
         skipped = merged([*dates, *overlapping(file.document.comments, start, end)])
         kept = complement(((max(a - start, 0), b - start) for a, b in skipped), end - start)
         text = "".join(file.masked((start + a, start + b), REDACTED) for a, b in kept)
@@ -66,3 +65,8 @@ def ids_of(notes: Iterable[Note], shown_path: str) -> dict[Note, str]:
         seen[words := note.words] += 1
         ids[note] = digest(shown_path, words, str(seen[words]))[:ID_LENGTH]
     return ids
+
+
+def _dates_its_note(field: Field) -> bool:
+    """A lifetime in running text may be a cache's, and so is part of what the note says."""
+    return field.kind == "written" or (field.own and field.kind in ("lifetime", "expiry"))
