@@ -144,8 +144,9 @@ def test_a_warm_run_says_what_no_cache_does(piagent, seed, other_files):
         piagent.write(f"lib/m{number}.py", f"value = {number}\n")
     for path, versions in VERSIONS.items():
         put(piagent, path, versions[0])
-    for path, day in {f"{LOCAL}/mine.md": "03-01", f"{STORE}/team/ours.md": "02-27"}.items():
-        piagent.write(path, "".join(entry(*note, f"2026-{day}") for note in SAYINGS.items()))
+    notes = [entry(f"Note {n}", saying, "2026-03-01") for n, saying in enumerate(SAYINGS.values())]
+    for path in (f"{LOCAL}/mine.md", f"{STORE}/team/ours.md"):
+        piagent.write(path, "".join(notes))
     for day in ("2026-02-27", "2026-02-28", "2026-03-01"):
         piagent.commit(day)
     piagent.run("check")
