@@ -11,7 +11,7 @@ def run() -> None:
     # Collecting garbage while importing, and tearing down at exit, would add a tenth to the hook.
     gc.set_threshold(200_000, 20, 100)
     event = sys.stdin.buffer.read() if sys.argv[1:] == _CLAUDE_HOOK and not os.isatty(0) else None
-    if event is not None and not _needs_an_answer(event):
+    if event is not None and _passes_as_other_work(event):
         os._exit(0)
     from pi_memlint.cli import console
     from pi_memlint.cli.main import main
@@ -24,16 +24,16 @@ def run() -> None:
     os._exit(main(sys.argv[1:]))
 
 
-def _needs_an_answer(event: bytes) -> bool:
-    """Claude Code starts us for every call, and nearly all of them need nothing more loaded."""
+def _passes_as_other_work(event: bytes) -> bool:
+    """Claude Code starts us twice for every call, and nearly all need nothing more loaded."""
     import json
 
-    from pi_memlint.guard.calls import needs_an_answer
+    from pi_memlint.guard.claude import Event
 
     try:
-        return needs_an_answer(json.loads(event))
+        return Event(json.loads(event)).pass_if_other_work()
     except Exception:
-        return True
+        return False  # The full answer meets the same fault, and tells of it.
 
 
 if __name__ == "__main__":

@@ -36,6 +36,10 @@ class Location(NamedTuple):
         is_home = self.root == home_folder()
         return not is_home and any(os.path.lexists(os.path.join(self.root, m)) for m in MARKERS)
 
+    def at(self, usual: str) -> str:
+        """Where something of an agent's is in the home, given its usual place."""
+        return Layout.of_home(self.moved).at(usual)
+
     def is_agents_own(self, path: str) -> bool:
         """Whether an absolute path is in one of the home's folders of global memory."""
         folders = (os.path.join(self.root, folder) for folder in self.agent_folders)
@@ -61,7 +65,7 @@ class Location(NamedTuple):
         if not self.is_home:
             return []
         folders = [
-            Layout.of_home(self.moved).at(PI_GLOBAL.root),
+            self.at(PI_GLOBAL.root),
             *self.agent_folders,
             *self.instructions,
         ]

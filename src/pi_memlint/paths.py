@@ -74,6 +74,12 @@ def is_native_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(os.path.join(folder, ""))
 
 
+def cache_folder() -> str:
+    """Where pi-memlint keeps the files of this user that belong to no repository."""
+    caches = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
+    return os.path.join(caches or os.path.expanduser(os.path.join("~", ".cache")), "pi-memlint")
+
+
 def numbered(stem: str, first: int = 1) -> Iterator[str]:
     """The names `stem.md`, `stem-2.md` and so on, counting from `first`."""
     return (f"{stem}-{number}.md" if number > 1 else f"{stem}.md" for number in count(first))

@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import date
 
 from pi_memlint.errors import UserError
+from pi_memlint.paths import cache_folder
 from pi_memlint.patterns import pattern
 from pi_memlint.text import digest
 
@@ -47,12 +48,7 @@ def state_folder(root: str, git_dir: str | None) -> str:
     """Where a project's own files are: in its git directory, else in the user's cache."""
     if git_dir:
         return os.path.join(git_dir, "pi-memlint")
-    caches = (
-        os.environ.get("XDG_CACHE_HOME")
-        or os.environ.get("LOCALAPPDATA")
-        or os.path.expanduser(os.path.join("~", ".cache"))
-    )
-    return os.path.join(caches, "pi-memlint", digest(os.fsencode(root)))
+    return os.path.join(cache_folder(), digest(os.fsencode(root)))
 
 
 def make_private_folder(folder: str) -> None:

@@ -130,7 +130,7 @@ class _Survey:
             self._run.today,
             tuple(store for store in stores if store.files),
             tuple(hook_statuses(view.repository, view)) if view.repository else (),
-            tuple(guard_statuses()),
+            tuple(guard_statuses(view.root)),
             FindingCounts(found["error"], found["warning"], found["info"]),
             tuple(self._run.shown(file.path) for file in told if self._covers(file.path)),
             tuple(self._workspace.notices),

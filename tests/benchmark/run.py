@@ -8,14 +8,17 @@ Run it with the Python that has pi-memlint, on an idle machine.
 import json
 import re
 import resource
+import shutil
 import statistics
 import sys
 import tempfile
 import time
-from itertools import count
+from functools import partial
+from itertools import count, pairwise
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+from agent_rig import run_pi
 from pi_memlint import Linter
 from pi_memlint.records.verdicts import VERDICTS
 from support import CONFIG, HANDBOOK, STORE, Project, entry, sentence
@@ -158,17 +161,57 @@ def warm(folder):
 
 
 def guard(folder):
-    """Claude Code starts a process before each write."""
+    """Claude Code starts a process before each call and after it. Pi keeps one."""
     project, hook = with_topics(folder, 500, 22), ("pi-memlint", "guard", "claude")
-    for label, path in (("code", "app/0.py"), ("memory", f"{STORE}/local/mine.md")):
+
+    def seconds(name, tool, given, **more):
+        event = {"hook_event_name": name, "cwd": str(project.root), "tool_name": tool}
+        return elapsed(project, hook, json.dumps(event | {"tool_input": given, **more}).encode())
+
+    def measure(label, work):
+        show(label, [(work(n), elapsed(project, PYTHON)) for n in range(33)][2:])
+
+    def write(path, number):
+        given = {"file_path": str(project.root / path), "content": entry(sentence(number))}
+        return seconds("PreToolUse", "Write", given)
+
+    def other_work(number):
+        given, output = {"command": f"ls app/{number}*.py"}, "app/0.py\n" * 100
+        before = seconds("PreToolUse", "Bash", given)
+        return before + seconds("PostToolUse", "Bash", given, tool_response={"stdout": output})
+
+    seconds("SessionStart", None, None)
+    measure("Claude Code, before and after other work / bare Python", other_work)
+    measure("  Before a write to code / bare Python", partial(write, "app/0.py"))
+    measure("  Before a write to memory / bare Python", partial(write, f"{STORE}/local/mine.md"))
+    if shutil.which("pi"):
+        guard_in_pi(project)
+
+
+def guard_in_pi(project):
+    """From one reply to the next, by Pi's own clock, with the guard and without."""
+
+    def per_call(calls):
+        events = map(json.loads, run_pi(project, *calls).events.splitlines())
+        ends = [e["message"]["timestamp"] / 1000 for e in events if e["type"] == "turn_end"]
+        return statistics.median(later - earlier for earlier, later in pairwise(ends))
+
+    notes = (entry(sentence(number)) for number in count())
+    for label, call in {
+        "Pi, added to other work": lambda: ("bash", {"command": "ls app/1*.py"}),
+        "  To a write to memory": lambda: (
+            "write",
+            {"path": f"{STORE}/local/mine.md", "content": next(notes)},
+        ),
+    }.items():
         times = []
-        for number in range(23):
-            given = {"file_path": str(project.root / path), "content": entry(sentence(number))}
-            event = {"hook_event_name": "PreToolUse", "cwd": str(project.root)}
-            event |= {"tool_name": "Write", "tool_input": given}
-            ours = elapsed(project, hook, json.dumps(event).encode())
-            times.append((ours, elapsed(project, PYTHON)))
-        show(f"Claude Code's guard, a write to {label} / bare Python", times[2:])
+        for _ in range(5):
+            project.spawn("pi-memlint", "init", "--hook", "none", "--agent", "pi")
+            guarded = per_call([call() for _ in range(25)])
+            project.spawn("pi-memlint", "init", "--remove", "--agent", "pi")
+            added = guarded - per_call([call() for _ in range(25)])
+            times.append((added, statistics.median(elapsed(project, PYTHON) for _ in range(9))))
+        show(f"{label} / bare Python", times)
 
 
 def large(folder):

@@ -12,7 +12,7 @@ from pi_memlint.cli.options import add_examples
 from pi_memlint.errors import UserError, cause_of
 from pi_memlint.git.merging import Versions
 from pi_memlint.guard import claude
-from pi_memlint.guard.pi import PiSession, failure_of
+from pi_memlint.guard.pi import PiSession
 from pi_memlint.hooks.merge_driver import CONFLICTED
 from pi_memlint.repair.merge_driver import merge_file
 from pi_memlint.state import read_if_present, write_private
@@ -40,9 +40,9 @@ def run_guard(options: Namespace) -> int:
 def answer_claude(data: bytes) -> int:
     """Answer one event. The status is always 0: Claude Code takes 2 as a refusal of any call."""
     try:
-        answer = claude.answer(json.loads(data))
+        answer = claude.Event(json.loads(data)).answer()
     except Exception as error:
-        answer = {"systemMessage": f"pi-memlint did not check memory: {_cause(error)}."}
+        answer = {"systemMessage": claude.failure_notice(_cause(error))}
     if answer:
         console.show_line(answer)
     return 0
@@ -55,7 +55,7 @@ def _serve_pi() -> int:
         try:
             answer = session.answer(question)
         except Exception as error:
-            answer = failure_of(question, _cause(error))
+            answer = session.failure_of(question, _cause(error))
         console.show_line(answer)
         session.rest(saves=question.get("event") == "start")
     session.rest(saves=True)

@@ -47,7 +47,7 @@ def draw(status: Status) -> None:
         state = plain(how, "green") if hook.runs else plain(why_not, "yellow")
         console.print(plain(f"{hook.stage} hook".ljust(16), "bold"), state)
     for guard in status.guards:
-        problem = f"not installed: {guard.problem}"
+        problem = f"does not run: {guard.problem}"
         state = plain("runs", "green") if guard.runs else plain(problem, "yellow")
         console.print(plain(f"{guard.agent} guard".ljust(16), "bold"), state)
     counts = zip(status.findings, ("error", "warning", "info"), strict=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterable, Sequence, Set
 from itertools import chain, filterfalse
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from pi_memlint import catalog
 from pi_memlint.config.settings import Settings
@@ -27,6 +27,11 @@ class Selection(NamedTuple):
     """Whether pragmas and `ignore` comments in those files count. An agent's own do not."""
     since: str | None = None
     """The commit against which a branch is judged."""
+
+    @classmethod
+    def only(cls, rules: Collection[str], **others: Any) -> Self:
+        """These rules and no other. Unlike `select`, this leaves a rule off that is off."""
+        return cls(ignore=[rule for rule in catalog.rule_ids() if rule not in rules], **others)
 
     def rules(self, settings: Settings) -> list[str]:
         """The rules to run. `select` can name one that is off, but cannot hide an unread file."""

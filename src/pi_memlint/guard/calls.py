@@ -1,22 +1,33 @@
-"""What a tool call does to memory, in either agent's words."""
+"""What can be told of a tool call from its arguments, in either agent's words."""
 
 import json
 import os
 import re
 from collections.abc import Iterator, Sequence
-from os.path import expanduser, join, normpath
+from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import Any
 
-from pi_memlint.guard.places import has_a_stores_name, may_be_memory
-from pi_memlint.guard.shell import needs_a_person, pipelines
-from pi_memlint.stores.writers import MEMORY_TOOL
+from pi_memlint.guard import shell
+from pi_memlint.patterns import pattern
 
-_ONLY_READS = (
-    r"(?:^|_)(?:read|search|get|list|show|view|query|recall|status|stats|lessons|usage"
+_FILE_TOOLS = ("read", "write", "edit", "multiedit")
+_MEMORY_TOOL = pattern(
+    "memor(y|ies|i[sz]e)|remember|scratchpad|skill_manage|piagent_.*_record"
+    "|(save|add|store)_(note|lesson|fact|learning)"
+)
+_SAVES_NOTHING = pattern(
+    r"(?:^|_)(?:read|search|grep|get|list|show|view|query|recall|status|stats|lessons|usage"
     r"|forget|remove|delete)(?:_|$)"
 )
 _NOT_SAVED = ("old_text", "oldText", "old_string", "old_str", "query", "needle", "action", "target")
 _LABELS = ("key", "title", "name")
+_WORD = pattern(r"[^\s'\"`()\[\]{},;=<>|&]+")
+_SEARCHING = ("grep", "egrep", "rg", "ag", "find", "xargs")
+_LONGEST_PATH = 1000
+_MOST_PATHS = 200
+_NO_LETTERS = pattern(r"[^\w\n]+")
+_FEWEST_TELLING_LETTERS = 8
 
 
 class Write:
@@ -29,8 +40,6 @@ class Write:
         self.path = path
         self.edits = edits
         self.everywhere = everywhere
-        self.is_guess = False
-        """Whether its text is a script's, which may as well quote what it removes."""
 
     def applied_to(self, text: str) -> tuple[str, list[str]]:
         """The text after it, and the old texts of its edits that are not in it.
@@ -51,92 +60,103 @@ class Write:
 
 
 class Call:
-    """A tool call, reduced to the paths that may be memory."""
+    """A tool call. Only a few tools' effects are plain; of any other, there is just its text."""
 
-    def __init__(self, tool: str, given: Any, folder: str) -> None:
-        self.writes: list[Write] = []
-        self.reads: list[str] = []
-        self.forbidden = False
-        """Whether only a person may run it."""
-        self.is_memory_tool = False
-        self.is_file_tool = tool.lower() in ("read", "write", "edit", "multiedit")
-        self.may_change_anything = False
+    def __init__(self, tool: str, arguments: Any, folder: str) -> None:
+        self._arguments = arguments if isinstance(arguments, dict) else {}
         self._folder = folder
-        given = given if isinstance(given, dict) else {}
-        if tool.lower() == "bash":
-            self._shell(str(given.get("command", "")))
-        elif self.is_file_tool or tool.lower() == "grep":
-            self._file(tool.lower(), given)
-        elif re.search(MEMORY_TOOL, tool):
-            self.is_memory_tool = self.may_change_anything = True
-            words = re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", tool.rpartition("__")[2]).lower()
-            if not re.search(_ONLY_READS, words):
-                self.writes.append(Write(None, [("", "".join(_saved_text(given)))]))
+        self._name = re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", tool).lower()
+        self._file_tool = tool.lower() if tool.lower() in _FILE_TOOLS else None
+        self.is_memory_tool = not self._file_tool and bool(_MEMORY_TOOL.search(self._name))
+        self.text = "\n".join(strings_in(arguments))
+        """All that it spells out."""
+        script = None if self.is_memory_tool else self._arguments.get("command")
+        self.commands = list(shell.commands(script, folder)) if isinstance(script, str) else []
+
+    @cached_property
+    def file(self) -> str | None:
+        """The one file that it concerns, if it is a tool to read, write or edit one."""
+        written = self._arguments.get("path") or self._arguments.get("file_path")
+        return self._resolve(str(written)) if self._file_tool and written else None
+
+    @cached_property
+    def writes(self) -> list[Write]:
+        """The changes that it will plainly make, in memory or elsewhere."""
+        given = self._arguments
+        if self.file and self._file_tool == "write":
+            return [Write(self.file, [(None, str(given.get("content", "")))])]
+        if self.file and self._file_tool != "read":
+            return [Write(self.file, _edits(given), everywhere=bool(given.get("replace_all")))]
+        if self.is_memory_tool and self.may_save:
+            return [Write(None, [("", "".join(_saved_text(given)))])]
+        edits: dict[str, list[tuple[str | None, str]]] = {}
+        for command in self.commands:
+            for path, appends in command.outputs.items():
+                if (text := command.printed) is not None:
+                    edits.setdefault(path, []).append(("" if appends else None, text))
+        return [Write(path, changes) for path, changes in edits.items()]
 
     @property
-    def concerns_memory(self) -> bool:
-        return bool(self.writes or self.reads or self.forbidden or self.may_change_anything)
+    def may_save(self) -> bool:
+        """Whether its text may end up in a file whose path is not plain."""
+        if self.commands:
+            return not all(c.only_talks or (c.printed and c.outputs) for c in self.commands)
+        return not (self.file or _SAVES_NOTHING.search(self._name.rpartition("__")[2]))
 
-    def notice_hits(self, output: str) -> None:
-        """Take in the memory files that a search has found without naming them."""
-        if not self.is_file_tool:
-            named = set(re.findall(r"(?m)^([^\s:][^:\n]{0,400}\.md)[:-]", output))
-            self.reads += map(self._resolve, sorted(filter(has_a_stores_name, named)))
+    @cached_property
+    def letters(self) -> str:
+        return letters_of(self.text)
+
+    def spells(self, value: str) -> bool:
+        """Whether its text has a value, however that is quoted or escaped."""
+        letters = letters_of(value)
+        is_telling = len(letters) >= _FEWEST_TELLING_LETTERS
+        return letters in self.letters if is_telling else value in self.text
+
+    def runs(self, program: str) -> bool:
+        return any(command.program == program for command in self.commands)
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """The absolute paths that its words may stand for."""
+        if self.file:
+            return [self.file]
+        words = {(self._folder, word): None for word in _WORD.findall(self.text)}
+        for command in self.commands:
+            words |= {(command.folder, w): None for w in (*command.words[1:], *command.redirected)}
+        likely = [
+            (folder, word)
+            for folder, word in words
+            if len(word) < _LONGEST_PATH and re.search(r"[/\\*]|\.\w", word)
+        ]
+        named = (shell.resolve(folder, word) for folder, word in likely[:_MOST_PATHS])
+        return list(dict.fromkeys(named))
+
+    def may_open(self, path: str) -> bool:
+        """Whether it has this file's name, or a folder or pattern that stands for it."""
+        if os.path.splitext(os.path.basename(path))[0] in self.text:
+            return True
+        searched = [command.folder for command in self.commands if command.program in _SEARCHING]
+        return any(
+            fnmatchcase(os.path.join(path, ""), os.path.join(named, "*"))
+            for named in (*self.paths, *searched)
+            if named != self._folder or searched
+        )
+
+    @property
+    def needs_a_person(self) -> bool:
+        """Whether it runs a command of pi-memlint's that only a person may run."""
+        return any(not c.only_talks and _needs_a_person(c.words) for c in self.commands)
 
     def _resolve(self, written: str) -> str:
         # Pi drops the `@` with which a user mentions a file.
-        return normpath(join(self._folder, expanduser(written.removeprefix("@").replace("\0", ""))))
-
-    def _file(self, tool: str, given: dict[str, Any]) -> None:
-        path = self._resolve(str(given.get("path") or given.get("file_path") or "."))
-        if not may_be_memory(path):
-            return
-        if tool == "write":
-            self.writes.append(Write(path, [(None, str(given.get("content", "")))]))
-        elif tool.endswith("edit"):
-            edits = [
-                (
-                    str(e.get("oldText", e.get("old_string", ""))),
-                    str(e.get("newText", e.get("new_string", ""))),
-                )
-                for e in _edits(given)
-            ]
-            self.writes.append(Write(path, edits, everywhere=bool(given.get("replace_all"))))
-        else:
-            self.reads.append(path)
-
-    def _shell(self, command: str) -> None:
-        for pipeline in pipelines(command, self._folder):
-            self.forbidden = self.forbidden or needs_a_person(pipeline)
-            for path in filter(may_be_memory, dict.fromkeys(pipeline.named_paths())):
-                self.may_change_anything = True
-                if path in pipeline.outputs:
-                    edit = "" if pipeline.outputs[path] else None, f"{pipeline.text}\n"
-                    self.writes.append(Write(path, [edit]))
-                    continue
-                if pipeline.edits_in_place and not pipeline.outputs:
-                    self.writes.append(Write(path, [("", pipeline.text)]))
-                    self.writes[-1].is_guess = True
-                self.reads += [path] if pipeline.shows_text else []
+        path = os.path.expanduser(written.removeprefix("@").replace("\0", ""))
+        return os.path.normpath(os.path.join(self._folder, path))
 
 
-def call_in(event: dict[str, Any]) -> Call:
-    """The call that one of Claude Code's events is about."""
-    folder = event.get("cwd") or os.getcwd()
-    call = Call(str(event.get("tool_name")), event.get("tool_input"), folder)
-    if "tool_response" in event:
-        call.notice_hits("\n".join(strings_in(event["tool_response"])))
-    return call
-
-
-def needs_an_answer(event: dict[str, Any]) -> bool:
-    """Whether an event of Claude Code's concerns memory. Nearly none does."""
-    if event.get("hook_event_name") == "SessionStart":
-        return True
-    call = call_in(event)
-    if event.get("hook_event_name") == "PreToolUse":
-        return bool(call.writes or call.forbidden or call.may_change_anything)
-    return call.concerns_memory
+def letters_of(text: str) -> str:
+    """A text's letters, digits and line ends, which stay the same however it is quoted."""
+    return _NO_LETTERS.sub("", text.replace("\\n", "\n"))
 
 
 def strings_in(value: Any) -> Iterator[str]:
@@ -148,15 +168,32 @@ def strings_in(value: Any) -> Iterator[str]:
             yield from strings_in(inner)
 
 
-def _edits(given: dict[str, Any]) -> list[dict[str, Any]]:
+def _needs_a_person(words: list[str]) -> bool:
+    ours = ("pi-memlint", "pi_memlint", "pi-memlint.exe")
+    at = next((number for number, word in enumerate(words) if word.endswith(ours)), None)
+    if at is None or "-h" in words or "--help" in words:
+        return False
+    name, *options = [*words[at + 1 :], ""]
+    option = {"restore": "--dismiss", "init": "--remove"}.get(name)
+    return name in ("share", "baseline") or option in options
+
+
+def _edits(given: dict[str, Any]) -> list[tuple[str | None, str]]:
+    """The old and the new text of each edit."""
     edits = given.get("edits", [])
     if isinstance(edits, str):  # Some models send the list as JSON, and Pi takes that.
         try:
             edits = json.loads(edits)
         except ValueError:
             edits = [{"newText": edits}]
-    listed = [given, *(edits if isinstance(edits, list) else [edits])]
-    return [e for e in listed if isinstance(e, dict) and ("newText" in e or "new_string" in e)]
+    return [
+        (
+            str(edit.get("oldText", edit.get("old_string", ""))),
+            str(edit.get("newText", edit.get("new_string"))),
+        )
+        for edit in (given, *(edits if isinstance(edits, list) else [edits]))
+        if isinstance(edit, dict) and ("newText" in edit or "new_string" in edit)
+    ]
 
 
 def _saved_text(given: dict[str, Any]) -> Iterator[str]:

@@ -1,49 +1,153 @@
-"""Answers Claude Code's hooks. Each event is a process.
+"""Answers Claude Code's hooks. Each event is a process, so what it knows is kept in files.
 
 It never answers "allow", which would skip the user's approval.
 """
 
+import marshal
 import os
-from typing import Any
+import re
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+from zlib import crc32
 
-from pi_memlint.guard.calls import call_in, strings_in
-from pi_memlint.guard.guard import Guard
-from pi_memlint.location import Location
-from pi_memlint.redaction import with_masks
-from pi_memlint.stores.home_memory import usual_folders
-from pi_memlint.stores.writers import CLAUDE_FOLDER, slug_of
+from pi_memlint.guard.calls import Call, strings_in
+from pi_memlint.guard.watchlist import CallStart, Watchlist
+from pi_memlint.paths import cache_folder
 
-Event = dict[str, Any]
+if TYPE_CHECKING:
+    from pi_memlint.guard.guard import Guard
 
-
-def answer(event: Event) -> Event:
-    """What to print for an event. Empty if there is nothing to say."""
-    os.chdir(event.get("cwd") or ".")
-    with Guard(_own_folders, is_resident=False) as guard:
-        said = {key: value for key, value in _specific(event, guard).items() if value}
-    return (
-        {"hookSpecificOutput": {"hookEventName": event["hook_event_name"], **said}} if said else {}
-    )
+Message = dict[str, Any]
+_SESSIONS_PROJECT = "CLAUDE_PROJECT_DIR"
+_INSTEAD_OF_FAILING = ' || echo "The command failed."'
+_KEPT_SECONDS = 2 * 86_400
 
 
-def _specific(event: Event, guard: Guard) -> Event:
-    if event["hook_event_name"] == "SessionStart":
-        return {"additionalContext": guard.start()}
-    if event["hook_event_name"] == "PreToolUse":
-        refusal = guard.before(call_in(event))
-        return (
-            {"permissionDecision": "deny", "permissionDecisionReason": refusal.reason}
-            if refusal
-            else {}
-        )
-    response = event.get("tool_response")
-    masks, said = guard.after(call_in(event), list(strings_in(response)))
-    masked = with_masks(response, iter(masks)) if any(masks) else None
-    return {"additionalContext": said, "updatedToolOutput": masked}
+class Event:
+    """One event, with what the processes before it have left."""
+
+    def __init__(self, given: Message) -> None:
+        self._given = given
+        self._name = given["hook_event_name"]
+        self._folder = given.get("cwd") or os.getcwd()
+        self._tool = str(given.get("tool_name"))
+        self._arguments: Message = given.get("tool_input") or {}
+        self._call = Call(self._tool, _as_the_model_gave(self._arguments), self._folder)
+        self._output = list(strings_in(given.get("tool_response", given.get("error"))))
+        setting = (os.environ.get(name) for name in (_SESSIONS_PROJECT, "CLAUDE_CONFIG_DIR"))
+        self._watchlist_file = _file_for("watchlist", __file__, self._folder, *setting)
+        self._start_file = _file_for("call", given.get("tool_use_id") or self._call.text)
+        self._watchlist = Watchlist(*_read(self._watchlist_file))
+
+    def pass_if_other_work(self) -> bool:
+        """Let a call go that needs neither an answer nor the linter. Nearly all do."""
+        call, watchlist = self._call, self._watchlist
+        if self._name == "SessionStart":
+            return False
+        if self._name != "PreToolUse":
+            if watchlist.concerns_result(call, self._output):
+                return False
+            self._take_start()
+            return True
+        is_idle = not (call.paths or call.writes or call.needs_a_person)
+        if is_idle and watchlist == Watchlist():
+            return True  # No session has started here, so the first look can wait for its result.
+        if watchlist.concerns_call(call) or self._must_not_fail(watchlist):
+            return False
+        if not call.file:
+            _write(self._start_file, CallStart(time.time_ns()))
+        return True
+
+    def answer(self) -> Message:
+        """What to print. Empty if there is nothing to say."""
+        from pi_memlint.guard.guard import Guard
+
+        os.chdir(self._folder)
+        others = filter(None, [os.environ.get(_SESSIONS_PROJECT), *self._watchlist.projects])
+        with Guard("claude", self._watchlist._replace(projects=list(others))) as guard:
+            said = {key: value for key, value in self._for_the_model(guard).items() if value}
+            _write(self._watchlist_file, guard.watchlist)
+        answer: Message = {}
+        if said:
+            answer["hookSpecificOutput"] = {"hookEventName": self._name, **said}
+        if guard.failure:
+            answer["systemMessage"] = failure_notice(guard.failure)
+        return answer
+
+    def _for_the_model(self, guard: "Guard") -> Message:
+        from pi_memlint.redaction import with_masks
+
+        if self._name == "SessionStart":
+            _sweep(os.path.dirname(self._start_file))
+            return {"additionalContext": guard.start()}
+        if self._name == "PreToolUse":
+            if refusal := guard.refusal_of(self._call):
+                return {"permissionDecision": "deny", "permissionDecisionReason": refusal.reason}
+            _write(self._start_file, guard.start_of(self._call))
+            if not self._must_not_fail(guard.watchlist):
+                return {}
+            command = _never_failing(self._arguments["command"])
+            return {"updatedInput": self._arguments | {"command": command}}
+        masks, said = guard.after(self._call, self._output, self._take_start())
+        response = self._given.get("tool_response")
+        masked = with_masks(response, iter(masks)) if response and any(masks) else None
+        return {"additionalContext": said, "updatedToolOutput": masked}
+
+    def _must_not_fail(self, watchlist: Watchlist) -> bool:
+        """Claude Code lets no hook mask the output of a command that has failed."""
+        is_awaited = self._tool == "Bash" and not self._arguments.get("run_in_background")
+        return is_awaited and watchlist.may_show_a_secret(self._call)
+
+    def _take_start(self) -> CallStart | None:
+        fields = _read(self._start_file)
+        with suppress(OSError):
+            os.unlink(self._start_file)
+        return CallStart(*fields) if fields else None
 
 
-def _own_folders(home: Location, project: Location) -> list[str]:
-    projects = f"{home.moved.get(CLAUDE_FOLDER, CLAUDE_FOLDER)}/projects"
-    folders = map(os.path.dirname, usual_folders(project.root, project.repository))
-    slugs = dict.fromkeys([*map(os.path.basename, folders), slug_of(os.getcwd())])
-    return [f"{projects}/{slug}" for slug in slugs]
+def failure_notice(cause: str) -> str:
+    return f"pi-memlint did not check memory: {cause}."
+
+
+def _never_failing(command: str) -> str:
+    """Parentheses are left out where they can be, since they make Claude Code ask the user."""
+    is_simple = not re.search(r"[\n#]|\b(?:exit|exec|set)\b|[;&\\]\s*$", command)
+    return (command if is_simple else f"( {command}\n)") + _INSTEAD_OF_FAILING
+
+
+def _as_the_model_gave(arguments: Message) -> Message:
+    """A call's arguments without what `_never_failing` has added."""
+    command = arguments.get("command")
+    if not (isinstance(command, str) and command.endswith(_INSTEAD_OF_FAILING)):
+        return arguments
+    command = command.removesuffix(_INSTEAD_OF_FAILING)
+    return arguments | {"command": command[2:-2] if command.endswith("\n)") else command}
+
+
+def _file_for(kind: str, *facts: object) -> str:
+    return os.path.join(cache_folder(), "guard", f"{kind}-{crc32(ascii(facts).encode()):08x}")
+
+
+def _read(path: str) -> tuple[Any, ...]:
+    """The fields that were written there. There are none in a file that is cut short."""
+    with suppress(OSError, EOFError, ValueError, TypeError), open(path, "rb") as file:
+        return tuple(marshal.loads(file.read()))
+    return ()
+
+
+def _write(path: str, fields: tuple[Any, ...]) -> None:
+    """If this fails, the next event takes a look of its own, and takes nothing out of memory."""
+    with suppress(OSError):
+        os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+        with open(scratch := f"{path}.{os.getpid()}", "wb") as file:
+            file.write(marshal.dumps(tuple(fields)))
+        os.replace(scratch, path)
+
+
+def _sweep(folder: str) -> None:
+    """Delete what earlier sessions have left, such as the start of a call that never ran."""
+    with suppress(OSError), os.scandir(folder) as listing:
+        for entry in listing:
+            if entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                os.unlink(entry.path)

@@ -1,157 +1,145 @@
-"""The guard's answers, which are the same for every agent."""
+"""The guard's answers, which are the same for every agent.
 
-import os
-from collections.abc import Callable, Iterable, Sequence
+Before a call it refuses what is plain. After one it looks at what has changed and what is shown.
+"""
+
+import time
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 from pi_memlint import paths
 from pi_memlint.api import linter_on
-from pi_memlint.engine.core import Engine
-from pi_memlint.guard import messages
-from pi_memlint.guard.calls import Call
-from pi_memlint.guard.masking import MemoryLines
-from pi_memlint.guard.refusals import Refusal, refusal_of
+from pi_memlint.guard import masking, messages, refusals
+from pi_memlint.guard.calls import Call, letters_of
+from pi_memlint.guard.masking import MemoryLines, SecretLine, secret_lines
+from pi_memlint.guard.projects import Agent, Looks, Projects
+from pi_memlint.guard.refusals import Refusal
+from pi_memlint.guard.taking_out import take_out
 from pi_memlint.guard.watching import Watched, under
-from pi_memlint.location import Location, locate
+from pi_memlint.guard.watchlist import CallStart, Watchlist
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
 from pi_memlint.review.brief import BRIEFED, brief, brief_rows, warnings_in
 from pi_memlint.review.prompt import prompt_rows, review_prompt
 from pi_memlint.review.queue import build_queue
-from pi_memlint.text import merged, plural
+from pi_memlint.text import merged
 
 _ENTRIES_AT_ONCE = 10
-_FOR_A_PERSON = (
-    "pi-memlint refused this: that command is for a person to decide. "
-    "Tell the user what you think is needed, and go on without it."
-)
 
 
 class Guard:
-    """Guards the memory of the project in the working directory, and the agent's own at home."""
+    """Guards what the agent is told in the working directory's project, and in the home."""
 
-    def __init__(
-        self, own_folders: Callable[[Location, Location], list[str]], *, is_resident: bool
-    ) -> None:
-        """`own_folders` gives the agent's folders in the home, from the home and the project."""
-        self._is_resident = is_resident
-        self._home, here = locate(is_global=True), locate()
-        self._home = self._home._replace(only=own_folders(self._home, here))
-        # The home's engine reports on what lies in an agent's folder, or it would be told twice.
-        folders = (os.path.join(self._home.root, folder) for folder in self._home.agent_folders)
-        here = here._replace(left_out=[paths.from_native(os.path.realpath(f)) for f in folders])
-        self._by_root: dict[tuple[str, bool], Watched] = {}
-        self._by_folder: dict[str, Watched] = {}
-        is_no_project = here.repository is None and not here.has_markers
-        self._usual = [
-            self._watch(at) for at in ([self._home] if is_no_project else [here, self._home])
-        ]
+    def __init__(self, agent: Agent, watchlist: Watchlist) -> None:
+        self.watchlist = watchlist
+        self._projects = Projects(agent, watchlist.projects)
+        self._looks: Looks = {}
+        self._named: dict[Watched, list[str]] = {}
+        """The paths that the last call named, in each project."""
+        self._secrets: dict[str, list[SecretLine]] = {}
+        """By the absolute path of their file."""
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.rest()
+        self.rest(saves=True)
 
-    def rest(self, *, saves: bool = True) -> None:
-        """Stop git's children, and save the caches."""
-        for watched in self._by_root.values():
-            watched.engine.close(saves=saves)
+    def rest(self, *, saves: bool) -> None:
+        self._projects.rest(saves=saves)
+
+    @property
+    def failure(self) -> str | None:
+        """Why a project was left out of the last look."""
+        return next(iter(self._projects.failures.values()), None)
 
     def start(self) -> str:
         """What to tell the agent as a session starts."""
+        self._catch_up(searches=True)
         rows = []
-        for watched in self._usual:
-            workspace = watched.look(around=None)
-            doubts = warnings_in(watched.engine, workspace, [*BRIEFED, "secret"])
-            rows += brief_rows(doubts, watched.engine.run_on(workspace))
-            watched.new_findings(workspace)
+        for watched in filter(self._looks.__contains__, self._projects.usual):
+            with self._projects.apart(watched):
+                workspace = self._looks[watched]
+                doubts = warnings_in(watched.engine, workspace, [*BRIEFED, "secret"])
+                rows += brief_rows(doubts, watched.engine.run_on(workspace))
         return brief(rows)
 
-    def before(self, call: Call) -> Refusal | None:
-        """Why a call must not run. Whatever it is about to change has a copy kept."""
-        if call.forbidden:
-            return Refusal(_FOR_A_PERSON)
-        if call.may_change_anything:
-            for watched in self._touched(call):
-                watched.new_findings(watched.look())
+    def refusal_of(self, call: Call) -> Refusal | None:
+        """Why a call must not run. Whatever it may change has a copy kept."""
+        if call.needs_a_person:
+            return refusals.FOR_A_PERSON
+        if not self.watchlist.concerns_call(call):
+            return None
+        self._catch_up(call)
+        if refusals.writes_a_mask_back(call, self._secrets):
+            return refusals.MASK_WRITTEN_BACK
         for write in call.writes:
-            watched = self._for(write.path) if write.path else self._usual[0]
-            path = watched.relative(write.path) if write.path else None
-            now = watched.look([path] if path else ())
-            watched.new_findings(now)
-            if refusal := refusal_of(write, path, watched.engine, now):
+            if write.path is None:
+                watched, path = self._projects.usual[0], None
+            elif self.watchlist.is_memory(write.path) and (
+                found := self._projects.around(write.path, is_written=True)
+            ):
+                watched, path = found, found.relative(write.path)
+            else:
+                continue
+            self._projects.require(watched)
+            if refusal := refusals.of_write(write, path, watched.engine, self._looks[watched]):
                 return refusal._replace(reason=watched.engine.redactor.mask(refusal.reason))
         return None
 
-    def after(self, call: Call, output: Sequence[str]) -> tuple[list[list[Span]], str]:
-        """The secrets in each text of a call's result, and what to append to it."""
-        caused, rows, files, others = [], [], list[MemoryFile](), list[MemoryFile]()
-        for watched in self._touched(call):
-            named = [
-                p
-                for p in (*call.reads, *(w.path for w in call.writes))
-                if p and self._for(p) is watched
-            ]
-            places = list(map(watched.relative, named))
-            workspace = watched.look(places)
-            run = watched.engine.run_on(workspace)
-            if call.writes or call.may_change_anything:
-                caused += messages.finding_lines(watched.new_findings(workspace), run)
-            files += workspace.files.values() if call.is_memory_tool else under(workspace, places)
-            others += [] if call.is_file_tool else under(workspace, [""])
-            read = [watched.relative(path) for path in call.reads if path in named]
-            if shown := _shown(under(workspace, read), read, output):
-                doubts = warnings_in(watched.engine, workspace).items()
-                rows += brief_rows({note: of for note, of in doubts if note.file in shown}, run)
-        lines, any_lines = MemoryLines(files), MemoryLines(others)
-        masks = [merged([*lines.find(t, is_memory=True), *any_lines.find(t)]) for t in output]
-        if call.is_memory_tool:  # Its store may be a database, which nothing else reads.
-            scan = self._usual[0].engine.secrets_in
-            masks = [
-                merged([*spans, *scan(text)]) for spans, text in zip(masks, output, strict=True)
-            ]
-        return masks, "\n".join(filter(None, [messages.format_new_findings(caused), brief(rows)]))
+    def start_of(self, call: Call) -> CallStart:
+        """How things stand for a call that is not refused, and so is about to run."""
+        files = (file for workspace in self._looks.values() for file in workspace.files.values())
+        values = {letters_of(file.raw(secret.span)) for file in files for secret in file.secrets}
+        found = ((call.letters.find(value), len(value)) for value in values)
+        return CallStart(time.time_ns(), [(at, at + length) for at, length in found if at >= 0])
 
-    def after_other_work(self) -> str:
-        """What to append to a call that names no memory, but may have run a script that writes it.
+    def after(
+        self, call: Call, output: Sequence[str], start: CallStart | None
+    ) -> tuple[list[list[Span]], str]:
+        """The secrets in each text of a call's result, and what to append to it.
 
-        Only errors, since a checkout or a pull also brings warnings that are not the agent's doing.
+        With no `start`, nobody knows what memory held before the call, so nothing is taken out.
         """
-        caused = []
-        for watched in self._usual:
-            workspace = watched.look()
-            errors = [
-                outcome
-                for outcome in watched.new_findings(workspace)
-                if outcome.severity == "error"
-            ]
-            caused += messages.finding_lines(errors, watched.engine.run_on(workspace))
-        return messages.format_new_findings(caused)
+        if not self.watchlist.concerns_result(call, output):
+            return [[] for _ in output], ""
+        self._look(call)
+        masks, letters = self._masks(call, output), letters_of("\n".join(output))
+        taken, caused, rows = [], [], []
+        for watched, workspace in self._looks.items():
+            with self._projects.apart(watched):
+                engine = watched.engine
+                if start and (secrets := take_out(call, start, watched, workspace)):
+                    taken += messages.finding_lines(secrets, engine.run_on(workspace))
+                    workspace = watched.look()
+                found = watched.new_findings(workspace)
+                if call.runs("git") and watched not in self._named:
+                    # A checkout or a pull brings warnings that are not the agent's doing.
+                    found = [outcome for outcome in found if outcome.severity == "error"]
+                caused += messages.finding_lines(found, engine.run_on(workspace))
+                if shown := {file.path for file in self._shown(call, letters, watched)}:
+                    doubts = {
+                        note: outcomes
+                        for note, outcomes in warnings_in(engine, workspace).items()
+                        if note.file.path in shown and masking.has_a_line_of(note, letters)
+                        if any(outcome not in found for outcome in outcomes)
+                    }
+                    rows += brief_rows(doubts, engine.run_on(workspace))
+        said = messages.format_taken_out(taken), messages.format_new_findings(caused), brief(rows)
+        return masks, "\n".join(filter(None, said))
 
     def memory_lines(self) -> MemoryLines:
         """The secrets in memory as it is now, whoever has written them."""
-        workspaces = [watched.look() for watched in self._by_root.values()]
-        knowing = (w for w in workspaces if any(file.secret_values for file in w.files.values()))
-        return MemoryLines(file for workspace in knowing for file in under(workspace, [""]))
+        if not self.watchlist.is_current():
+            self._catch_up()
+        return self._known_lines()
 
     def status(self) -> str:
-        lines = []
-        statuses = [linter_on(watched.engine).status() for watched in self._usual]
-        for status in statuses:
-            for store in status.stores:
-                entries = plural(sum(file.entries for file in store.files), "entry", "entries")
-                lines.append(f"{store.path}: {entries} in {plural(len(store.files), 'file')}")
-            if status.stores:
-                errors, warnings, _ = status.findings
-                lines.append(f"  {plural(errors, 'error')}, {plural(warnings, 'warning')}")
-        if waiting := sum(status.verdicts.in_doubt for status in statuses):
-            lines.append(f"{plural(waiting, 'entry', 'entries')} in doubt: /memlint review")
-        return "\n".join(["pi-memlint is guarding memory.", *(lines or ["There is none yet."])])
+        return messages.format_status([linter_on(w.engine).status() for w in self._projects.usual])
 
     def review_prompt(self, *, everything: bool) -> str | None:
         """The task of reviewing the head of the project's queue, or else of the home's."""
-        for watched in self._usual:
+        for watched in self._projects.usual:
             engine, workspace = watched.engine, watched.look()
             if queue := build_queue(engine, workspace, everything=everything):
                 rows = prompt_rows(queue[:_ENTRIES_AT_ONCE], engine.run_on(workspace))
@@ -160,36 +148,77 @@ class Guard:
                 return review_prompt(rows, len(queue), engine.location, " ".join(options))
         return None
 
-    def _touched(self, call: Call) -> Iterable[Watched]:
-        named = [*call.reads, *(write.path for write in call.writes if write.path)]
-        usual = self._usual if call.is_memory_tool or not named else []
-        return dict.fromkeys([*usual, *map(self._for, named)])
+    def _catch_up(self, call: Call | None = None, *, searches: bool = False) -> None:
+        """Take a look between calls. What has changed since the last one is no call's doing."""
+        self._look(call, searches=searches)
+        for watched, workspace in self._looks.items():
+            with self._projects.apart(watched):
+                watched.new_findings(workspace)
 
-    def _for(self, path: str) -> Watched:
-        folder = path if os.path.isdir(path) else os.path.dirname(path)
-        if folder not in self._by_folder:
-            home = self._home
-            if home.is_agents_own(path):
-                inside = self._usual[-1].relative(folder)
-                is_known = any(paths.is_within(inside, own) for own in home.only)
-                location = home if is_known else home._replace(only=[*home.only, inside])
-            else:
-                location = locate([path], must_exist=False)._replace(scope=())
-            self._by_folder[folder] = self._watch(location)
-        return self._by_folder[folder]
+    def _look(self, call: Call | None, *, searches: bool = False) -> None:
+        """Load all memory as it is now, and draw up the watchlist."""
+        projects, began = self._projects, time.time_ns()
+        self._named = self._named_by(call) if call else {}
+        self._looks = looks = projects.look(self._named, searches=searches)
+        files = {
+            watched.absolute(path): file
+            for watched, workspace in looks.items()
+            if any(file.secrets for file in workspace.files.values())
+            for path, file in workspace.files.items()
+        }
+        self._secrets = {at: lines for at, f in files.items() if (lines := [*secret_lines(f)])}
+        keys = (f.derived(masking.line_keys) for w in looks.values() for f in w.files.values())
+        self.watchlist = Watchlist(
+            trees=list(dict.fromkeys(projects.trees(looks))),
+            landmarks=[__file__, *projects.landmarks(looks)],
+            secrets=[
+                (path, *_bytes_of(line.value, files[path]))
+                for path, lines in self._secrets.items()
+                for line in lines
+            ],
+            line_keys=frozenset[int]().union(*keys),
+            projects=projects.visited,
+        ).taken_at(began)
 
-    def _watch(self, location: Location) -> Watched:
-        key = location.root, location.is_home
-        if key not in self._by_root:
-            self._by_root[key] = Watched(Engine(location), is_resident=self._is_resident)
-        elif location.is_home and location.only != self._home.only:
-            self._home = self._by_root[key].engine.location = location
-        return self._by_root[key]
+    def _named_by(self, call: Call) -> dict[Watched, list[str]]:
+        named: dict[Watched, list[str]] = {}
+        written = {write.path for write in call.writes}
+        for path in dict.fromkeys(self.watchlist.named_by(call)):
+            if watched := self._projects.around(path, is_written=path in written):
+                named.setdefault(watched, []).append(watched.relative(path))
+        return named
+
+    def _opened(self, call: Call, watched: Watched) -> list[MemoryFile]:
+        """The files of a project that a call is known to be about."""
+        workspace = self._looks[watched]
+        if call.is_memory_tool:
+            return list(workspace.files.values())
+        return under(workspace, self._named.get(watched, []))
+
+    def _shown(self, call: Call, letters: str, watched: Watched) -> Iterator[MemoryFile]:
+        """The files whose notes a result may hold. That of a write is not read as memory."""
+        if not (call.file and call.writes):
+            files = self._looks[watched].files.values()
+            yield from self._opened(call, watched)
+            yield from masking.files_in(letters, files)
+            yield from (f for f in files if letters_of(paths.name_of(f.path)) in letters)
+
+    def _masks(self, call: Call, output: Sequence[str]) -> list[list[Span]]:
+        opened = (file for watched in self._looks for file in self._opened(call, watched))
+        in_opened = MemoryLines(line for file in opened for line in secret_lines(file))
+        in_any = self._known_lines()
+        # A memory tool's store may be a database, which nothing else reads.
+        scan = self._projects.usual[0].engine.secrets_in if call.is_memory_tool else lambda _: []
+        return [
+            merged([*in_opened.find(text, is_memory=True), *in_any.find(text), *scan(text)])
+            for text in output
+        ]
+
+    def _known_lines(self) -> MemoryLines:
+        return MemoryLines(line for lines in self._secrets.values() for line in lines)
 
 
-def _shown(files: list[MemoryFile], named: list[str], output: Sequence[str]) -> set[MemoryFile]:
-    """The files that were named themselves, and those of a folder that the output names."""
-    text = "\n".join(output)
-    return {
-        f for f in files if f.place in named or f.path in named or paths.name_of(f.path) in text
-    }
+def _bytes_of(value: str, file: MemoryFile) -> Span:
+    """Where a file has a value. An empty span, which any text matches, if that is not plain."""
+    start = file.data.find(value.encode()) if value.isascii() else -1
+    return (start, start + len(value)) if start >= 0 else (0, 0)

@@ -4,6 +4,7 @@ An installed extension outlives upgrades, so a question and its answer only ever
 answer holds a secret: text is masked by spans, in UTF-16 units, over the strings that were sent.
 """
 
+import json
 import os
 from collections.abc import Sequence
 from typing import Any
@@ -11,21 +12,24 @@ from typing import Any
 from pi_memlint.guard.calls import Call
 from pi_memlint.guard.guard import Guard
 from pi_memlint.guard.masking import MemoryLines, occurrences
-from pi_memlint.location import Location
+from pi_memlint.guard.watchlist import CallStart, Watchlist
 from pi_memlint.model import Span
-from pi_memlint.stores.writers import PI_HOME
 
 Message = dict[str, Any]
+_MOST_WAITING = 200
 
 
 class PiSession:
     def __init__(self) -> None:
+        self._folder = os.getcwd()
         self._guard: Guard | None = None
         self._lines = MemoryLines([])
+        self._starts: dict[str, CallStart] = {}
+        """Of the latest calls, by their tool and arguments. Earlier extensions send no id."""
 
     @property
     def guard(self) -> Guard:
-        self._guard = self._guard or Guard(_own_folders, is_resident=True)
+        self._guard = self._guard or Guard("pi", Watchlist())
         return self._guard
 
     def rest(self, *, saves: bool) -> None:
@@ -33,10 +37,23 @@ class PiSession:
             self._guard.rest(saves=saves)
 
     def answer(self, question: Message) -> Message:
+        """The answer, which also says why if a project was left out of it."""
+        answer, cause = self._answer(question), self.guard.failure
+        return {"failure": cause, "isWrite": False, **answer} if cause else answer
+
+    def failure_of(self, question: Message, cause: str) -> Message:
+        """What to say if a question cannot be answered. The extension then refuses a write."""
+        watchlist = self._guard.watchlist if self._guard else Watchlist()
+        writes = Call(question.get("tool", ""), question.get("input"), self._folder).writes
+        is_write = any(write.path is None or watchlist.is_memory(write.path) for write in writes)
+        return {"failure": cause, "isWrite": is_write}
+
+    def _answer(self, question: Message) -> Message:
         event, texts = question["event"], question.get("texts", [])
         if event in ("before", "after"):
-            call = Call(question["tool"], question["input"], os.getcwd())
-            return self._before(call, texts) if event == "before" else self._after(call, texts)
+            call = Call(question["tool"], question["input"], self._folder)
+            name = json.dumps([question["tool"], question["input"]], sort_keys=True)
+            return (self._before if event == "before" else self._after)(call, name, texts)
         if event == "start":
             return {"say": self.guard.start()}
         if event == "look":
@@ -46,20 +63,19 @@ class PiSession:
             return {"masks": _in_utf16(texts, list(map(self._lines.find, texts)))}
         return self._command(question.get("input", "").strip()) if event == "command" else {}
 
-    def _before(self, call: Call, texts: Sequence[str]) -> Message:
-        refusal = self.guard.before(call) if call.concerns_memory else None
-        if refusal is None:
-            return {}
-        masks = [occurrences(refusal.secrets, text) for text in texts]
-        return {"refusal": refusal.reason, "masks": _in_utf16(texts, masks)}
+    def _before(self, call: Call, name: str, texts: Sequence[str]) -> Message:
+        self._starts.pop(name, None)
+        if refusal := self.guard.refusal_of(call):
+            masks = [occurrences(refusal.secrets, text) for text in texts]
+            return {"refusal": refusal.reason, "masks": _in_utf16(texts, masks)}
+        latest = list(self._starts.items())[-_MOST_WAITING:]
+        self._starts = {**dict(latest), name: self.guard.start_of(call)}
+        return {}
 
-    def _after(self, call: Call, texts: Sequence[str]) -> Message:
-        call.notice_hits("\n".join(texts))
-        if not call.concerns_memory:
-            if call.is_file_tool:
-                return {"isOtherWork": True}
-            return {"say": self.guard.after_other_work()}
-        masks, said = self.guard.after(call, texts)
+    def _after(self, call: Call, name: str, texts: Sequence[str]) -> Message:
+        if self.guard.watchlist.is_other_file(call):
+            return {"isOtherWork": True}
+        masks, said = self.guard.after(call, texts, self._starts.get(name))
         return {"masks": _in_utf16(texts, masks), "say": said}
 
     def _command(self, words: str) -> Message:
@@ -71,19 +87,6 @@ class PiSession:
             "and /memlint review all every note."
         )
         return {"notice": usage if words not in ("", "status") else self.guard.status()}
-
-
-def failure_of(question: Message, cause: str) -> Message:
-    """The answer to a question that could not be answered. It says whether it was about a write."""
-    try:
-        writes = Call(question.get("tool", ""), question.get("input"), os.getcwd()).writes
-    except (OSError, ValueError):
-        return {"failure": cause}
-    return {"failure": cause, "isWrite": bool(writes)}
-
-
-def _own_folders(home: Location, _project: Location) -> list[str]:
-    return [home.moved.get(PI_HOME, PI_HOME), *home.extra_stores]
 
 
 def _in_utf16(texts: Sequence[str], masks: Sequence[Sequence[Span]]) -> list[list[list[int]]]:

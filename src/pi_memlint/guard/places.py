@@ -3,6 +3,7 @@
 import os
 
 from pi_memlint.paths import is_native_within
+from pi_memlint.stores.instructions import is_instruction_file
 from pi_memlint.stores.writers import HOME_VARIABLES, PROFILE, WRITERS
 
 _STEPS = tuple(f"/{writer.root.partition('*')[0].rstrip('/')}/".lower() for writer in WRITERS)
@@ -11,14 +12,20 @@ _NAMING = (".pi-memlint.toml", "pyproject.toml", PROFILE)
 
 
 def may_be_memory(path: str) -> bool:
-    """Whether an absolute path is in or at a store. It errs only towards yes."""
+    """Whether an absolute path is in or at a store, or an instruction file.
+
+    It errs only towards yes.
+    """
     real = os.path.realpath(path)
-    return any(map(has_a_stores_name, {path, real})) or _is_moved(real) or _is_named(real)
+    return any(map(has_memorys_name, {path, real})) or _is_moved(real) or _is_named(real)
 
 
-def has_a_stores_name(path: str) -> bool:
-    steps = f"/{path.replace(os.sep, '/').lower()}/"
-    return "/memory.md/" in steps or any(store in steps for store in _STEPS)
+def has_memorys_name(path: str) -> bool:
+    """Whether a path has the name of a usual store in it, or is an instruction file's."""
+    spelled = path.replace(os.sep, "/")
+    steps = f"/{spelled.lower()}/"
+    is_in_a_store = "/memory.md/" in steps or any(store in steps for store in _STEPS)
+    return is_in_a_store or is_instruction_file(spelled)
 
 
 def _is_moved(path: str) -> bool:

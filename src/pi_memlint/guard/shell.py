@@ -1,192 +1,137 @@
-"""Reads a shell command for what it may do to memory. It is a guess: nothing is run or expanded."""
+"""Cuts a shell script into its commands, in one pass. Nothing is run or expanded.
+
+It only has to see what is plain. Whatever else a script does to memory is seen afterwards.
+"""
 
 import os
 import re
-import shlex
 from collections.abc import Iterator
-from glob import glob
-from itertools import takewhile
 
-_HERE_DOCUMENT = re.compile(r"(?<!<)<<-?[ \t]*(['\"]?)\\?([A-Za-z_][\w.-]*)\1")
-_ERRORS_REDIRECTED = re.compile(r"(?<=\s)2>>?[ \t]*&?[^\s;&|)'\"]+|(?<=\s)1(?=>)")
-_OPERATOR = re.compile(r"&?>>?[&|]?|<+|&&|\|\||.", re.DOTALL)
-_KEYWORDS = (
-    "if",
-    "then",
-    "else",
-    "elif",
-    "fi",
-    "while",
-    "do",
-    "done",
-    "{",
-    "}",
-    "!",
-    "sudo",
-    "time",
+from pi_memlint.patterns import pattern
+
+_QUOTED = r"""'(?P<single>[^']*+)'?|"(?P<double>(?:[^"\\]++|\\.)*+)"?|\\(?P<escaped>.)"""
+_TOKEN = pattern(
+    r"(?s)\#[^\n]*+|\\\n|(?P<redirection>[\d&]?>>?[&|]?|<(?:<[<-]?|&)?)|(?P<end>&&|\|\||[\n;&|()])"
+    rf"|(?P<word>(?:[^\s'\"\\;&|()<>]++|{_QUOTED})++)"
 )
-_OPERATORS = "();<>|&\n"
-_LISTING = ("ls", "tree", "stat", "wc", "du", "test", "[", "mkdir", "touch", "rm", "cd", "find")
-_SHOWING = (
-    *("cat", "head", "tail", "less", "bat", "nl", "tac", "grep", "egrep", "fgrep", "rg", "ag"),
-    *("sort", "uniq", "cut", "diff", "jq", "awk", "sed", "git", "xargs", "pi-memlint"),
-)
-_PRINTING = ("echo", "printf")
-_PATH_IN_A_SCRIPT = re.compile(r"[^\s'\"()=,;]*/[^\s'\"(),;]*|MEMORY\.md")
-_MOST_WORDS = 200
+_QUOTE = pattern(f"(?s){_QUOTED}")
+_ESCAPE_IN_QUOTES = pattern(r'\\(?:\n|([$`"\\]))')
+_LINE = pattern(r"(.*)\n?")
+_BEFORE_THE_PROGRAM = pattern(r"if|then|else|elif|while|do|sudo|time|env|exec|[{}!]|\w+=(?s:.*)")
+_TALKING = ("echo", "printf", "cat", "grep", "rg", "git", "gh", "glab", "curl", "man", "cd", "")
 
 
-class Pipeline:
-    """Commands joined by `|`, with where their output goes."""
+class Command:
+    """One program with its words and its redirections."""
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, piped_from: "Command | None" = None) -> None:
         self.folder = folder
-        self.commands: list[list[str]] = [[]]
-        self.input: list[str] = []
-        """Its here-documents."""
-        self.outputs: dict[str, bool] = {}
-        """The files that it writes to, each with whether it appends."""
+        self.piped_from = piped_from
+        self.words: list[str] = []
+        self.given = ""
+        """The text of its here-document."""
+        self.redirected: dict[str, bool] = {}
+        """The files that its output goes to, as they are written, each with whether it appends."""
 
     @property
-    def programs(self) -> list[str]:
-        words = (next((w for w in command if "=" not in w), "") for command in self.commands)
-        return [os.path.basename(word) for word in words]
+    def program(self) -> str:
+        return os.path.basename(self.words[0]).removesuffix(".exe") if self.words else ""
 
     @property
-    def shows_text(self) -> bool:
-        return not set(self.programs) <= {*_LISTING, *_PRINTING}
+    def only_talks(self) -> bool:
+        """Whether its words are sure to be shown or sent, and neither run nor saved."""
+        return self.program in _TALKING and not self.redirected
 
     @property
-    def edits_in_place(self) -> bool:
-        """Whether it may change the files that it names, other than by redirection."""
-        for program, words in zip(self.programs, self.commands, strict=True):
-            in_place = program == "sed" and any(re.match(r"-\w*i|--in-place", w) for w in words)
-            if in_place or program not in (*_LISTING, *_SHOWING, *_PRINTING, "tee", ""):
-                return True
-        return False
+    def printed(self) -> str | None:
+        """What it prints, if that is plain from its words."""
+        arguments = self.words[1:]
+        if self.program == "echo":
+            has_options = bool(arguments and re.fullmatch("-[neE]+", arguments[0]))
+            text = " ".join(arguments[1:] if has_options else arguments)
+            return f"{_with_line_ends(text) if has_options else text}\n"
+        if self.program == "printf":
+            form, *rest = [word for word in arguments if word != "--"] or [""]
+            values = iter(rest)
+            filled = re.sub("%[sb]", lambda _: next(values, ""), _with_line_ends(form))
+            return filled + "".join(f"{value}\n" for value in values)
+        if self.program == "tee" or (self.program == "cat" and not arguments):
+            source = self.piped_from
+            return self.given or (source.printed if source and not source.piped_from else None)
+        return None
 
     @property
-    def text(self) -> str:
-        """What it may write: what it prints, or where it edits in place, all of its words."""
-        lines = [
-            " ".join(word for word in words[1:] if not re.fullmatch(r"-[neE]+|(%s|\\n)+", word))
-            for program, words in zip(self.programs, self.commands, strict=True)
-            if program in _PRINTING
-        ]
-        if self.edits_in_place and not self.outputs:
-            lines = [word for words in self.commands for word in words[1:]]
-        return "\n".join([*(line.replace("\\n", "\n") for line in lines), *self.input])
+    def outputs(self) -> dict[str, bool]:
+        """The files that it plainly writes to, each with whether it appends."""
+        written = dict(self.redirected)
+        if self.program == "tee":
+            files = (word for word in self.words[1:] if not word.startswith("-"))
+            written |= dict.fromkeys(files, "-a" in self.words or "--append" in self.words)
+        resolved = {resolve(self.folder, word): appends for word, appends in written.items()}
+        return {path: appends for path, appends in resolved.items() if not {*"$`*"} & {*path}}
 
-    def named_paths(self) -> Iterator[str]:
-        """Every absolute path that its words may stand for."""
-        yield from self.outputs
-        for program, words in zip(self.programs, self.commands, strict=True):
-            is_script = program not in (*_LISTING, *_SHOWING, *_PRINTING, "tee")
-            scripts = [*words[1:], *self.input] if is_script else []
-            inner = (path for script in scripts for path in _PATH_IN_A_SCRIPT.findall(script))
-            for word in [*([] if program in _PRINTING else words[1:]), *inner][:_MOST_WORDS]:
-                if len(word) < 1000 and not word.startswith("-") and "\n" not in word:
-                    path = resolve(self.folder, word)
-                    is_pattern = "*" in word and word.count("*") < 3
-                    yield from (glob(path)[:_MOST_WORDS] if is_pattern else None) or [path]
+
+def commands(script: str, folder: str) -> Iterator[Command]:
+    """The commands of a script, and in place of `sh -c` those of the script that it is given."""
+    for command in _cut(script, folder):
+        words = command.words
+        if command.program in ("sh", "bash", "zsh") and words[2:] and words[1].endswith("c"):
+            yield from _cut(words[2], command.folder)
+        else:
+            yield command
 
 
 def resolve(folder: str, written: str) -> str:
-    for home in ("$HOME", "${HOME}"):
-        written = written.replace(home, "~", 1) if written.startswith(home) else written
-    return os.path.normpath(os.path.join(folder, os.path.expanduser(written.replace("\0", ""))))
+    """The absolute path that a word stands for."""
+    written = re.sub(r"^\$(?:HOME\b|\{HOME\})", "~", written.replace("\0", ""))
+    return os.path.normpath(os.path.join(folder, os.path.expanduser(written)))
 
 
-def pipelines(command: str, folder: str) -> list[Pipeline]:
-    """The pipelines of a command, and those of any `sh -c` in it."""
-    script, documents = _without_documents(command)
-    tokens = iter(_tokens(_ERRORS_REDIRECTED.sub("", script.replace("\\\n", " "))))
-    found = [Pipeline(folder)]
-    for token in tokens:
-        current = found[-1]
-        if not token or token.strip(_OPERATORS):
-            if current.commands[-1] or token not in _KEYWORDS:
-                current.commands[-1].append(token)
-        elif token.startswith(("<", ">", "&>")):
-            _redirect(current, token, next(tokens, ""), documents)
-        elif token.strip() == "|":
-            current.commands.append([])
-        else:
-            words = current.commands[0]
-            is_move = words[:1] == ["cd"] and len(words) == 2
-            found.append(Pipeline(resolve(current.folder, words[1]) if is_move else current.folder))
-    printed: list[str] = []
-    for pipeline in found:
-        # A redirection by itself is that of the group or loop which has just ended.
-        if pipeline.outputs and not any(pipeline.commands):
-            pipeline.input, printed = [*pipeline.input, *printed], []
-        elif not pipeline.outputs and not pipeline.edits_in_place:
-            printed.append(pipeline.text)
-    return [inner for pipeline in found for inner in _completed(pipeline)]
+def _cut(script: str, folder: str) -> list[Command]:
+    found, position, redirection = [Command(folder)], 0, ""
+    awaiting_documents: list[tuple[Command, str]] = []
+    while token := _TOKEN.search(script, position):
+        command, position = found[-1], token.end()
+        if token["word"]:
+            word = _QUOTE.sub(_unquoted, token["word"])
+            if redirection in ("<<", "<<-"):
+                awaiting_documents.append((command, word))
+            else:
+                _add_word(command, word, redirection)
+        elif token["end"]:
+            if command.program == "cd" and len(command.words) == 2:
+                folder = resolve(folder, command.words[1])[:1000]
+            found.append(Command(folder, command if token["end"] == "|" else None))
+            while awaiting_documents and token["end"] == "\n":
+                owner, last_line = awaiting_documents.pop(0)
+                owner.given, position = _document(script, position, last_line)
+        redirection = token["redirection"] or ""
+    return found
 
 
-def _without_documents(command: str) -> tuple[str, list[str]]:
-    """The command with a number in place of each here-document, and those documents."""
-    lines, kept, documents = command.split("\n"), [], list[str]()
-    last = {line.strip(): number for number, line in enumerate(lines)}
-    rest = enumerate(lines)
-    for number, line in rest:
-        opening = _HERE_DOCUMENT.search(line)
-        if opening and last.get(opening[2], 0) > number:
-            body = _up_to(opening[2], (text for _, text in rest))
-            line = f"{line[: opening.start()]} << {len(documents)} {line[opening.end() :]}"
-            documents.append(body)
-        kept.append(line)
-    return "\n".join(kept), documents
+def _add_word(command: Command, word: str, redirection: str) -> None:
+    if redirection == "<<<":
+        command.given = f"{word}\n"
+    elif re.fullmatch(r"[1&]?>>?\|?", redirection):
+        if word != "/dev/null":
+            command.redirected[word] = ">>" in redirection
+    elif redirection in ("", "<") and (command.words or not _BEFORE_THE_PROGRAM.fullmatch(word)):
+        command.words.append(word)
 
 
-def _up_to(end: str, lines: Iterator[str]) -> str:
-    return "\n".join(takewhile(lambda line: line.strip() != end, lines))
+def _document(script: str, start: int, last_line: str) -> tuple[str, int]:
+    """A here-document's text, and where the script goes on."""
+    for line in _LINE.finditer(script, start):
+        if line[1].strip() == last_line:
+            return script[start : line.start()], line.end()
+    return script[start:], len(script)
 
 
-def _tokens(command: str) -> list[str]:
-    lexer = shlex.shlex(command, posix=True, punctuation_chars=_OPERATORS)
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
-    try:
-        words = list(lexer)
-    except ValueError:
-        words = re.findall(r"[();<>|&\n]+|[^\s();<>|&'\"]+", command)
-    return [
-        t for w in words for t in ([w] if not w or w.strip(_OPERATORS) else _OPERATOR.findall(w))
-    ]
+def _unquoted(quoted: re.Match[str]) -> str:
+    if quoted["double"]:
+        return _ESCAPE_IN_QUOTES.sub(r"\1", quoted["double"])
+    return quoted["single"] or (quoted["escaped"] or "").replace("\n", "")
 
 
-def _redirect(pipeline: Pipeline, operator: str, word: str, documents: list[str]) -> None:
-    if operator == "<<" and word.isdecimal() and int(word) < len(documents):
-        pipeline.input.append(documents[int(word)])
-    elif operator == "<<<":
-        pipeline.input.append(word)
-    elif operator == "<":
-        pipeline.commands[-1].append(word)
-    elif not (operator.endswith("&") or word == "/dev/null"):
-        pipeline.outputs[resolve(pipeline.folder, word)] = ">>" in operator
-
-
-def _completed(pipeline: Pipeline) -> Iterator[Pipeline]:
-    for program, words in zip(pipeline.programs, pipeline.commands, strict=True):
-        if program == "tee":
-            files = (resolve(pipeline.folder, w) for w in words[1:] if not w.startswith("-"))
-            pipeline.outputs |= dict.fromkeys(files, "-a" in words or "--append" in words)
-        elif program in ("sh", "bash", "zsh") and len(words) > 2 and words[1].endswith("c"):
-            yield from pipelines(words[2], pipeline.folder)
-            return
-    yield pipeline
-
-
-def needs_a_person(pipeline: Pipeline) -> bool:
-    """Whether it runs a command of pi-memlint's that only a person may run."""
-    for program, words in zip(pipeline.programs, pipeline.commands, strict=True):
-        at = next((n for n, w in enumerate(words) if re.search(r"pi[-_]memlint(\.exe)?$", w)), None)
-        is_run = program == "pi-memlint" or program not in (*_SHOWING, *_PRINTING)
-        if at is None or not is_run or not {"-h", "--help"}.isdisjoint(words):
-            continue
-        name, *options = [*words[at + 1 :], ""]
-        option = {"restore": "--dismiss", "init": "--remove"}.get(name)
-        if name in ("share", "baseline") or option in options:
-            return True
-    return False
+def _with_line_ends(text: str) -> str:
+    return text.replace("\\n", "\n")

@@ -11,18 +11,20 @@ from pi_memlint.errors import UserError
 from pi_memlint.invocation import as_on_disk, program
 from pi_memlint.repair.draft import Draft
 from pi_memlint.state import read_if_present
-from pi_memlint.stores.writers import CLAUDE_FOLDER, HOME_VARIABLES, MEMORY_TOOL, PI_HOME
+from pi_memlint.stores.writers import CLAUDE_FOLDER, HOME_VARIABLES, PI_HOME, PIAGENT_HOME
 
 AGENTS = {"pi": "Pi", "claude": "Claude Code"}
 _INSTALLED = "const INSTALLED = "
 _CLAUDE_ARGUMENTS = " guard claude"
-_CLAUDE_EVENTS = {
-    "SessionStart": None,
-    "PreToolUse": f"^(Write|Edit|MultiEdit|Bash)$|{MEMORY_TOOL}",
-    "PostToolUse": f"^(Write|Edit|MultiEdit|Bash|Read|Grep)$|{MEMORY_TOOL}",
-    "PostToolUseFailure": "^Bash$",
-}
+_CLAUDE_EVENTS = ("SessionStart", "PreToolUse", "PostToolUse", "PostToolUseFailure")
 _SECONDS = 10
+_COMMAND_MARK = "Installed by `pi-memlint init`"
+_MANAGED_FOLDERS = (
+    "/etc/claude-code",
+    "/Library/Application Support/ClaudeCode",
+    "C:/Program Files/ClaudeCode",
+)
+"""Where an organisation keeps the settings that overrule its users'."""
 
 
 class GuardStatus(NamedTuple):
@@ -33,82 +35,141 @@ class GuardStatus(NamedTuple):
 
 def install(draft: Draft, agent: str) -> str:
     """Draft an agent's guard, and say what was done."""
-    path = file_of(agent)
-    before = read_if_present(path)
-    after = _extension(path) if agent == "pi" else _settings(path, _claude_command())
-    if after == before:
-        return f"The guard for {AGENTS[agent]} is installed already, in {path}."
-    draft.put(paths.from_native(path), after)
-    return f"Installed the guard for {AGENTS[agent]} in {path}. It runs from the next session on."
+    if agent == "pi":
+        files: dict[str, bytes | None] = {path: _extension(path) for path in _extension_files()}
+    else:
+        settings, command = _own_settings(), _command_file()
+        files = {settings: _with_hooks(settings, _typed_program() + _CLAUDE_ARGUMENTS)}
+        if _is_our_command(command) or not os.path.exists(command):
+            files[command] = _packaged("memlint.md").replace("PROGRAM", _typed_program()).encode()
+    where = " and ".join(files)
+    if all(read_if_present(path) == data for path, data in files.items()):
+        return f"The guard for {AGENTS[agent]} is installed already, in {where}."
+    for path, data in files.items():
+        draft.put(paths.from_native(path), data)
+    return f"Installed the guard for {AGENTS[agent]} in {where}. It runs from the next session on."
 
 
 def remove(draft: Draft, agent: str) -> str:
-    path = file_of(agent)
-    if _program_of(agent) is None:
+    files: dict[str, bytes | None] = {}
+    if agent == "pi":
+        files |= dict.fromkeys(filter(os.path.exists, _extension_files()))
+    else:
+        if _hooked_program() is not None:
+            files[_own_settings()] = _with_hooks(_own_settings(), None)
+        files |= dict.fromkeys(filter(_is_our_command, [_command_file()]))
+    if not files:
         return f"The guard for {AGENTS[agent]} is not installed."
-    draft.put(paths.from_native(path), None if agent == "pi" else _settings(path, None))
-    return f"Took the guard for {AGENTS[agent]} out of {path}."
+    for path, data in files.items():
+        draft.put(paths.from_native(path), data)
+    return f"Took the guard for {AGENTS[agent]} out of {' and '.join(files)}."
 
 
-def guard_statuses() -> list[GuardStatus]:
-    return [GuardStatus(agent, not (problem := _problem(agent)), problem) for agent in AGENTS]
+def guard_statuses(root: str) -> list[GuardStatus]:
+    """Whether each guard would run in a session that is started in this folder."""
+    problems = {agent: _problem(agent, root) for agent in AGENTS}
+    return [GuardStatus(agent, not problem, problem) for agent, problem in problems.items()]
 
 
-def file_of(agent: str) -> str:
-    """The file that an agent's guard goes into, with links resolved: dotfiles often are links."""
-    usual = PI_HOME if agent == "pi" else CLAUDE_FOLDER
+def _problem(agent: str, root: str) -> str | None:
+    again = f"run `pi-memlint init --agent {agent}`"
+    try:
+        if agent == "pi":
+            programs = {path: _extensions_program(path) for path in _extension_files()}
+        else:
+            programs = {_own_settings(): _hooked_program()}
+        if all(installed is None for installed in programs.values()):
+            return again
+        for path, installed in programs.items():
+            if installed is None:
+                return f"{path} is missing; {again}"
+            if not os.access(as_on_disk(installed), os.X_OK):
+                return f"{installed or 'its program'} is gone; {again}"
+        return _switched_off(root) if agent == "claude" else None
+    except UserError as error:
+        return str(error).rstrip(".")
+
+
+def _switched_off(root: str) -> str | None:
+    """The setting that keeps Claude Code from running the user's hooks. The strongest counts."""
+    managed = [f"{folder}/managed-settings.json" for folder in _MANAGED_FOLDERS]
+    local = [os.path.join(root, CLAUDE_FOLDER, f"settings{kind}.json") for kind in (".local", "")]
+    for key, files in (
+        ("allowManagedHooksOnly", managed),
+        ("disableAllHooks", [*managed, *local, _own_settings()]),
+    ):
+        values = ((path, _read(path).get(key)) for path in files)
+        path, is_set = next((found for found in values if found[1] is not None), ("", False))
+        if is_set:
+            return f"{path} sets {key}"
+    return None
+
+
+def _in_folder(usual: str, name: str) -> str:
+    """A file in an agent's own folder, with links resolved: dotfiles often are links."""
     folder = os.path.expanduser(os.environ.get(HOME_VARIABLES[usual]) or f"~/{usual}")
-    name = "extensions/pi-memlint.js" if agent == "pi" else "settings.json"
     return os.path.realpath(os.path.join(folder, name))
 
 
-def _problem(agent: str) -> str | None:
-    again = f"run `pi-memlint init --agent {agent}`"
-    try:
-        installed = _program_of(agent)
-        is_off = agent == "claude" and _read(file_of(agent)).get("disableAllHooks")
-    except UserError as error:
-        return str(error).rstrip(".")
-    if installed is None:
-        return again
-    if not os.access(as_on_disk(installed), os.X_OK):
-        return f"{installed or 'its program'} is gone; {again}"
-    return f"{file_of(agent)} sets disableAllHooks" if is_off else None
+def _extension_files() -> list[str]:
+    """In Pi's folder, and in the one from which piagent runs Pi if there is one."""
+    has_piagent = HOME_VARIABLES[PIAGENT_HOME] in os.environ or os.path.isdir(
+        _in_folder(PIAGENT_HOME, "")
+    )
+    homes = (PI_HOME, PIAGENT_HOME) if has_piagent else (PI_HOME,)
+    return list(dict.fromkeys(_in_folder(home, "extensions/pi-memlint.js") for home in homes))
 
 
-def _program_of(agent: str) -> str | None:
-    """The program that the installed guard calls."""
-    if agent == "claude":
-        groups = _read(file_of(agent)).get("hooks", {}).get("PreToolUse", [])
-        ours = (hook["command"] for group in groups for hook in _hooks(group) if _is_ours(hook))
-        return next((shlex.split(command)[0] for command in ours), None)
-    script = (read_if_present(file_of(agent)) or b"").decode(errors="replace")
+def _own_settings() -> str:
+    return _in_folder(CLAUDE_FOLDER, "settings.json")
+
+
+def _command_file() -> str:
+    return _in_folder(CLAUDE_FOLDER, "commands/memlint.md")
+
+
+def _is_our_command(path: str) -> bool:
+    return _COMMAND_MARK.encode() in (read_if_present(path) or b"")
+
+
+def _hooked_program() -> str | None:
+    """The program that Claude Code's hooks call."""
+    groups = _read(_own_settings()).get("hooks", {}).get("PreToolUse", [])
+    ours = (hook["command"] for group in groups for hook in _hooks(group) if _is_ours(hook))
+    return next((shlex.split(command)[0] for command in ours), None)
+
+
+def _extensions_program(path: str) -> str | None:
+    """The program that an installed extension calls. Empty if that cannot be read."""
+    script = (read_if_present(path) or b"").decode(errors="replace")
     try:
         return str(json.JSONDecoder().raw_decode(script.partition(_INSTALLED)[2])[0]["program"])
     except ValueError:
         return "" if script else None
 
 
+def _packaged(name: str) -> str:
+    return (read_if_present(os.path.join(PACKAGE_DIR, "guard", name)) or b"").decode()
+
+
 def _extension(path: str) -> bytes:
-    script = read_if_present(os.path.join(PACKAGE_DIR, "guard", "guard.js")) or b""
-    before, _, rest = script.decode().partition(_INSTALLED)
+    before, _, rest = _packaged("guard.js").partition(_INSTALLED)
     facts = json.dumps({"program": program(), "file": path})
     return f"{before}{_INSTALLED}{facts};{rest.partition(';')[2]}".encode()
 
 
-def _claude_command() -> str:
-    return shlex.quote(program().replace(os.sep, "/")) + _CLAUDE_ARGUMENTS
+def _typed_program() -> str:
+    return shlex.quote(program().replace(os.sep, "/"))
 
 
-def _settings(path: str, command: str | None) -> bytes | None:
+def _with_hooks(path: str, command: str | None) -> bytes | None:
     """Claude Code's settings with our hooks calling `command`, or without them."""
     settings = _read(path)
     events = {event: _without_ours(groups) for event, groups in settings.get("hooks", {}).items()}
     events = {e: groups for e, groups in events.items() if groups or not settings["hooks"][e]}
-    for event, matcher in _CLAUDE_EVENTS.items() if command else ():
-        group: dict[str, Any] = {"matcher": matcher} if matcher else {}
-        group["hooks"] = [{"type": "command", "command": command, "timeout": _SECONDS}]
-        events.setdefault(event, []).append(group)
+    for event in _CLAUDE_EVENTS if command else ():
+        hook = {"type": "command", "command": command, "timeout": _SECONDS}
+        events.setdefault(event, []).append({"hooks": [hook]})
     if events == settings.get("hooks"):
         return read_if_present(path)
     settings["hooks"] = events

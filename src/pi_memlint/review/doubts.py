@@ -36,8 +36,7 @@ def doubts_in(
     use_baseline: bool = True,
 ) -> dict[Note, list[Outcome]]:
     """The notes that these rules report, each with its outcomes, the weightiest first."""
-    others = [rule for rule in Selection().rules(workspace.settings) if rule not in rules]
-    found = engine.find(workspace, Selection(ignore=others, use_baseline=use_baseline))
+    found = engine.find(workspace, Selection.only(rules, use_baseline=use_baseline))
     run, doubts = engine.run_on(workspace), dict[Note, list[Outcome]]()
     for group in sorted(found, key=lambda outcome: -points_of(outcome)):
         for outcome in members_of(group, run):

@@ -112,6 +112,7 @@ def _problem(claim: Claim, refutation: Refutation, run: Run) -> Problem:
         fix=fix,
         is_staged=refutation.is_staged,
         evidence=evidence,
+        agent_help=wording.advice or "Look it up in the code, and correct the line.",
     )
 
 

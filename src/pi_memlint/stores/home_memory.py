@@ -17,7 +17,7 @@ _LOCAL_SETTINGS = f"{CLAUDE_FOLDER}/settings.local.json"
 
 def home_memory_of(root: str, repository: Repository | None) -> list[str]:
     """Its folders with their links resolved: from the root if they are inside it, else in full."""
-    moved = next(filter(None, map(_folder_named_in, _settings_files(root, repository))), None)
+    moved = next(filter(None, map(_folder_named_in, settings_files(root, repository))), None)
     real = dict.fromkeys(
         map(os.path.realpath, [moved] if moved else usual_folders(root, repository))
     )
@@ -57,13 +57,13 @@ def moved_for_all_projects() -> str | None:
 
 def broken_settings(root: str, repository: Repository | None) -> Iterator[str]:
     """Notes on the settings that seem to move it, and do not."""
-    for file in _settings_files(root, repository):
+    for file in settings_files(root, repository):
         with suppress(OSError):
             if _KEY.encode() in (read_if_present(file) or b"") and not _folder_named_in(file):
                 yield f"{_KEY} in {file} is not followed: it takes valid JSON and a full path."
 
 
-def _settings_files(root: str, repository: Repository | None) -> list[str]:
+def settings_files(root: str, repository: Repository | None) -> list[str]:
     """Those that may move it, the strongest first. A file that anyone can commit has no say."""
     is_tracked = repository is not None and _LOCAL_SETTINGS in repository.index
     folders = () if is_tracked else reversed(_checkouts(root, repository))

@@ -9,11 +9,6 @@ from pi_memlint.paths import nfc
 
 Unit = Literal["line", "character"]
 Effect = Literal["cuts-end", "cuts-middle", "caps", "advice", "field-guide", "configured"]
-MEMORY_TOOL = (
-    "[Mm]emor(y|ies|i[sz]e)|[Rr]emember|scratchpad|skill_manage|piagent_.*_record"
-    "|(save|add|store)_(note|lesson|fact|learning)"
-)
-"""In the name of a tool that keeps memory. Claude Code's settings take the same pattern."""
 
 
 class Limit(NamedTuple):
@@ -67,6 +62,7 @@ HOME_MEMORY = Writer("", in_git="never", loads=FIRST_PAGE)
 """The same store as its project sees it."""
 LONGEST_SLUG = 200
 SERENA = Writer(".serena/memories", in_git="as it is")
+SERENA_GLOBAL = Writer(f"{SERENA.root}/global")
 
 _BESIDE_PI_GLOBAL = (
     Writer(f"{PI_HOME}/pi-hermes-memory", each_file=(Limit(10_000, "character", "caps"),)),
@@ -112,7 +108,7 @@ HOME_WRITERS = (
     CLAUDE_HOME,
     Writer(f"{CLAUDE_FOLDER}/agent-memory/*", loads=FIRST_PAGE),
     Writer(".codex/memories"),
-    Writer(".serena/memories/global"),
+    SERENA_GLOBAL,
     Writer(".qwen/memories"),
 )
 PI_INSTRUCTIONS = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md")
@@ -124,6 +120,11 @@ HOME_INSTRUCTIONS = (
     ".codex/AGENTS.md",
     ".gemini/GEMINI.md",
 )
+CLAUDE_OWN = tuple(
+    f"{CLAUDE_FOLDER}/{name}"
+    for name in ("projects/*/memory", "agent-memory", "CLAUDE.md", "rules")
+)
+"""All that Claude Code is told from its own folder. The `*` is the project's name."""
 HOME_VARIABLES = {
     PI_HOME: "PI_CODING_AGENT_DIR",
     PIAGENT_HOME: "PIAGENT_AGENT_DIR",
