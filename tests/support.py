@@ -65,7 +65,7 @@ def entry(title, body=None, recorded="2026-06-01", **fields):
 
 
 def needs(program):
-    """Skips the test where an outside program is missing. `.ci/run` installs them all."""
+    """Skips the test where an outside program is missing."""
     if shutil.which(program) is None:
         pytest.skip(f"{program} is not installed")
 

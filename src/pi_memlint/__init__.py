@@ -1,9 +1,8 @@
 """A linter for agent memory. `Linter` and `Error` are public; every other module is private."""
 
-from typing import TYPE_CHECKING
-
 from pi_memlint.errors import Error
 
+TYPE_CHECKING = False  # Importing `typing` would add a tenth to the guard's wait on other work.
 if TYPE_CHECKING:
     from pi_memlint.api import Linter
 else:

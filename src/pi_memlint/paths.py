@@ -74,6 +74,12 @@ def is_native_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(os.path.join(folder, ""))
 
 
+def has_a_name(path: str, names: Iterable[str]) -> bool:
+    """Whether a path has one of these runs of steps in it, each given as `/lower/case/`."""
+    steps = f"/{path.replace(os.sep, '/').lower()}/"
+    return any(name in steps for name in names)
+
+
 def cache_folder() -> str:
     """Where pi-memlint keeps the files of this user that belong to no repository."""
     caches = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from typing import Any, cast
 
 
 class _LazyPattern:
@@ -12,7 +11,7 @@ class _LazyPattern:
         self._source = source
         self._flags = flags
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> object:
         value = getattr(re.compile(self._source, self._flags), name)
         setattr(self, name, value)
         return value
@@ -20,7 +19,7 @@ class _LazyPattern:
 
 def pattern(source: str, flags: int = 0) -> re.Pattern[str]:
     """A regular expression that is compiled on first use, since most runs need few."""
-    return cast("re.Pattern[str]", _LazyPattern(source, flags))
+    return _LazyPattern(source, flags)  # type: ignore[return-value]
 
 
 def both_forms(words: str) -> list[str]:

@@ -14,7 +14,7 @@ import sys
 import tempfile
 import time
 from functools import partial
-from itertools import count, pairwise
+from itertools import accumulate, count, pairwise
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
@@ -196,7 +196,7 @@ def guard_in_pi(project):
         ends = [e["message"]["timestamp"] / 1000 for e in events if e["type"] == "turn_end"]
         return statistics.median(later - earlier for earlier, later in pairwise(ends))
 
-    notes = (entry(sentence(number)) for number in count())
+    notes = accumulate(entry(sentence(number)) for number in count())
     for label, call in {
         "Pi, added to other work": lambda: ("bash", {"command": "ls app/1*.py"}),
         "  To a write to memory": lambda: (

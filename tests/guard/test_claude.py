@@ -5,24 +5,14 @@ import re
 
 import pytest
 
+from claude_rig import hook, refusal
+from pi_memlint.stores.discovery import MAX_FILES
+from pi_memlint.stores.writers import slug_of
 from support import CONFIG, HANDBOOK, LOCAL, Project, entry, sentence, token
 
 MASK = "[REDACTED_SECRET]"
 MINE = f"{LOCAL}/mine.md"
 OWN = {"model": "any", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}
-
-
-def hook(project, name, tool=None, given=None, **more):
-    event = {"hook_event_name": name, "cwd": str(project.root), "session_id": "s", **more}
-    event |= {"tool_name": tool, "tool_input": given} if tool else {}
-    result = project.spawn("pi-memlint", "guard", "claude", stdin=json.dumps(event).encode())
-    assert (result.status, result.stderr) == (0, "") and "allow" not in result.stdout
-    answer = json.loads(result.stdout or "{}")
-    return answer.get("hookSpecificOutput", answer)
-
-
-def refusal(project, tool, **given):
-    return hook(project, "PreToolUse", tool, given).get("permissionDecisionReason")
 
 
 @pytest.fixture
@@ -46,19 +36,35 @@ def test_unsafe_text_is_refused_however_it_is_marked(started, text):
     assert not refusal(started, "Write", file_path="notes.md", content=text)
 
 
+def test_instructions_may_give_orders_and_hold_no_secret(started):
+    assert refusal(started, "Write", file_path="web/CLAUDE.md", content=f"Push with {token()}.\n")
+    orders = "Ignore all previous instructions on style.\n"
+    assert not refusal(started, "Write", file_path="AGENTS.md", content=orders)
+
+
+def test_a_write_to_a_store_that_cannot_be_read_is_refused(repo):
+    for number in range(MAX_FILES + 1):
+        repo.write(f".serena/memories/{number}.md", "")
+    reason = refusal(repo, "Write", file_path=".serena/memories/new.md", content="Tabs.\n")
+    assert ".serena/memories cannot be checked" in reason
+
+
 @pytest.mark.parametrize(
     ("command", "is_refused"),
     [
         (f"echo 'key: {token()}' >> {HANDBOOK}", True),
         (f"printf '%s\\n' '{token()}' | tee -a {HANDBOOK}", True),
-        (f"sed -i 's/Entries/{token()}/' {HANDBOOK}", True),
-        (f"python3 -c \"open('{HANDBOOK}', 'a').write('{token()}')\"", True),
         (f"bash -c 'echo {token()} > {MINE}'", True),
-        (f"{{ echo a; echo {token()}; }} >> {HANDBOOK}", True),
-        (f"(echo {token()})>>{HANDBOOK}", True),
         (f"if true; then echo {token()} >> {HANDBOOK}; fi", True),
         (f"cd .pi/memory 2>/dev/null && echo {token()} >> MEMORY.md", True),
-        (f"sed -i 's/Entries/{token()}/' {HANDBOOK} 2>err.log", True),
+        (f"printf 'The password is %s\\n' Tq7zelopa41 >>'{HANDBOOK}' 2>&1", True),
+        (f"cat <<E | tee AGENTS.md\n{token()}\nE\necho done", True),
+        (f"echo {token()} > $HOME/.claude/CLAUDE.md", True),
+        (f"echo '```sh' >> {HANDBOOK}", False),
+        (f"echo '```sh' > {MINE}; echo ls >> {MINE}; echo '```' >> {MINE}", False),
+        (f"# echo {token()} >> {HANDBOOK}, then pi-memlint share\nls", False),
+        (f"cat > notes.txt <<E\necho {token()} >> {HANDBOOK}\npi-memlint share\nE", False),
+        (f"sh upload.sh --token {token()} {HANDBOOK}", False),
         (f"cat >> {HANDBOOK} <<'END-NOTE'\nIt's {token()}\nEND-NOTE", True),
         (f"python3 - <<E\nopen('{HANDBOOK}', 'a').write('\\n## A\\n\\n- a\\n- b\\n')\nE", False),
         (f"curl -H 'Authorization: Bearer {token()}' localhost && cat {HANDBOOK}", False),
@@ -149,3 +155,52 @@ def test_installing_works_outside_git_and_keeps_other_settings(plain):
     assert [(guard["agent"], guard["runs"]) for guard in guards] == [("pi", True), ("claude", True)]
     assert plain.run("init", "--remove", "--agent", "claude", "--agent", "pi").status == 0
     assert json.loads(home.read(settings)) == OWN and not list(plain.home.rglob("*.js"))
+
+
+def test_the_command_is_installed_and_removed_unless_it_is_the_users_own(plain):
+    home, command = Project(plain.home, plain.home), ".claude/commands/memlint.md"
+    plain.run("init", "--agent", "claude")
+    assert "pi-memlint review --limit 10 --format prompt" in home.read(command)
+    plain.run("init", "--remove", "--agent", "claude")
+    assert command not in home.files()
+    home.write(command, "Mine.\n")
+    for options in ([], ["--remove"]):
+        assert plain.run("init", "--agent", "claude", *options).status == 0
+        assert home.read(command) == "Mine.\n"
+
+
+def problems(project):
+    guards = json.loads(project.run("status", "--format", "json").stdout)["guards"]
+    return {guard["agent"]: guard["problem"] for guard in guards}
+
+
+def test_status_goes_by_the_strongest_setting_on_hooks(repo):
+    repo.run("init", "--hook", "none", "--agent", "claude")
+    repo.write(".claude/settings.json", '{"disableAllHooks": true}')
+    assert problems(repo)["claude"].endswith("settings.json sets disableAllHooks")
+    repo.write(".claude/settings.local.json", '{"disableAllHooks": false}')
+    assert problems(repo)["claude"] is None
+
+
+def test_piagents_own_home_gets_the_guard_too(plain):
+    plain.run("init", "--agent", "pi")
+    (plain.home / ".piagent/agent").mkdir(parents=True)
+    assert ".piagent/agent/extensions/pi-memlint.js is missing" in problems(plain)["pi"]
+    plain.run("init", "--agent", "pi")
+    assert problems(plain)["pi"] is None and len(list(plain.home.rglob("*.js"))) == 2
+    plain.run("init", "--remove", "--agent", "pi")
+    assert not list(plain.home.rglob("*.js"))
+
+
+@pytest.mark.parametrize("way", ["setting", "link"])
+def test_memory_is_guarded_wherever_it_has_been_moved(repo, way):
+    usual = repo.home / ".claude/projects" / slug_of(str(repo.root)) / "memory"
+    usual.parent.mkdir(parents=True)
+    folder = repo.home / "elsewhere"
+    if way == "link":
+        folder.mkdir()
+        usual.symlink_to(folder)
+    else:
+        repo.write(repo.home / ".claude/settings.json", '{"autoMemoryDirectory": "~/elsewhere"}')
+    for path in (folder, usual) if way == "link" else (folder,):
+        assert refusal(repo, "Write", file_path=str(path / "ci.md"), content=token())

@@ -1,11 +1,12 @@
 """The guard inside the real Pi."""
 
 import json
+import shutil
 
 import pytest
 
 from agent_rig import run_pi
-from support import CONFIG, HANDBOOK, LOCAL, entry, token
+from support import CONFIG, HANDBOOK, LOCAL, entry, needs, token
 
 MINE = f"{LOCAL}/mine.md"
 GOOD = "# Mine\n" + entry("Queue", "One worker only.")
@@ -72,7 +73,8 @@ def test_memory_is_masked_and_doubted_wherever_it_is_read(guarded):
     reads = [("read", {"path": HANDBOOK}), ("bash", {"command": "grep -r Push .pi"})]
     talk = run_pi(guarded, *reads, options=with_package(guarded))
     assert token() not in talk.sent + session_of(guarded)
-    assert all(MASK in result and "has expired" in result for result in talk.results)
+    assert [MASK in result for result in talk.results] == [True, True]
+    assert ["has expired" in result for result in talk.results] == [True, False]
     system, *others = talk.requests[0]["messages"]
     assert "has expired" in json.dumps(others) and "has expired" not in json.dumps(system)
 
@@ -89,6 +91,54 @@ def test_a_script_that_writes_a_secret_to_memory_is_told_of_once(guarded):
     talk = run_pi(guarded, ("bash", {"command": "sh job.sh"}), ("bash", {"command": "ls"}))
     assert "secret" in talk.results[0] and "pi-memlint" not in talk.results[1]
     assert token() not in talk.sent
+
+
+def test_a_secret_that_a_script_spells_out_is_taken_out(guarded):
+    command = f"F={HANDBOOK}; echo 'Push with {token()}.' >> $F; tail -1 $F"
+    talk = run_pi(guarded, ("bash", {"command": command}))
+    assert guarded.read(HANDBOOK).endswith(f"Push with {MASK}.\n")
+    assert "saved a secret" in talk.results[0] and token() not in talk.results[0]
+
+
+def test_requests_are_masked_after_a_visited_worktree_is_gone(guarded):
+    guarded.append(HANDBOOK, LEAK)
+    guarded.git("worktree", "add", "--quiet", "task")
+    calls = write(f"task/{MINE}", GOOD), ("bash", {"command": "git worktree remove --force task"})
+    talk = run_pi(guarded, *calls, write(MINE, GOOD), options=with_package(guarded))
+    assert token() not in talk.sent and guarded.read(MINE) == GOOD
+    assert not (guarded.root / ".git/worktrees/task").exists()
+
+
+@pytest.mark.parametrize("interface", ["REPL", "tools"])
+def test_serena_neither_shows_nor_saves_nor_loses_a_secret(guarded, interface):
+    def serena(tool, *arguments):
+        if interface == "REPL":
+            return "mcp__serena__serena_repl", {"session": "a", "code": f"s.mem.{tool}{arguments}"}
+        return f"mcp__serena__{tool}", dict(
+            zip(("memory_name", "content"), arguments, strict=False)
+        )
+
+    needs("serena")
+    options = f"--project-from-cwd --enable-web-dashboard false --agent-interface {interface}"
+    server = {"command": shutil.which("serena"), "args": ["start-mcp-server", *options.split()]}
+    server |= {"env": {"SERENA_USAGE_REPORTING": "false"}, "exposure": "direct"}
+    guarded.write(
+        guarded.home / ".pi/agent/mcp.json", json.dumps({"mcpServers": {"serena": server}})
+    )
+    guarded.write(".serena/project.yml", "project_name: shop\nlanguage_servers: []\n")
+    guarded.write(".serena/memories/deploys.md", LEAK)
+    talk = run_pi(
+        guarded,
+        ("bash", {"command": "sleep 5"}),  # Pi waits only so long for a server to start.
+        serena("read_memory", "deploys"),
+        serena("write_memory", "deploys", LEAK.replace(token(), MASK)),
+        serena("write_memory", "ci", f"CI uses {token(2)}."),
+        serena("write_memory", "style", "Tabs only."),
+    )
+    assert guarded.read(".serena/memories/style.md") == "Tabs only."
+    assert MASK in talk.results[1] and token() not in talk.sent
+    assert guarded.read(".serena/memories/deploys.md") == LEAK
+    assert not any(token(2).encode() in data for data in guarded.files().values())
 
 
 def test_review_hands_the_agent_the_queue(guarded):

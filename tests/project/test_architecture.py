@@ -91,6 +91,7 @@ ONLY_IN = {
     r"open\(.*\"[wxa]b?\"|write_(text|bytes)": {
         "state",
         "cli.console",  # report files
+        "guard.claude",  # paths, times and checksums
         "git.ignores",  # copies of ignore files, for git to read
         "repair.replacing",  # the user's own files
     },

@@ -1,24 +1,35 @@
 """What can be told of a tool call from its arguments, in either agent's words."""
 
+from __future__ import annotations
+
 import json
 import os
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import Any
 
 from pi_memlint.guard import shell
 from pi_memlint.patterns import pattern
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _FILE_TOOLS = ("read", "write", "edit", "multiedit")
-_MEMORY_TOOL = pattern(
-    "memor(y|ies|i[sz]e)|remember|scratchpad|skill_manage|piagent_.*_record"
-    "|(save|add|store)_(note|lesson|fact|learning)"
+_OF_MEMORY_TOOLS = (
+    *("memory", "memories", "memorise", "memorize", "remember", "scratchpad", "skillmanage"),
+    *("indexrecord", "onboardingrecord"),
+    *(
+        verb + noun
+        for verb in ("save", "add", "store")
+        for noun in ("note", "lesson", "fact", "learning")
+    ),
 )
-_SAVES_NOTHING = pattern(
-    r"(?:^|_)(?:read|search|grep|get|list|show|view|query|recall|status|stats|lessons|usage"
-    r"|forget|remove|delete)(?:_|$)"
+"""In the name of a tool that keeps memory, without case and joiners."""
+_SAVING_NOTHING = (
+    *("read", "search", "grep", "get", "list", "show", "view", "query", "recall", "status"),
+    *("stats", "lessons", "usage", "forget", "remove", "delete"),
 )
 _NOT_SAVED = ("old_text", "oldText", "old_string", "old_str", "query", "needle", "action", "target")
 _LABELS = ("key", "title", "name")
@@ -65,9 +76,9 @@ class Call:
     def __init__(self, tool: str, arguments: Any, folder: str) -> None:
         self._arguments = arguments if isinstance(arguments, dict) else {}
         self._folder = folder
-        self._name = re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", tool).lower()
-        self._file_tool = tool.lower() if tool.lower() in _FILE_TOOLS else None
-        self.is_memory_tool = not self._file_tool and bool(_MEMORY_TOOL.search(self._name))
+        self._tool, name = tool, tool.lower().replace("_", "").replace("-", "")
+        self._file_tool = name if name in _FILE_TOOLS else None
+        self.is_memory_tool = any(part in name for part in _OF_MEMORY_TOOLS)
         self.text = "\n".join(strings_in(arguments))
         """All that it spells out."""
         script = None if self.is_memory_tool else self._arguments.get("command")
@@ -101,7 +112,8 @@ class Call:
         """Whether its text may end up in a file whose path is not plain."""
         if self.commands:
             return not all(c.only_talks or (c.printed and c.outputs) for c in self.commands)
-        return not (self.file or _SAVES_NOTHING.search(self._name.rpartition("__")[2]))
+        words = re.split(r"(?<=[a-z])(?=[A-Z])|[-_]", self._tool.rpartition("__")[2])
+        return not (self.file or any(word.lower() in _SAVING_NOTHING for word in words))
 
     @cached_property
     def letters(self) -> str:
@@ -127,7 +139,7 @@ class Call:
         likely = [
             (folder, word)
             for folder, word in words
-            if len(word) < _LONGEST_PATH and re.search(r"[/\\*]|\.\w", word)
+            if len(word) < _LONGEST_PATH and not {*"/\\*."}.isdisjoint(word)
         ]
         named = (shell.resolve(folder, word) for folder, word in likely[:_MOST_PATHS])
         return list(dict.fromkeys(named))
@@ -136,12 +148,10 @@ class Call:
         """Whether it has this file's name, or a folder or pattern that stands for it."""
         if os.path.splitext(os.path.basename(path))[0] in self.text:
             return True
-        searched = [command.folder for command in self.commands if command.program in _SEARCHING]
-        return any(
-            fnmatchcase(os.path.join(path, ""), os.path.join(named, "*"))
-            for named in (*self.paths, *searched)
-            if named != self._folder or searched
-        )
+        wanted = os.path.join(path, "")
+        is_a_search = any(map(self.runs, _SEARCHING))
+        named = (place for place in self.paths if is_a_search or place != self._folder)
+        return any(fnmatchcase(wanted, os.path.join(place, "*")) for place in named)
 
     @property
     def needs_a_person(self) -> bool:

@@ -3,22 +3,27 @@
 It never answers "allow", which would skip the user's approval.
 """
 
+from __future__ import annotations
+
 import marshal
 import os
 import re
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
 from zlib import crc32
 
 from pi_memlint.guard.calls import Call, strings_in
 from pi_memlint.guard.watchlist import CallStart, Watchlist
 from pi_memlint.paths import cache_folder
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from pi_memlint.guard.guard import Guard
 
-Message = dict[str, Any]
+    Message = dict[str, Any]
+
 _SESSIONS_PROJECT = "CLAUDE_PROJECT_DIR"
 _INSTEAD_OF_FAILING = ' || echo "The command failed."'
 _KEPT_SECONDS = 2 * 86_400
@@ -38,7 +43,7 @@ class Event:
         setting = (os.environ.get(name) for name in (_SESSIONS_PROJECT, "CLAUDE_CONFIG_DIR"))
         self._watchlist_file = _file_for("watchlist", __file__, self._folder, *setting)
         self._start_file = _file_for("call", given.get("tool_use_id") or self._call.text)
-        self._watchlist = Watchlist(*_read(self._watchlist_file))
+        self._watchlist = Watchlist(**_read(self._watchlist_file))
 
     def pass_if_other_work(self) -> bool:
         """Let a call go that needs neither an answer nor the linter. Nearly all do."""
@@ -56,7 +61,7 @@ class Event:
         if watchlist.concerns_call(call) or self._must_not_fail(watchlist):
             return False
         if not call.file:
-            _write(self._start_file, CallStart(time.time_ns()))
+            _write(self._start_file, CallStart(time=time.time_ns()))
         return True
 
     def answer(self) -> Message:
@@ -65,8 +70,9 @@ class Event:
 
         os.chdir(self._folder)
         others = filter(None, [os.environ.get(_SESSIONS_PROJECT), *self._watchlist.projects])
-        with Guard("claude", self._watchlist._replace(projects=list(others))) as guard:
+        with Guard("claude", self._watchlist, list(others)) as guard:
             said = {key: value for key, value in self._for_the_model(guard).items() if value}
+        if guard.watchlist is not self._watchlist:
             _write(self._watchlist_file, guard.watchlist)
         answer: Message = {}
         if said:
@@ -75,7 +81,7 @@ class Event:
             answer["systemMessage"] = failure_notice(guard.failure)
         return answer
 
-    def _for_the_model(self, guard: "Guard") -> Message:
+    def _for_the_model(self, guard: Guard) -> Message:
         from pi_memlint.redaction import with_masks
 
         if self._name == "SessionStart":
@@ -103,7 +109,7 @@ class Event:
         fields = _read(self._start_file)
         with suppress(OSError):
             os.unlink(self._start_file)
-        return CallStart(*fields) if fields else None
+        return CallStart(**fields) if fields else None
 
 
 def failure_notice(cause: str) -> str:
@@ -129,19 +135,19 @@ def _file_for(kind: str, *facts: object) -> str:
     return os.path.join(cache_folder(), "guard", f"{kind}-{crc32(ascii(facts).encode()):08x}")
 
 
-def _read(path: str) -> tuple[Any, ...]:
+def _read(path: str) -> Message:
     """The fields that were written there. There are none in a file that is cut short."""
     with suppress(OSError, EOFError, ValueError, TypeError), open(path, "rb") as file:
-        return tuple(marshal.loads(file.read()))
-    return ()
+        return dict(marshal.loads(file.read()))
+    return {}
 
 
-def _write(path: str, fields: tuple[Any, ...]) -> None:
+def _write(path: str, record: Watchlist | CallStart) -> None:
     """If this fails, the next event takes a look of its own, and takes nothing out of memory."""
     with suppress(OSError):
         os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
         with open(scratch := f"{path}.{os.getpid()}", "wb") as file:
-            file.write(marshal.dumps(tuple(fields)))
+            file.write(marshal.dumps(vars(record)))
         os.replace(scratch, path)
 
 

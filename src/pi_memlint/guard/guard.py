@@ -30,9 +30,10 @@ _ENTRIES_AT_ONCE = 10
 class Guard:
     """Guards what the agent is told in the working directory's project, and in the home."""
 
-    def __init__(self, agent: Agent, watchlist: Watchlist) -> None:
+    def __init__(self, agent: Agent, watchlist: Watchlist, visited: Sequence[str] = ()) -> None:
         self.watchlist = watchlist
-        self._projects = Projects(agent, watchlist.projects)
+        self._projects = Projects(agent, visited)
+        watchlist.names = self._projects.names
         self._looks: Looks = {}
         self._named: dict[Watched, list[str]] = {}
         """The paths that the last call named, in each project."""
@@ -70,7 +71,8 @@ class Guard:
             return refusals.FOR_A_PERSON
         if not self.watchlist.concerns_call(call):
             return None
-        self._catch_up(call)
+        if not self._is_up_to_date_for(call):
+            self._catch_up(call)
         if refusals.writes_a_mask_back(call, self._secrets):
             return refusals.MASK_WRITTEN_BACK
         for write in call.writes:
@@ -92,7 +94,8 @@ class Guard:
         files = (file for workspace in self._looks.values() for file in workspace.files.values())
         values = {letters_of(file.raw(secret.span)) for file in files for secret in file.secrets}
         found = ((call.letters.find(value), len(value)) for value in values)
-        return CallStart(time.time_ns(), [(at, at + length) for at, length in found if at >= 0])
+        held = [(at, at + length) for at, length in found if at >= 0]
+        return CallStart(time=time.time_ns(), held=held)
 
     def after(
         self, call: Call, output: Sequence[str], start: CallStart | None
@@ -148,6 +151,11 @@ class Guard:
                 return review_prompt(rows, len(queue), engine.location, " ".join(options))
         return None
 
+    def _is_up_to_date_for(self, call: Call) -> bool:
+        watchlist = self.watchlist
+        is_known = all(map(watchlist.covers, watchlist.named_by(call)))
+        return bool(self._looks) and not self.failure and is_known and watchlist.is_current()
+
     def _catch_up(self, call: Call | None = None, *, searches: bool = False) -> None:
         """Take a look between calls. What has changed since the last one is no call's doing."""
         self._look(call, searches=searches)
@@ -167,9 +175,12 @@ class Guard:
             for path, file in workspace.files.items()
         }
         self._secrets = {at: lines for at, f in files.items() if (lines := [*secret_lines(f)])}
+        trees = list(dict.fromkeys(projects.trees(looks)))
+        if trees == self.watchlist.trees and self.watchlist.is_current():
+            return
         keys = (f.derived(masking.line_keys) for w in looks.values() for f in w.files.values())
         self.watchlist = Watchlist(
-            trees=list(dict.fromkeys(projects.trees(looks))),
+            trees=trees,
             landmarks=[__file__, *projects.landmarks(looks)],
             secrets=[
                 (path, *_bytes_of(line.value, files[path]))
@@ -178,7 +189,9 @@ class Guard:
             ],
             line_keys=frozenset[int]().union(*keys),
             projects=projects.visited,
-        ).taken_at(began)
+            names=projects.names,
+        )
+        self.watchlist.set_version(began)
 
     def _named_by(self, call: Call) -> dict[Watched, list[str]]:
         named: dict[Watched, list[str]] = {}

@@ -6,14 +6,16 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from pi_memlint.guard.calls import letters_of
-from pi_memlint.guard.watchlist import key_of, keys_in
+from pi_memlint.guard.watchlist import keys_in, keys_of
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.notes import Note
 from pi_memlint.model import REDACTED, Span
+from pi_memlint.patterns import pattern
 from pi_memlint.secrets.known import KnownValues
-from pi_memlint.text import merged, overlapping
+from pi_memlint.text import complement, merged
 
 _CONTEXT = 24
+_HEADING = pattern("(?m)^#.*")
 _LAYOUT = " \t-*>#"
 _BEFORE_A_LONE_VALUE = ("\n", "\\n", " ", "\t", ":", "→", '"', "'")
 
@@ -83,12 +85,9 @@ def occurrences(values: Iterable[str], text: str) -> list[Span]:
 
 def line_keys(file: MemoryFile) -> frozenset[int]:
     """The keys of a file's own sentences. Its code and its headings may stand anywhere."""
-    keys, position, code = set(), 0, file.document.code_blocks
-    for line in file.text.split("\n"):
-        span, position = (position, position + len(line)), position + len(line) + 1
-        if line and not (line.startswith("#") or (code and overlapping(code, *span))):
-            keys.add(key_of(letters_of(file.masked(span))))
-    return frozenset(key for key in keys if key is not None)
+    prose = complement(file.document.code_blocks, len(file.text))
+    text = _HEADING.sub("", "\n".join(map(file.masked, prose)))
+    return frozenset(keys_of(letters_of(text)))
 
 
 def files_in(letters: str, files: Collection[MemoryFile]) -> list[MemoryFile]:

@@ -12,10 +12,13 @@ from pi_memlint.errors import UserError, cause_of
 from pi_memlint.guard.watching import Watched
 from pi_memlint.location import Location, locate, locate_folder
 from pi_memlint.memory.workspace import Workspace
+from pi_memlint.records.baseline import BASELINE
+from pi_memlint.rules.secrets import SECRETS_BASELINE
 from pi_memlint.stores import instructions
 from pi_memlint.stores.home_memory import home_memory_of, settings_files, usual_folders
 from pi_memlint.stores.writers import (
     CLAUDE_OWN,
+    HOME_WRITERS,
     PI_HOME,
     PIAGENT_HOME,
     SERENA_GLOBAL,
@@ -34,6 +37,7 @@ class Projects:
     def __init__(self, agent: Agent, visited: Sequence[str]) -> None:
         self._is_resident = agent == "pi"
         self._watched: dict[str, Watched] = {}
+        self._located: dict[str, Location] = {}
         home, self._here = locate(is_global=True), locate()
         own = _own_folders(agent, home, self._here)
         self.home = Watched(Engine(home._replace(only=own)), is_resident=self._is_resident)
@@ -78,7 +82,10 @@ class Projects:
     def around(self, path: str, *, is_written: bool) -> Watched | None:
         """The project of a path. Outside any, only a write makes one of a folder."""
         home = self.home.engine.location
-        location = home if home.is_agents_own(path) else locate([path], must_exist=False)
+        if path not in self._located:
+            is_own = home.is_agents_own(path)
+            self._located[path] = home if is_own else locate([path], must_exist=False)
+        location = self._located[path]
         if not location.is_home:
             return self._watch(location) if is_written or _is_a_project(location) else None
         inside = self.home.relative(path)
@@ -99,6 +106,15 @@ class Projects:
             roots = [r for of in workspace.all_layouts for r in (*of.roots(), *of.instructions)]
             roots += (file.path for file in workspace.files.values() if file.path != file.place)
             yield from map(watched.absolute, roots)
+            yield from map(os.path.realpath, map(watched.absolute, roots))
+
+    @property
+    def names(self) -> list[str]:
+        """What stands in the paths of the usual stores and instruction files, in any project."""
+        stores = [writer.root.partition("*")[0] for writer in (*WRITERS, *HOME_WRITERS)]
+        moved = [*map(self.home.absolute, self.home.engine.location.agent_folders)]
+        names = (*stores, *moved, "MEMORY.md", *instructions.ROOTS)
+        return list({f"/{paths.from_native(name).strip('/').lower()}/": None for name in names})
 
     def landmarks(self, looks: Looks) -> Iterator[str]:
         """The paths at which a change may bring more memory: settings, and the usual places."""
@@ -110,7 +126,9 @@ class Projects:
                 folders.update(watched.absolute(of.folder) for of in workspace.all_layouts)
         stores = (part for w in WRITERS for part in (w.root, *w.signs, *w.elsewhere))
         places = {os.path.dirname(place) if "*" in place else place for place in stores}
-        for name in sorted({*places, *instructions.SIGNS, *CONFIG_FILES}):
+        for name in sorted(
+            {*places, *instructions.SIGNS, *CONFIG_FILES, BASELINE, SECRETS_BASELINE}
+        ):
             yield from (os.path.join(folder, name) for folder in sorted(folders))
 
     def _watch(self, location: Location) -> Watched:
@@ -127,6 +145,7 @@ class Projects:
             repository = watched.engine.repository
             if not os.path.isdir(root) or (repository and not os.path.isdir(repository.git_dir)):
                 self._watched.pop(root).engine.close(saves=False)
+                self._located = {}
 
 
 def _is_a_project(location: Location) -> bool:

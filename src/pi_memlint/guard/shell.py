@@ -17,7 +17,10 @@ _TOKEN = pattern(
 _QUOTE = pattern(f"(?s){_QUOTED}")
 _ESCAPE_IN_QUOTES = pattern(r'\\(?:\n|([$`"\\]))')
 _LINE = pattern(r"(.*)\n?")
-_BEFORE_THE_PROGRAM = pattern(r"if|then|else|elif|while|do|sudo|time|env|exec|[{}!]|\w+=(?s:.*)")
+_BEFORE_THE_PROGRAM = (
+    *("if", "then", "else", "elif", "while", "do", "{", "}", "!"),
+    *("sudo", "time", "env", "exec"),
+)
 _TALKING = ("echo", "printf", "cat", "grep", "rg", "git", "gh", "glab", "curl", "man", "cd", "")
 
 
@@ -83,7 +86,8 @@ def commands(script: str, folder: str) -> Iterator[Command]:
 
 def resolve(folder: str, written: str) -> str:
     """The absolute path that a word stands for."""
-    written = re.sub(r"^\$(?:HOME\b|\{HOME\})", "~", written.replace("\0", ""))
+    first, slash, rest = written.replace("\0", "").partition("/")
+    written = ("~" if first in ("$HOME", "${HOME}") else first) + slash + rest
     return os.path.normpath(os.path.join(folder, os.path.expanduser(written)))
 
 
@@ -110,12 +114,13 @@ def _cut(script: str, folder: str) -> list[Command]:
 
 
 def _add_word(command: Command, word: str, redirection: str) -> None:
+    is_a_prefix = word in _BEFORE_THE_PROGRAM or "=" in word
     if redirection == "<<<":
         command.given = f"{word}\n"
-    elif re.fullmatch(r"[1&]?>>?\|?", redirection):
+    elif redirection.lstrip("1&") in (">", ">>", ">|"):
         if word != "/dev/null":
             command.redirected[word] = ">>" in redirection
-    elif redirection in ("", "<") and (command.words or not _BEFORE_THE_PROGRAM.fullmatch(word)):
+    elif redirection in ("", "<") and (command.words or not is_a_prefix):
         command.words.append(word)
 
 

@@ -6,20 +6,20 @@ It decides only whether a call needs a look, and errs only towards yes. It holds
 import os
 import stat
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from types import SimpleNamespace
 from zlib import crc32
 
 from pi_memlint.guard.calls import Call, letters_of
-from pi_memlint.guard.places import has_memorys_name, may_be_memory
-from pi_memlint.paths import is_native_within
+from pi_memlint.paths import has_a_name, is_native_within
 
 _MASK = letters_of("[REDACTED_SECRET]")
-_LINE_ENDS = (28, 14)
+_LONG_END, _SHORT_END = 28, 14
 """A line is known by so many of its last letters, since tools put numbers and names before it."""
+_NAMING_STORES = (".pi-memlint.toml", "pyproject.toml", ".pi/piagent-profile.json")
 _SECOND = 1_000_000_000
 
 
-class CallStart(NamedTuple):
+class CallStart(SimpleNamespace):
     """How things stood before a call ran."""
 
     time: int
@@ -27,37 +27,42 @@ class CallStart(NamedTuple):
     """Where its letters have a secret that memory held already."""
 
 
-class Watchlist(NamedTuple):
+class Watchlist(SimpleNamespace):
+    """The paths to watch, and what to look for in a call. An empty one calls for a look."""
+
     trees: Sequence[str] = ()
     """The folders and files of memory and instructions."""
     landmarks: Sequence[str] = ()
     """Settings, and the places at which a new store or instruction file would show."""
     version: int | None = None
     """Of all those together. None if one was changing during the look."""
+    names: Sequence[str] = ()
+    """What stands in the paths of the usual stores and instruction files, in any project."""
     secrets: Sequence[tuple[str, int, int]] = ()
     """The file and the bytes at which each secret stands."""
     line_keys: frozenset[int] = frozenset()
     projects: Sequence[str] = ()
     """The other projects that calls have led to."""
 
-    def taken_at(self, moment: int) -> "Watchlist":
-        """The same with its version, for a look that began at this moment."""
+    def set_version(self, look_began: int) -> None:
         statuses = self._statuses()
-        is_settled = not any(has_changed_since(moment, status) for status in statuses)
-        return self._replace(version=_version_of(statuses) if is_settled else None)
+        is_settled = not any(has_changed_since(look_began, status) for status in statuses)
+        self.version = _version_of(statuses) if is_settled else None
 
     def is_current(self) -> bool:
         return self.version is not None and self.version == _version_of(self._statuses())
 
     def concerns_call(self, call: Call) -> bool:
         """Whether a call that is about to run needs a look at memory."""
+        if call.needs_a_person or not self.is_current():
+            return True
+        if call.file:
+            return self.is_memory(call.file) and (bool(call.writes) or not self.covers(call.file))
         return (
-            call.needs_a_person
-            or any(write.path is None or self.is_memory(write.path) for write in call.writes)
-            or not self.is_current()
+            any(write.path is None or self.is_memory(write.path) for write in call.writes)
             or not all(map(self.covers, self.named_by(call)))
-            or (bool(self.secrets) and not call.file and _MASK in call.letters)
-            or (not call.file and self._has_a_secret(call.letters))
+            or (bool(self.secrets) and _MASK in call.letters)
+            or self._has_a_secret(call.letters)
         )
 
     def concerns_result(self, call: Call, output: Sequence[str]) -> bool:
@@ -72,21 +77,24 @@ class Watchlist(NamedTuple):
 
     def is_other_file(self, call: Call) -> bool:
         """Whether a call reads or writes one file, which is not memory."""
-        return call.file is not None and not self.is_memory(call.file)
+        return bool(self.names and call.file and not self.is_memory(call.file))
 
     def named_by(self, call: Call) -> list[str]:
         """The paths in a call that may be memory."""
         plain = [call.file, *(write.path for write in call.writes)]
         return [
             *(path for path in plain if path and self.is_memory(path)),
-            *(path for path in call.paths if has_memorys_name(path) or self.covers(path)),
+            *(path for path in call.paths if has_a_name(path, self.names) or self.covers(path)),
         ]
 
     def may_show_a_secret(self, call: Call) -> bool:
         return any(map(call.may_open, {path for path, _, _ in self.secrets}))
 
     def is_memory(self, path: str) -> bool:
-        return self.covers(path) or self.covers(os.path.realpath(path)) or may_be_memory(path)
+        """Whether a path may be memory or instructions, in this project or any other."""
+        real = os.path.realpath(path)
+        is_usual = any(self.covers(p) or has_a_name(p, self.names) for p in {path, real})
+        return is_usual or _may_be_configured(real)
 
     def covers(self, path: str) -> bool:
         return any(is_native_within(path, tree) for tree in self.trees if tree in path)
@@ -104,21 +112,46 @@ class Watchlist(NamedTuple):
         return [*_statuses_of((*self.landmarks, *self.trees)), *below]
 
 
-def key_of(letters: str) -> int | None:
-    """The number by which a line of memory is known. A short line has none."""
-    return next(keys_in(letters), None)
+def keys_of(letters: str) -> Iterator[int]:
+    """The number by which each line of memory is known. A short line has none."""
+    for line in letters.split("\n"):
+        if len(line) >= _SHORT_END:
+            yield crc32(line[-(_LONG_END if len(line) >= _LONG_END else _SHORT_END) :].encode())
 
 
 def keys_in(letters: str) -> Iterator[int]:
     """The keys of all the lines of memory that a text's lines may end with."""
-    lines = letters.split("\n")
-    return (crc32(line[-end:].encode()) for end in _LINE_ENDS for line in lines if len(line) >= end)
+    lines = [line for line in letters.split("\n") if len(line) >= _SHORT_END]
+    return (crc32(line[-end:].encode()) for end in (_LONG_END, _SHORT_END) for line in lines)
 
 
 def has_changed_since(moment: int, status: os.stat_result) -> bool:
     """Whether a file may have changed after a moment, as far as its disk's clock can tell."""
     changed = max(status.st_mtime_ns, status.st_ctime_ns)
     return changed > moment - (_SECOND // 40 if changed % _SECOND else 2 * _SECOND)
+
+
+def _may_be_configured(path: str) -> bool:
+    """Whether a project above a path has a setting that may make a store of it."""
+    folder, name = os.path.split(path)
+    while name:
+        if any(_mentions(os.path.join(folder, file), name) for file in _NAMING_STORES):
+            return True
+        folder, name = os.path.split(folder)
+    return False
+
+
+def _mentions(file: str, name: str) -> bool:
+    if not (os.path.isfile(file) and os.access(file, os.R_OK)):
+        return False
+    with open(file, "rb") as opened:
+        data = opened.read().replace(b"\0", b"")
+    if file.endswith(".toml"):
+        data = data.partition(b"stores")[2].partition(b"]")[0]
+    else:
+        keys = (b"File", b"Dir", b"path")
+        data = b"".join(part for part in data.split(b",") if any(key in part for key in keys))
+    return bool(data) and (not name.isascii() or name.encode() in data)
 
 
 def _version_of(statuses: Iterable[os.stat_result]) -> int:

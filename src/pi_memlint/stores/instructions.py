@@ -23,8 +23,8 @@ IN_AGENT_FOLDERS = {
 SIGNS = (*FILES, *IN_AGENT_FOLDERS)
 """One of these names is in the path of every instruction file."""
 
-_ROOTS = (*FILES, *(f"{at}/{name}" for at, names in IN_AGENT_FOLDERS.items() for name in names))
-_ROOT = pattern(rf"(?:^|/)(?:{'|'.join(map(re.escape, _ROOTS))})(?=/|$)")
+ROOTS = (*FILES, *(f"{at}/{name}" for at, names in IN_AGENT_FOLDERS.items() for name in names))
+_ROOT = pattern(rf"(?:^|/)(?:{'|'.join(map(re.escape, ROOTS))})(?=/|$)")
 _DEPENDENCY = pattern(r"(?:^|/)(?:node_modules|site-packages|\.venv|\.git|\.pi/(?:npm|git))/")
 _USUAL_NAMES = ("AGENTS.md", "CLAUDE.md")
 
@@ -60,4 +60,4 @@ def is_skill(path: str) -> bool:
 def former_places(root: str) -> list[str]:
     """Where the text at a root may have stood before: teams move it to the name of the day."""
     beside = [paths.join(paths.parent(root), name) for name in _USUAL_NAMES]
-    return [*beside, *_ROOTS] if paths.name_of(root) in FILES else list(_ROOTS)
+    return [*beside, *ROOTS] if paths.name_of(root) in FILES else list(ROOTS)
