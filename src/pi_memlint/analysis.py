@@ -90,7 +90,7 @@ class Analyser:
         return Scan(text, name, self.date_order, reading)
 
     def document(self, text: str, key: str, name: str, reading: Reading) -> Document:
-        def scanned() -> tuple[object, ...]:
+        def scanned() -> dict[str, object]:
             scan = self.scan(text, name, reading)
             return freeze(scan.document()._replace(claims=tuple(self._find_claims(scan))))
 
@@ -110,9 +110,9 @@ class Analyser:
             find = import_module(f"pi_memlint.hazards.{hazard}").find
             if not json_escapes or hazard == "conflict":
                 return list(find(text, code_blocks))
-            from pi_memlint.secrets.encodings import decode
+            from pi_memlint.secrets.encodings import decode_json_escapes
 
-            decoded = decode(text)
+            decoded = decode_json_escapes(text)
             origin = decoded.origin
             return [
                 (origin(start), origin(end), kind) for start, end, kind in find(decoded.text, ())

@@ -23,7 +23,15 @@ T = TypeVar("T")
 _SPARE_RESULTS = 500
 """Results kept beyond those of the last run, for other branches and the other views."""
 _SEAL_LENGTH = 32
-_LIBRARIES = ("chardet", "detect_secrets", "packaging", "pydantic", "pyromark")
+LIBRARIES = {
+    **{name: name for name in ("chardet", "packaging", "pydantic", "pyromark")},
+    "detect_secrets": "detect-secrets",
+    "git": "GitPython",
+    "nodesemver": "node-semver",
+    "re2": "google-re2",
+    "yaml": "PyYAML",
+}
+"""Those on which an answer depends: the name of each as it is imported, and as it is installed."""
 
 
 class Cache:
@@ -47,7 +55,7 @@ class Cache:
         return cast("T", known)
 
     def get_apart(self, name: str, compute: Callable[[], T]) -> T:
-        """The same for a large result that few runs need, which has a file of its own."""
+        """As `get`, for a large result that few runs need, which has a file of its own."""
         apart = Cache(self._folder, name)
         result = apart.get(name, compute)
         if self._path:
@@ -89,7 +97,7 @@ class Cache:
 
 def _code_stamp() -> str:
     """A value that changes with the code. The version would not: installs from git share one."""
-    specs = (PathFinder.find_spec(name) for name in _LIBRARIES)
+    specs = (PathFinder.find_spec(name) for name in LIBRARIES)
     files = [spec.origin for spec in specs if spec and spec.origin]
     if RULES_DIR.startswith(PACKAGE_DIR):
         # An installer writes every file anew; only in a checkout does one change by itself.

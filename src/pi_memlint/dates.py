@@ -11,6 +11,8 @@ from pi_memlint.patterns import any_form, pattern
 
 
 class Lifetime(NamedTuple):
+    """How long an entry holds. Months are apart, since they differ in length."""
+
     months: int
     days: int
 

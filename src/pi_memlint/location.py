@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pi_memlint import paths
 from pi_memlint.errors import UserError
 from pi_memlint.git.repository import Repository, find_repository
+from pi_memlint.paths import home_folder
 from pi_memlint.stores.home_memory import home_memory_of
 from pi_memlint.stores.layout import STORE, Layout
 from pi_memlint.stores.writers import HOME_VARIABLES, HOME_WRITERS, MARKERS, PI_GLOBAL
@@ -89,7 +90,7 @@ class Location(NamedTuple):
                 if not any(paths.is_within(path, paths.nfc(named)) for path in found)
             ]
         if has_instructions:
-            return ["there is no memory store here, so only instructions were checked."]
+            return ["checked the instruction files; this project keeps no memory store."]
         fact = "no memory found; only context files were checked" if found else "no memory found"
         return [
             f"{fact}. If it is kept elsewhere, name its folder under `stores` in .pi-memlint.toml."
@@ -190,10 +191,6 @@ def _project_around(folder: str) -> Location:
             return Location(candidate, None)
         candidate = os.path.dirname(candidate)
     return Location(folder, None)
-
-
-def home_folder() -> str:
-    return os.path.realpath(os.path.expanduser("~"))
 
 
 def _home() -> Location:

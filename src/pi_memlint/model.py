@@ -14,6 +14,7 @@ Span = tuple[int, int]
 """Character offsets into a file's text; the end is exclusive."""
 
 REDACTED = "[REDACTED_SECRET]"
+REDACTED_IN_A_NAME = "redacted"
 
 
 class Edit(NamedTuple):
@@ -103,6 +104,10 @@ class Problem(NamedTuple):
     """What it shares with problems in other files. Over ten of a crowd are reported as one."""
     agent_help: str = ""
     """What to tell an agent instead of `help`, where that names a way to silence the finding."""
+
+    def each(self) -> Iterable["Problem"]:
+        """The problems that it stands for, or else itself."""
+        return self.members() if self.members else [self]
 
 
 def as_one(problems: Sequence[Problem]) -> Problem:

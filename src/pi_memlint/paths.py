@@ -11,6 +11,7 @@ from itertools import count
 
 from pi_memlint.patterns import pattern
 
+_SECOND = 1_000_000_000
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 _BINARY = (
     "png jpg jpeg gif webp avif ico svg bmp psd pdf doc docx xls xlsx pptx mp3 mp4 mov wav ogg "
@@ -78,6 +79,18 @@ def has_a_name(path: str, names: Iterable[str]) -> bool:
     """Whether a path has one of these runs of steps in it, each given as `/lower/case/`."""
     steps = f"/{path.replace(os.sep, '/').lower()}/"
     return any(name in steps for name in names)
+
+
+def home_folder() -> str:
+    return os.path.realpath(os.path.expanduser("~"))
+
+
+def clock_tick(changed_ns: int) -> int:
+    """For how many nanoseconds another write could get the same time stamp as this one.
+
+    Whole seconds may be FAT's, which counts in twos. Other clocks tick within 16 ms.
+    """
+    return _SECOND // 40 if changed_ns % _SECOND else 2 * _SECOND
 
 
 def cache_folder() -> str:

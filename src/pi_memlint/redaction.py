@@ -14,7 +14,7 @@ from pi_memlint.analysis import Analyser
 from pi_memlint.cache import Cache
 from pi_memlint.model import REDACTED, Excerpt, Span
 from pi_memlint.patterns import pattern
-from pi_memlint.secrets.known import LONGEST_KNOWN, ConfiguredPatterns, KnownValues, searchable
+from pi_memlint.secrets.known import ConfiguredPatterns, KnownValues, searchable
 from pi_memlint.text import (
     containing,
     digest,
@@ -32,6 +32,7 @@ T = TypeVar("T")
 
 _BEFORE, _MARKED, _AFTER = 48, 100, 48
 _SHORTEST_TOKEN = 12
+_LONGEST_CONFIGURED = 256
 _LONGEST_REMEMBERED = 1000
 _QUOTES_AS_SPACES = str.maketrans('`"\n\t', "    ")
 # Spares the detector, which is slow to load, the words of our own messages.
@@ -49,6 +50,8 @@ class Knowledge:
 
 
 class Redactor:
+    """Masks secrets in all text that is printed or stored."""
+
     def __init__(self) -> None:
         self._knowledge = Knowledge(frozenset(), frozenset())
         self._analyser = Analyser(Cache(), {}, None)
@@ -59,7 +62,8 @@ class Redactor:
         self.knows_a_project = False
         self._values: set[str] = set()
         self._patterns: set[str] = set()
-        self._unread: list[Callable[[], Iterable[str]]] = [tuple]
+        self._unread: list[Callable[[], Iterable[str]]] = []
+        self._is_stale = True
 
     def learn_project(self, analyser: Analyser, files: Iterable[MemoryFile]) -> None:
         """Take in a configuration's patterns, and the secrets in these files."""
@@ -74,7 +78,8 @@ class Redactor:
 
     @property
     def knowledge(self) -> Knowledge:
-        if self._unread:
+        if self._unread or self._is_stale:
+            self._is_stale = False
             while self._unread:
                 self._values.update(self._unread.pop()())
             key = frozenset(self._values), frozenset(self._patterns)
@@ -93,7 +98,7 @@ class Redactor:
         return masked
 
     def mask_foreign(self, text: str) -> str:
-        """The same for text from outside memory, such as a commit's subject, once it is scanned."""
+        """Scan and mask text from outside memory, such as a commit's subject."""
         text = searchable(text)
         found = self._analyser.secrets(text, digest(text), json_escapes=False)
         return self.mask(replace_spans(text, (secret.span for secret in found), REDACTED))
@@ -122,8 +127,9 @@ class Redactor:
         """The secrets that reach into a part of a file: its own, and repeats of known ones."""
         if not any(self.knowledge.key):
             return list(overlapping(file.secret_spans, *span))
-        shift = max(0, span[0] - LONGEST_KNOWN)
-        known = self._known_in(file.text[shift : span[1] + LONGEST_KNOWN])
+        reach = max(_LONGEST_CONFIGURED, self.knowledge.values.longest)
+        shift = max(0, span[0] - reach)
+        known = self._known_in(file.text[shift : span[1] + reach])
         shifted = [(start + shift, end + shift) for start, end in known]
         return merged([*overlapping(file.secret_spans, *span), *overlapping(shifted, *span)])
 

@@ -150,8 +150,9 @@ def repeat_groups(sketches: Sequence[Sketch]) -> list[list[int]]:
         likely = (other for other, _ in votes.most_common(_COMPARED))
         first = next((o for o in likely if _say_the_same(sketches[at], sketches[o])), at)
         groups.setdefault(first, []).append(at)
-        for key in keys if first == at else ():
-            holders[key].append(at)
+        if first == at:
+            for key in keys:
+                holders[key].append(at)
     return sorted(sorted(group) for group in groups.values() if len(group) > 1)
 
 

@@ -8,11 +8,10 @@ from contextlib import suppress
 from datetime import date
 
 from pi_memlint.errors import UserError
-from pi_memlint.paths import cache_folder
+from pi_memlint.paths import cache_folder, clock_tick
 from pi_memlint.patterns import pattern
 from pi_memlint.text import digest
 
-_SECOND = 1_000_000_000
 _DAY = 86_400
 _SCRATCH = pattern(r"\.pi-memlint-(?:(\d+)-)?[0-9a-f]{12}\.(tmp|md|beside)")
 
@@ -23,8 +22,7 @@ def disk_version(status: os.stat_result) -> object:
     It is None for a file so new that another write could still get the same time stamp.
     """
     changed = max(status.st_mtime_ns, status.st_ctime_ns)
-    tick = _SECOND // 40 if changed % _SECOND else 2 * _SECOND
-    if abs(time.time_ns() - changed) < tick:
+    if abs(time.time_ns() - changed) < clock_tick(changed):
         return None
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 

@@ -89,6 +89,8 @@ class VerdictCounts(NamedTuple):
 
 
 class Status(NamedTuple):
+    """All that `status` shows."""
+
     today: date
     stores: tuple[StoreStatus, ...]
     hooks: tuple[HookStatus, ...]
@@ -118,7 +120,7 @@ class _Survey:
             for rule, age in _AGE_BY_RULE.items()
             for o in self._outcomes
             if o.rule == rule
-            for member in (o.problem.members() if o.problem.members else [o.problem])
+            for member in o.problem.each()
             if member.span
         }
 
@@ -194,7 +196,10 @@ class _Survey:
             )
 
     def _deadline(self, file: MemoryFile, entry: Entry) -> Deadline | None:
-        """A verdict puts off going stale, and no expiry."""
+        """When an entry expires or goes stale.
+
+        A verdict puts off going stale, and no expiry.
+        """
         run, note = self._run, Note.of(file, entry)
         end, verdict = deadline(file, entry, run.settings, run.today), run.verdicts.on(note)
         if verdict and verdict.is_sure and not (end and end.field):

@@ -204,3 +204,10 @@ def test_memory_is_guarded_wherever_it_has_been_moved(repo, way):
         repo.write(repo.home / ".claude/settings.json", '{"autoMemoryDirectory": "~/elsewhere"}')
     for path in (folder, usual) if way == "link" else (folder,):
         assert refusal(repo, "Write", file_path=str(path / "ci.md"), content=token())
+
+
+def test_another_projects_configured_store_is_guarded(started):
+    other = Project(started.root.parent / "other", started.home).init()
+    settings = 'description = "Finds stores"\nkeywords = []\n[tool.pi-memlint]\nstores = ["kb"]\n'
+    other.write("pyproject.toml", f"[project]\n{settings}")
+    assert refusal(started, "Write", file_path=str(other.root / "kb/a.md"), content=token())

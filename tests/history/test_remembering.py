@@ -11,10 +11,10 @@ from support import LOCAL, STORE, entry
 
 TRUTH = "dead-reference,dead-symbol,changed-value,moved-line,open-loop"
 SAYINGS = {
-    "Path": "See `src/billing.py`.",
+    "PathClaim": "See `src/billing.py`.",
     "CitedLine": "`send_receipt` is at `src/mail.py:1`.",
     "Import": "Read @docs/style.md first.",
-    "Link": "Follow [the plan](mdc:docs/plan.md).",
+    "LinkClaim": "Follow [the plan](mdc:docs/plan.md).",
     "SerenaMemory": "Then `mem:release`.",
     "Symbol": "Pay through `charge_card()`.",
     "Script": "Run `npm run lint:css`.",
@@ -25,16 +25,16 @@ SAYINGS = {
     "TreeEntry": "```\ndocs/\n  tour.md\n```",
     "NameInBlock": "```\nopen_till()\n```",
     "NameInProse": "Each evening close_till runs.",
-    "Literal": "It sends `till-opened`.",
+    "StringClaim": "It sends `till-opened`.",
     "Recipe": "Run `just demo`.",
     "Tool": "Install with Yarn.",
     "UnwrittenScript": "Run `sh scripts/up.sh`.",
 }
 TOLD_BY = {
-    "Path": "`src/billing.py` was",
+    "PathClaim": "`src/billing.py` was",
     "CitedLine": "`send_receipt` is at line",
     "Import": "`docs/style.md` was",
-    "Link": "`docs/plan.md` was",
+    "LinkClaim": "`docs/plan.md` was",
     "SerenaMemory": "`release` was",
     "Symbol": "`charge_card` was removed",
     "Script": "the script",
@@ -45,7 +45,7 @@ TOLD_BY = {
     "TreeEntry": "`tour.md` was",
     "NameInBlock": "`open_till` was",
     "NameInProse": "`close_till` was",
-    "Literal": "`till-opened` was",
+    "StringClaim": "`till-opened` was",
     "Recipe": "the recipe",
     "Tool": "no longer uses `yarn`",
     "UnwrittenScript": "no commit has had",

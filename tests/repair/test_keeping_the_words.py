@@ -121,3 +121,16 @@ def test_the_advice_after_holding_a_whole_file_works(repo):
     said = repo.run("share", CLAUDE, "--yes", "--hold", f"{CLAUDE}/salary.md:1").stderr
     assert repo.spawn("sh", "-c", said.partition("To commit it: ")[2].split("\n")[0]).status == 0
     assert "build.md" in repo.git("ls-files") and "salary" not in repo.git("ls-files")
+
+
+def test_an_xml_element_in_a_sentence_is_no_damage(piagent):
+    piagent.append(HANDBOOK, entry("Suite", "Write <parameter>timeout</parameter> under it."))
+    assert piagent.findings(rule="damaged-note") == []
+
+
+def test_a_link_keeps_its_anchor_through_a_merge(piagent):
+    piagent.write(f"{LOCAL}/a.md", "# A\n\n## Setup\n\nRun the installer.\n")
+    piagent.write(f"{LOCAL}/b.md", "# B\n\n## Use\n\nOpen the shop.\n")
+    piagent.write(f"{LOCAL}/c.md", "# C\n\nSee [setup](a.md#setup).\n")
+    piagent.run("merge", f"{LOCAL}/a.md", "--into", f"{LOCAL}/b.md")
+    assert "(b.md#setup)" in piagent.read(f"{LOCAL}/c.md")

@@ -142,3 +142,16 @@ def test_a_part_of_an_id_or_a_time_is_no_repeat(piagent, text, is_repeat):
     assert len(piagent.findings(rule="secret")) == 1 + is_repeat
     piagent.run("fix", "--unsafe")
     assert (text in piagent.read(HANDBOOK)) != is_repeat
+
+
+def test_a_very_long_secret_is_known_whole_where_it_is_repeated(piagent):
+    value = "".join(token(seed)[4:] for seed in range(9))
+    piagent.append(HANDBOOK, entry("Key", f"api_key = {value}") + entry("Again", f"Try {value}."))
+    assert len(piagent.findings(rule="secret")) == 2
+    assert value[-20:] not in piagent.run("review", "--all", "--format", "prompt").output
+
+
+def test_a_conflict_hides_the_same_findings_from_a_commit(piagent):
+    sides = f"<<<<<<< ours\n{entry('Same')}=======\n{entry('Same')}>>>>>>> theirs\n"
+    piagent.append(HANDBOOK, sides)
+    assert [finding["rule"] for finding in piagent.findings("--staged")] == ["merge-conflict"]

@@ -253,3 +253,21 @@ def test_a_missing_store_is_named_by_status_history_and_the_commit_that_adds_it(
     repo.git("add", "--all")
     for command in ("status", "check --history", "check --staged"):
         assert "docs/memroy does not exist" in repo.run(*command.split()).stderr
+
+
+@pytest.mark.parametrize("text", ["- Use pnpm.\n- Test.\n", "@docs/style.md\n", "```sh\nls\n```\n"])
+def test_renewing_text_with_no_heading_leaves_it_whole(repo, text):
+    repo.write("CLAUDE.md", text)
+    assert repo.run("renew", "CLAUDE.md:1").status == 0
+    assert repo.read("CLAUDE.md") == f"{text}<!-- verified: 2026-06-15 -->\n"
+
+
+def test_a_moved_file_keeps_its_past_before_and_after_it_is_staged(repo):
+    repo.write("CLAUDE.md", "# Rules\n\n```sh\nnpm run lint\n```\n")
+    for day, script in (("2026-05-02", "lint"), ("2026-05-03", "other")):
+        repo.write("package.json", json.dumps({"scripts": {script: "true"}}))
+        repo.commit(day)
+    (repo.root / "CLAUDE.md").rename(repo.root / "AGENTS.md")
+    unstaged = found(repo)
+    repo.git("add", "--all")
+    assert unstaged == found(repo) == [("dead-symbol", "AGENTS.md", 4)]

@@ -176,10 +176,11 @@ class Claim:
             {claim: (claim.statement, found.path) for claim, found in others.items()},
             lambda claim, file: claim.still_holds_in(file),
         )
-        return staged | {
-            claim: Refutation(found.path, found.correction, *ends[claim] or ())
-            for claim, found in others.items()
-        }
+        for claim, end in ends.items():
+            if end:
+                commit, day = end
+                others[claim] = others[claim]._replace(commit=commit, day=day)
+        return staged | others
 
     def is_redundant(self, refutation: Refutation, refuted: Mapping[int, "Claim"]) -> bool:
         """Whether its finding would tell nothing new. `refuted` are its file's, by their starts."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar, Self
 
 from pi_memlint import paths
 from pi_memlint.claims.claim import GONE, UNSURE, Claim, ClaimSpans, Refutation, Wording
-from pi_memlint.claims.files import Path
+from pi_memlint.claims.files import PathClaim
 from pi_memlint.history.code import Code, CodeFile
 from pi_memlint.history.history import History
 from pi_memlint.memory.file import MemoryFile
@@ -163,7 +163,7 @@ class Tool(Claim):
 
     @classmethod
     def trace(cls, refuted: Mapping[Self, Refutation], history: History) -> dict[Self, Refutation]:
-        """But for those whose lock file git has only stopped tracking."""
+        """Trace each claim, except those whose lock file git has only stopped tracking."""
         ended = {
             claim: found
             for claim, found in refuted.items()
@@ -182,7 +182,7 @@ class Tool(Claim):
         return _LOCK_FILES.get(self.name, ())
 
 
-class UnwrittenScript(Path):
+class UnwrittenScript(PathClaim):
     """A script that the reader is told to run has existed at all, as `python scripts/seed.py`."""
 
     is_likely_only = True
@@ -220,7 +220,7 @@ def _commands(outline: "Outline") -> list[tuple[str, Span]]:
     in_prose = (match.span() for match in _SCRIPT_IN_PROSE.finditer(text))
     for start, end in (*outline.code_spans, *outline.code_blocks, *in_prose):
         for line in text[start:end].split("\n"):
-            for match in _COMMAND.finditer(line) if " " in line else ():
+            for match in _COMMAND.finditer(line):
                 name = start + match.start("name"), start + match.end("name")
                 found.append((_LISTED_AS[match["runner"]], name))
             start += len(line) + 1

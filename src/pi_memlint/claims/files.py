@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 _DEEPEST_TREE = 20
 
+MOST_FILES_MEANT = 3
+"""A name that more files have points at none of them."""
+
 
 class _AboutAFile(Claim):
     def __init__(self, file: MemoryFile, spans: ClaimSpans) -> None:
@@ -37,7 +40,7 @@ class _AboutAFile(Claim):
         return tree.files_ending_in(self.path)
 
 
-class Path(_AboutAFile):
+class PathClaim(_AboutAFile):
     """A file or folder exists. No file is read for it, so it has `refutation`, not `held_in`."""
 
     rule = "dead-reference"
@@ -138,7 +141,7 @@ class Path(_AboutAFile):
         return paths.like(self.name, paths.relative_to(moved_to, base))
 
 
-class TreeEntry(Path):
+class TreeEntry(PathClaim):
     """A line of a tree diagram names a file or folder, inside the folder of the line above it."""
 
     @classmethod
@@ -155,7 +158,7 @@ class TreeEntry(Path):
         for written in dict.fromkeys(map("".join, (steps, steps[1:], steps[-1:]))):
             reading = copy(self)
             reading.path = paths.resolve("", paths.nfc(written)) or ""
-            yield from Path.readings(reading)
+            yield from PathClaim.readings(reading)
 
     def is_redundant(self, refutation: Refutation, refuted: Mapping[int, Claim]) -> bool:
         is_inside_a_dead_one = any(start in refuted for start, _ in self._above)

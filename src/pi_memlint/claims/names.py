@@ -114,7 +114,7 @@ class NameInProse(_NameByChance):
         return (ClaimSpans(span) for span in names if not scan.outline.in_code(span[0]))
 
 
-class Literal(Symbol):
+class StringClaim(Symbol):
     """The code has a word as a string, such as the name of an event or a flag."""
 
     is_likely_only = True

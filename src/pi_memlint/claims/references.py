@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Self
 
 from pi_memlint import paths
 from pi_memlint.claims.claim import GONE, ClaimSpans, Refutation
-from pi_memlint.claims.files import Path
+from pi_memlint.claims.files import PathClaim
 from pi_memlint.git.tree import Tree
 from pi_memlint.history.code import Code
 from pi_memlint.memory.file import MemoryFile
@@ -20,7 +20,7 @@ _LINKED_FILE = pattern(r"(?P<cursor>mdc:)?(?P<path>[^\n:#?~$<{]++)(?:[#?].*|:\d+
 _SERENAS = pattern(r"(?<![\w-])mem:([\w./-]*\w)")
 
 
-class _Reference(Path):
+class _Reference(PathClaim):
     """A file that the agent is sent to exists, at exactly the path given."""
 
     def __init__(self, file: MemoryFile, spans: ClaimSpans) -> None:
@@ -71,7 +71,7 @@ class Import(_Reference):
         return (ClaimSpans(at.span(1)) for at in files if not scan.outline.in_code(at.start()))
 
 
-class Link(_Reference):
+class LinkClaim(_Reference):
     """A link's target: Cursor's `mdc:` anywhere, and any in an instruction file.
 
     In memory, an ordinary link is `broken-link`'s matter.

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
     from pi_memlint.markdown.parser import Scan
 
 # The detector has the last word on a new value; a short number would get past it.
-_CREDENTIAL = pattern(r"(?i)pass|pwd|secret|salt|cred|(?:pin|key|token|auth|dsn)(?:$|_)")
+_CREDENTIAL = pattern(
+    r"(?i)pass(?:w|phrase|code)|credential|pwd|secret|salt"
+    r"|(?:pass|creds?|pin|key|token|auth|dsn)(?:$|_)"
+)
 _PLAIN_VALUE = pattern(r"-?[\d.]{1,12}|(?!.*[^\W_]{16})[\w./ -]{1,40}")
 
 
@@ -45,6 +48,8 @@ class Constant(Claim):
         return bool(self.evidence(now))
 
     def held_in(self, file: CodeFile) -> bool:
+        if self.value[0] in "\"'":  # As strings, "3.1" and "3.10" differ.
+            return _plain(self.value) in self._values_in(file)
         return _as_number(_plain(self.value)) in map(_as_number, self._values_in(file))
 
     def correction(self, then: CodeFile, now: list[CodeFile]) -> str | None:

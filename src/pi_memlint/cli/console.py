@@ -9,6 +9,7 @@ import io
 import json
 import os
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, TextIO
 
@@ -105,6 +106,11 @@ def ask(question: str) -> str:
     except KeyboardInterrupt:
         tell("")
         raise
+
+
+def choice_in(answer: str, actions: Iterable[str]) -> str | None:
+    """The action that an answer spells or begins. "abort" is not "archive"."""
+    return next((action for action in actions if answer and action.startswith(answer)), None)
 
 
 def screen(*, for_progress: bool = False) -> Console:

@@ -104,7 +104,7 @@ def _overview() -> str:
             commands += row
     return (
         "usage: pi-memlint [COMMAND] [OPTIONS]\n\n"
-        "Checks the memory of the Pi coding agent: secrets, truth, age and sharing.\n\n"
+        "Checks coding agents' memory and instructions: secrets, truth, age and sharing.\n\n"
         f"commands:\n{commands}\n"
         f"plumbing, for other programs to call:\n{plumbing}\n"
         "options:\n"

@@ -1,10 +1,8 @@
 """The commands that settle findings: `fix` and `baseline`."""
 
 from argparse import ArgumentParser, Namespace
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from pi_memlint import paths
 from pi_memlint.cli import console
 from pi_memlint.cli.options import (
     add_common,
@@ -17,17 +15,12 @@ from pi_memlint.cli.options import (
 )
 from pi_memlint.cli.writing import staging_advice, write_draft
 from pi_memlint.engine.checks import report_on
-from pi_memlint.engine.outcomes import Outcome, members_of
-from pi_memlint.engine.runner import Selection
+from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.records.baseline import (
     BASELINE,
-    NEVER_ACCEPTED,
-    Baseline,
-    baseline_bytes,
-    baseline_item,
 )
-from pi_memlint.records.format1 import Item
+from pi_memlint.repair.accepting import accept_all
 from pi_memlint.repair.diff import render_diff
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.fixing import Fixed, fix_all
@@ -47,7 +40,7 @@ def configure_fix(parser: ArgumentParser) -> None:
     add_examples(
         parser,
         """
-        pi-memlint fix                           Apply the fixes that only add to a file
+        pi-memlint fix                           Apply the fixes that keep a note's meaning
         pi-memlint fix --unsafe --diff           Show every fix, and change nothing
         pi-memlint fix --unsafe --select secret  Redact secrets
         """,
@@ -136,25 +129,9 @@ def configure_baseline(parser: ArgumentParser) -> None:
 def run_baseline(options: Namespace) -> int:
     with open_engine(options) as engine:
         draft = Draft(engine, engine.open())
-        baseline = Baseline(draft.base.view, engine.state_folder)
-        outcomes = engine.find(draft.base, Selection(ignore=NEVER_ACCEPTED, use_baseline=False))
-        private, public = set[Item](), set[Item]()
-        counts = Counter[bool]()
-        for outcome in outcomes:
-            path = outcome.problem.path
-            is_private = draft.base.view.is_private(path)
-            counts[is_private] += 1
-            # A teammate's older release knows a group only by its members.
-            for found in (outcome, *members_of(outcome, draft.run)):
-                shown = engine.redactor.mask(found.problem.path)
-                item = baseline_item(shown, found.rule, found.fingerprint)
-                (private if is_private else public).add(item)
-        if public or draft.base.view.has(BASELINE):
-            draft.put(BASELINE, baseline_bytes(public))
-        private_file = paths.from_native(baseline.private_path)
-        draft.put(private_file, baseline_bytes(private) if private else None, 0o600)
-        dropped = (baseline.committed - public) | (baseline.private - private)
-        said = [*_accepted_counts(counts[False], counts[True], len(dropped)), *_cautions(outcomes)]
+        outcomes, dropped = accept_all(draft)
+        private = sum(draft.base.view.is_private(outcome.problem.path) for outcome in outcomes)
+        said = [*_accepted_counts(len(outcomes) - private, private, dropped), *_cautions(outcomes)]
         write_draft(draft, options, *said, *staging_advice(draft))
     return 0
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from pi_memlint import __version__
+from pi_memlint.cache import LIBRARIES
 from pi_memlint.cli import console
 from pi_memlint.cli.dispatch import parse
 from pi_memlint.engine.core import Engine
@@ -17,7 +18,6 @@ from pi_memlint.location import locate
 from pi_memlint.redaction import Redactor
 
 _INTERRUPTED = 130
-_LIBRARIES = ("chardet", "detect-secrets", "GitPython", "google-re2", "pydantic", "pyromark")
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -62,4 +62,4 @@ def _versions() -> Iterator[str]:
 
     yield f"pi-memlint {__version__}, Python {sys.version.split()[0]} on {sys.platform}"
     yield git_version() or "git is not on PATH"
-    yield ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
+    yield ", ".join(f"{name} {version(name)}" for name in LIBRARIES.values())

@@ -13,10 +13,10 @@ from pi_memlint.engine.core import Engine
 from pi_memlint.errors import UserError
 from pi_memlint.location import locate
 from pi_memlint.model import REDACTED
-from pi_memlint.records.copies import Copy, KeptNote, Missing, count_of
-from pi_memlint.records.fates import BranchSearch, NoteSearch
+from pi_memlint.records.copies import Missing, count_of
 from pi_memlint.records.recovery import recoveries
 from pi_memlint.repair.draft import Draft
+from pi_memlint.repair.restoring import missing_notes
 from pi_memlint.repair.visibility import require_hidden
 from pi_memlint.repair.writer import DiskWriter
 from pi_memlint.report.terminal import printable
@@ -49,7 +49,7 @@ def run_restore(options: Namespace) -> int:
         draft = Draft(engine, engine.open())
         if not draft.base.settings.keep_days:
             raise UserError("no copies are kept, since the configuration says `keep-days = 0`.")
-        missing = list(_missing(draft))
+        missing = list(missing_notes(draft))
         if failure := engine.kept.failure:
             if not (options.list and missing):
                 raise UserError(
@@ -71,24 +71,6 @@ def run_restore(options: Namespace) -> int:
             hint = " `--all` puts back earlier wordings of changed notes." if missing else ""
             console.tell(f"No note is lost.{hint}")
     return 0
-
-
-def _missing(draft: Draft) -> Iterator[tuple[Copy, list[KeptNote]]]:
-    """The kept notes that are nowhere in memory or on a branch now, each once, newest first."""
-    run, seen = draft.run, set[str]()
-    anywhere = NoteSearch(list(draft.base.files.values()))
-    branches = BranchSearch(run.history, run.redactor.mask)
-    for copy in reversed(list(run.kept.gone(run.today, run.settings.keep_days))):
-        if draft.engine.location.covers(copy.path):
-            notes = [
-                note._replace(fate="lost") if note.fate == "committed" else note
-                for note in copy.notes
-                if not (note.text.strip() in seen or anywhere.has_text(note))
-                and not (note.fate == "committed" and branches.holds(copy, note))
-            ]
-            seen.update(note.text.strip() for note in notes if note.title and note.fate == "lost")
-            if notes:
-                yield copy, notes
 
 
 def _restore(draft: Draft, wanted: Missing, options: Namespace) -> None:
@@ -114,6 +96,8 @@ def _listing(draft: Draft, missing: Missing) -> Iterator[str]:
         yield f"Copies of {plural(count, 'file')} with private text are kept."
     else:
         yield "Only notes that are gone are kept."
+    if not missing:
+        yield "No note is gone."
     for copy, notes in missing:
         yield ""
         yield f"{draft.run.shown(copy.path)}, {copy.left_on}: {count_of([(copy, notes)])}"

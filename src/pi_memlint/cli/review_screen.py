@@ -99,7 +99,7 @@ class Review:
             console.tell(f"Add ! to answer for all {len(alike):,} with {kind}, as in s!")
         while True:
             answer = console.ask(f"{', '.join(first)}, [?] or {last}? ") or "s"
-            action = next((action for action in actions if action[0] == answer[0]), None)
+            action = console.choice_in(answer.rstrip("! "), actions)
             if action == "whole":
                 console.screen().print(screens.listing(item.note.file, [item.note.span]))
             elif action == "diff":

@@ -47,6 +47,7 @@ def configure_init(parser: ArgumentParser) -> None:
         pi-memlint init --hook git   Not through pre-commit
         pi-memlint init --agent pi   Also guard memory inside Pi, in all your projects
         pi-memlint init --remove     Take the hooks out again; with --agent, that guard too
+        pi-memlint init --remove --agent pi --hook none   Take out only the guard
         pi-memlint init --repo URL --rev REV
         """,
     )
@@ -58,10 +59,10 @@ def run_init(options: Namespace) -> int:
         writer = DiskWriter(engine, options.command_line)
         said = _guards(engine, writer, options.agent, remove=options.remove)
         if engine.repository or not options.agent:
-            if options.remove:
-                said += _remove(engine, writer)
-            else:
+            if not options.remove:
                 said += _install(engine, writer, options.hook, pin)
+            elif options.hook != "none":
+                said += _remove(engine, writer)
         console.tell(*said)
         mention_backup(writer)
     return 0
@@ -79,7 +80,7 @@ def _guards(engine: Engine, writer: DiskWriter, agents: list[str], *, remove: bo
 def _install(engine: Engine, writer: DiskWriter, hook: str | None, pin: Pin | None) -> list[str]:
     repository, workspace = engine.git("`init`"), engine.open()
     fixed = fix_all(Draft(engine, workspace), partial(_missing_rules, engine), unsafe=False)
-    draft, said = fixed.draft, [_ignore_rules(fixed)]
+    draft, said = fixed.draft, [_ignore_rules(fixed), *_undecided(fixed.draft)]
     manager: Manager = manager_of(repository, workspace.view)
     if pin or hook == "pre-commit":
         manager = "pre-commit"
@@ -142,6 +143,17 @@ def _ignore_rules(fixed: Fixed) -> str:
     if not fixed.draft.base.stores:
         return "There is no memory here yet, so no ignore rule is needed."
     return "No ignore rule could be added." if fixed.remaining else "No ignore rule is missing."
+
+
+def _undecided(draft: Draft) -> list[str]:
+    """Advice on the handbooks that are neither ignored nor shared, which `git add` would take."""
+    view, run = draft.workspace.view, draft.run
+    return [
+        f"Git does not ignore {run.shown(file.path)}: `pi-memlint share` or `unshare` it."
+        for file in draft.workspace.files.values()
+        if file.is_personal and run.settings.sharing == "reviewed"
+        if not (file.tracked or view.is_ignored(file.path) or run.record.covers(file))
+    ]
 
 
 def _offer_baseline(draft: Draft) -> list[str]:

@@ -65,15 +65,12 @@ def choose(draft: Draft, files: list[MemoryFile]) -> dict[str, list[Entry]] | No
             continue
         screens.heading(screen, f"{number} of {len(new)}: {draft.run.shown(file.path)}")
         screen.print(screens.listing(file, [entry.span]), "")
-        while (answer := console.ask("[s]hare, [h]old back or [q]uit? ")[:1]) not in (
-            "s",
-            "h",
-            "q",
-        ):
+        question, actions = "[s]hare, [h]old back or [q]uit? ", ("share", "hold back", "quit")
+        while not (answer := console.choice_in(console.ask(question), actions)):
             console.tell("Type one of the letters in brackets, then Enter.")
-        if answer == "q":
+        if answer == "quit":
             return None
-        if answer == "h":
+        if answer == "hold back":
             held[file.path].append(entry)
     return held
 
@@ -84,7 +81,7 @@ def _scope(file: MemoryFile, unreviewed: int, *, is_first: bool) -> str:
     if is_first:
         entries = f" ({plural(len(file.entries), 'entry', 'entries')})" if file.entries else ""
         return f"First review: all of this will be published{entries}."
-    parts = plural(len(parts_of(file)), "part")
+    parts = plural(len(parts_of(file)), "passage")
     return f"New or changed since the last review: {unreviewed:,} of {parts}."
 
 

@@ -180,7 +180,9 @@ def _teammate_warning(draft: Draft, files: list[MemoryFile]) -> list[str]:
         if file.store
     ]
     rest = len(hidden) - len(moves)
-    return moves and [
+    if not moves:
+        return []
+    return [
         "Teammates may have a private file there, and `git pull` overwrites it without a word.",
         "Ask them to run this before they pull:",
         *moves,

@@ -35,10 +35,14 @@ def name_or_count(draft: Draft, files: Sequence[MemoryFile]) -> str:
 
 def staging_advice(draft: Draft, also: Iterable[str] = ()) -> list[str]:
     """The `git add` that the user has to run: pi-memlint never stages."""
-    view = draft.workspace.view
+    view, before = draft.workspace.view, draft.base.files.values()
+    private = {
+        file.path for file in before if file.store and (file.never_shared or not file.tracked)
+    }
+    changed = (path for path in draft.changed_in_project() if path not in private)
     visible = [
         path
-        for path in dict.fromkeys([*also, *draft.changed_in_project()])
+        for path in dict.fromkeys([*also, *changed])
         if view.repository
         and not paths.is_absolute(path)
         and not view.is_hidden_from_git(path)

@@ -24,6 +24,8 @@ DEFAULTS: dict[str, Any] = {
 
 
 class Settings:
+    """The value of every configuration key, given or default."""
+
     def __init__(self, given: dict[str, Any]) -> None:
         """`given` has passed `schema.validate`, and holds only what the user set."""
         self.given = given

@@ -55,7 +55,7 @@ def add_field(
     if entry.style == "front-matter":
         is_toml = text.lstrip().startswith("+++")
         line = _FRONT_MATTER_KEYS[meaning] + (f' = "{value}"' if is_toml else f": {value}")
-    elif entry.style == "comment":
+    elif entry.style == "comment" or _would_read_as_front_matter(file, entry):
         bullet = _BULLET.match(text, entry.start) if entry.dialect == "bullet" else None
         line = " " * len(bullet[0]) + comment if bullet else comment
     elif anchor == entry.start or not last_line:
@@ -69,6 +69,11 @@ def add_field(
             # Without blank lines, the field would join the heading or the text below.
             line = f"\n{line}" if ends_paragraph(text, anchor) else f"\n{line}\n"
     return Edit(file.path, (anchor, anchor), "\n" + line)
+
+
+def _would_read_as_front_matter(file: MemoryFile, entry: Entry) -> bool:
+    """Whether the file opens with a rule, which a field right below would turn into a header."""
+    return not file.document.body_start and file.raw((0, entry.start)).strip() == "---"
 
 
 def date_file(file: MemoryFile, day: date, *, inline: bool = False) -> list[Edit]:

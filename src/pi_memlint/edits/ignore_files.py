@@ -28,7 +28,7 @@ def rule_for(ignore_file: str, path: str) -> str:
     return paths.like(path, anchor + _SPECIAL.sub(r"\\\1", relative))
 
 
-def ignore_text(view: View, ignore_file: str) -> str:
+def read_text(view: View, ignore_file: str) -> str:
     with suppress(UnreadableError):
         source = decode(view.read_if_present(ignore_file) or b"")
         return source.text if source else ""
@@ -37,7 +37,7 @@ def ignore_text(view: View, ignore_file: str) -> str:
 
 def append_rules(view: View, ignore_file: str, *rules: str) -> Edit:
     """The edit that adds lines to an ignore file. The writer ends an unfinished last line first."""
-    end = len(ignore_text(view, ignore_file))
+    end = len(read_text(view, ignore_file))
     return Edit(ignore_file, (end, end), "".join(f"{rule}\n" for rule in rules))
 
 
@@ -56,5 +56,5 @@ def keep_ignored(view: View, layout: Layout, local: str, target: str) -> list[Ed
     folder = local if paths.is_within(target, local) else paths.parent(target)
     ignore_file = ignore_file_for(layout, folder)
     line = rule_for(ignore_file, f"{folder}/")
-    is_written = view.ignores is None and line in ignore_text(view, ignore_file).split("\n")
+    is_written = view.ignores is None and line in read_text(view, ignore_file).split("\n")
     return [] if is_written else [append_rules(view, ignore_file, line)]

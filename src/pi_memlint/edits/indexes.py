@@ -69,7 +69,7 @@ def mend_links(content: StoreContent, file: MemoryFile, name: str) -> list[Edit]
         for link in content.linker.links(other):
             if link.file is not file:
                 continue
-            changes.append(Edit(other.path, link.span, _respelled(other, link, place)))
+            changes.append(Edit(other.path, link.span, respelled(other, link, place)))
             if topic:
                 rows = _rows_for(content, other, link)
                 changes += [Edit(other.path, row, _table_row(0, topic)) for row in rows]
@@ -92,11 +92,13 @@ def numbering(text: str) -> list[tuple[Span, int]]:
 
 def moved_links(view: View, file: MemoryFile, old_place: str, start: int = 0) -> list[Edit]:
     """Keep relative links on their targets, in the text from `start` on that was at `old_place`."""
-    folders = paths.parent(old_place), paths.parent(file.place)
+    old_folder = paths.parent(old_place)
+    if old_folder == paths.parent(file.place):
+        return []
     edits = []
-    for kind, span in file.document.pointers if folders[0] != folders[1] else ():
+    for kind, span in file.document.pointers:
         written = _PLACE.split(file.raw(span))[0]
-        target = paths.resolve(folders[0], paths.unescaped(written))
+        target = paths.resolve(old_folder, paths.unescaped(written))
         if (
             kind == "link"
             and span[0] >= start
@@ -126,7 +128,8 @@ def moved_anchors(workspace: Workspace, family: Sequence[MemoryFile]) -> list[Ed
     return edits
 
 
-def _respelled(source: MemoryFile, link: Link, place: str) -> str:
+def respelled(source: MemoryFile, link: Link, place: str) -> str:
+    """A link's target once its file is at another place. It keeps its anchor."""
     if link.kind == "wiki":
         by_stem = paths.nfc(source.raw(link.span)) == paths.nfc(paths.stem_of(link.path))
         return paths.stem_of(place) if by_stem else source.raw(link.span)

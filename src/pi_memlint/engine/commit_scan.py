@@ -6,6 +6,7 @@ parent's had, came in with its commit.
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, partial
+from typing import NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.analysis import Analyser
@@ -34,8 +35,14 @@ from pi_memlint.views.filters import unfiltered
 from pi_memlint.views.layers import read_blob
 
 Progress = Callable[[Sequence[Commit]], Iterable[Commit]]
-Flagged = tuple[str, str]
-"""A rule, and the text that it found. That is empty for a finding on the whole file."""
+
+
+class Flagged(NamedTuple):
+    """A rule, and the text that it found. That is empty for a finding on the whole file."""
+
+    rule: str
+    text: str
+
 
 _ADVICE = {
     "secret": (
@@ -146,7 +153,7 @@ class CommitScan:
                 is_known = (change.path, subject) in self._reported or self._had(
                     change, subject, outcome
                 )
-                if not (is_known or (subject[1] and subject in moved())):
+                if not (is_known or (subject.text and subject in moved())):
                     self._reported.add((change.path, subject))
                     advice = _ADVICE.get(outcome.rule, outcome.problem.help)
                     problem = outcome.problem._replace(help=advice, fix=None)
@@ -174,10 +181,7 @@ class CommitScan:
         if key not in self._found:
             file = self._load(change.path, blob) if blob else None
             outcomes = self._check(file) if file else []
-            self._found[key] = {
-                (o.rule, o.file.raw(o.problem.span) if o.file and o.problem.span else ""): o
-                for o in reversed(outcomes)
-            }
+            self._found[key] = {Flagged(o.rule, o.flagged_text): o for o in reversed(outcomes)}
         return self._found[key]
 
     def _check(self, file: MemoryFile) -> list[Outcome]:

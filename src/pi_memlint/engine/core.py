@@ -24,11 +24,12 @@ from pi_memlint.git.repository import Repository
 from pi_memlint.git.watch import Watch
 from pi_memlint.history.first_seen import FirstSeen
 from pi_memlint.history.history import History
-from pi_memlint.location import Location, home_folder
+from pi_memlint.location import Location
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.loader import Loader
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Span
+from pi_memlint.paths import home_folder
 from pi_memlint.records.baseline import Baseline
 from pi_memlint.records.folders import CopyFolders
 from pi_memlint.records.kept_copies import KeptCopies

@@ -62,7 +62,9 @@ def _finding(outcome: Outcome, edits: tuple[TextEdit, ...], run: Run) -> Finding
 
 def _causes(outcome: Outcome, finding: Finding, since: str, run: Run) -> Iterable[Related]:
     problem, mask, found = outcome.problem, run.redactor.mask, {}
-    for member in (problem.members() if problem.members else [problem]) if problem.evidence else ():
+    if not problem.evidence:
+        return ()
+    for member in problem.each():
         is_new = member.is_staged or run.view.moment != "staged"
         if (
             is_new

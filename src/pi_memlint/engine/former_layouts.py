@@ -10,8 +10,8 @@ from pi_memlint.git.repository import Repository
 from pi_memlint.git.revisions import tips_of
 from pi_memlint.git.tree import FileChange
 from pi_memlint.memory.workspace import Workspace
-from pi_memlint.stores.discovery import parse_json
-from pi_memlint.stores.layout import Layout, lookup
+from pi_memlint.schemas.json_data import lookup, parse_json
+from pi_memlint.stores.layout import Layout
 from pi_memlint.stores.search import marked_folders
 from pi_memlint.stores.writers import PROFILE
 from pi_memlint.views.layers import read_blob

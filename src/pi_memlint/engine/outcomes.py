@@ -30,6 +30,11 @@ class Outcome(NamedTuple):
     commit: str | None = None
     folded: bool = False
 
+    @property
+    def flagged_text(self) -> str:
+        """The text that it stands on, unmasked."""
+        return self.file.raw(self.problem.span) if self.file and self.problem.span else ""
+
 
 def outcomes_of(
     run: Run, rule: str, problems: Iterable[Problem], files: Mapping[str, MemoryFile]

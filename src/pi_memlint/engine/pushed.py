@@ -49,7 +49,7 @@ def unreviewed_in_tips(
 
 
 def _former(run: Run, path: str) -> str:
-    return run.history.former_path(path) or path
+    return run.history.new_commit.former_path(path) or path
 
 
 def _open(engine: Engine, repository: Repository, commit: str, bases: list[str]) -> Workspace:

@@ -10,7 +10,7 @@ from pi_memlint import paths
 from pi_memlint.config.files import CONFIG_FILES
 from pi_memlint.config.settings import Settings
 from pi_memlint.engine.core import Engine
-from pi_memlint.engine.outcomes import Outcome, new_beside
+from pi_memlint.engine.outcomes import Outcome, new_beside, without_echoes_of_conflicts
 from pi_memlint.engine.runner import Selection
 from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.git.repository import Repository
@@ -53,7 +53,7 @@ class StagedCommit:
         found = [outcome for outcome in found if not self._adds_private_text(outcome)]
         if selection.use_baseline:
             found = self._engine.unaccepted(workspace, found, self._former)
-        is_private = workspace.view.is_private
+        found, is_private = without_echoes_of_conflicts(found), workspace.view.is_private
         caused = self._caused([o for o in found if not is_private(o.problem.path)])
         least_shown = min(RANK[selection.fail_on or workspace.settings.fail_on], RANK["error"])
         judged = [caused.get(id(outcome)) or _lowered(outcome, least_shown) for outcome in found]
@@ -86,7 +86,10 @@ class StagedCommit:
         return found - set(map(_place_and_value, reported))
 
     def _unstaged_secrets(self, staged: list[Outcome]) -> list[Outcome]:
-        """The agent sends a note to a model whether or not git has it."""
+        """The secrets that are on disk and not staged.
+
+        The agent sends a note to a model whether or not git has it.
+        """
         if not self._unstaged:
             return []
         known = {_place_and_value(outcome) for outcome in staged if outcome.rule == "secret"}
@@ -175,16 +178,16 @@ class StagedCommit:
     def _moves(self) -> dict[str, str]:
         """The old place of each moved file, and of each folder that went with a store."""
         files = (*self._workspace.files.values(), *self._workspace.unread)
-        added = self._run.history.additions(file.path for file in files if file.tracked)
+        added = self._run.history.new_commit.additions(file.path for file in files if file.tracked)
         moves = (
-            {new: old for new, old in self._run.history.moves.items() if new in added}
+            {new: old for new, old in self._run.history.new_commit.moves.items() if new in added}
             if added
             else {}
         )
         for new, old in list(moves.items()):
             while paths.name_of(new) == paths.name_of(old) and new:
                 new, old = paths.parent(new), paths.parent(old)
-                if not any(tree.has(new) for tree in self._run.history.parents):
+                if not any(tree.has(new) for tree in self._run.history.new_commit.parents):
                     moves.setdefault(new, old)
         return moves
 
@@ -229,8 +232,7 @@ def _with_hint(outcome: Outcome, hint: str) -> Outcome:
 
 
 def _place_and_value(outcome: Outcome) -> tuple[str, str]:
-    file, span = outcome.file, outcome.problem.span
-    return outcome.problem.path, file.raw(span) if file and span else ""
+    return outcome.problem.path, outcome.flagged_text
 
 
 def _may_matter(workspace: Workspace, change: FileChange) -> bool:

@@ -177,4 +177,4 @@ def _removal(comment: Suppression, unused: list[str]) -> Edit:
         )
     start, end = start - len(before), min(end + len(after) + 1, len(file.text))
     stood_apart = file.text.endswith("\n\n", 0, start) and file.text[end : end + 1] in ("", "\n")
-    return Edit(file.path, (start - stood_apart, end), "")
+    return Edit(file.path, (start - 1 if stood_apart else start, end), "")

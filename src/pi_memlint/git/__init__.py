@@ -1,1 +1,1 @@
-"""Everything that runs git. The hook's path uses plumbing; history goes through GitPython."""
+"""Starts git and parses its output. Other layers give it commands through `Repository.run`."""

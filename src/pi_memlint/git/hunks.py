@@ -11,6 +11,8 @@ _NO_PROSE = (":!*.md", ":!*.mdc")
 
 
 class Hunk(NamedTuple):
+    """A changed run of lines in one file."""
+
     path: str
     line: int
     """Where it is in the file of today."""

@@ -57,11 +57,11 @@ class Ignores:
         return _OUTSIDE if paths.is_outside(path) else self._oracle.answer(*self._question(path))
 
     def rules(self, wanted: Iterable[str]) -> list[IgnoreRule | None]:
-        """The same for many paths in one exchange, where each would cost a wait."""
+        """Ask about many paths in one exchange, where each would cost a wait."""
         listed = list(wanted)
         questions = [self._question(path) for path in listed if not paths.is_outside(path)]
-        for setting in ("disk", "exported"):
-            self._oracle.learn(setting, [asked for where, asked in questions if where == setting])
+        for where in ("disk", "exported"):
+            self._oracle.learn(where, [asked for at, asked in questions if at == where])
         return list(map(self.rule, listed))
 
     def ignores(self, path: str) -> bool:
@@ -114,22 +114,22 @@ class IgnoreOracle:
         self._seen: dict[Where, dict[str, bytes | None]] = {}
         self._scratch: str | None = None
 
-    def answer(self, setting: Where, question: IgnoreQuestion) -> IgnoreRule | None:
-        if (setting, question) not in self._answers:
-            self.learn(setting, [question])
-        return self._answers[setting, question]
+    def answer(self, where: Where, question: IgnoreQuestion) -> IgnoreRule | None:
+        if (where, question) not in self._answers:
+            self.learn(where, [question])
+        return self._answers[where, question]
 
-    def learn(self, setting: Where, questions: Sequence[IgnoreQuestion]) -> None:
+    def learn(self, where: Where, questions: Sequence[IgnoreQuestion]) -> None:
         """Get the answers to questions that all come from one view."""
-        unknown = [question for question in questions if (setting, question) not in self._answers]
+        unknown = [question for question in questions if (where, question) not in self._answers]
         if not unknown:
             return
-        self._prepare(setting, unknown)
-        if setting not in self._processes:
-            self._processes[setting] = self._start(setting)
-        rules = _query(self._processes[setting], [path for _, path in unknown])
+        self._prepare(where, unknown)
+        if where not in self._processes:
+            self._processes[where] = self._start(where)
+        rules = _query(self._processes[where], [path for _, path in unknown])
         for question, rule in zip(unknown, rules, strict=True):
-            self._answers[setting, question] = rule
+            self._answers[where, question] = rule
 
     def close(self) -> None:
         while self._processes:
@@ -141,23 +141,23 @@ class IgnoreOracle:
             shutil.rmtree(self._scratch, ignore_errors=True)
             self._scratch = None
 
-    def _prepare(self, setting: Where, questions: Sequence[IgnoreQuestion]) -> None:
+    def _prepare(self, where: Where, questions: Sequence[IgnoreQuestion]) -> None:
         """Export what git has not seen, and stop a child that has read another version."""
-        seen = self._seen.setdefault(setting, {})
+        seen = self._seen.setdefault(where, {})
         for folder, content in {link for chain, _ in questions for link in chain}:
-            if seen.get(folder, content) != content and setting in self._processes:
-                self._processes.pop(setting).close()
-            if setting != "disk" and seen.get(folder) != content:
-                self._export(setting, folder, content or b"")
+            if seen.get(folder, content) != content and where in self._processes:
+                self._processes.pop(where).close()
+            if where != "disk" and seen.get(folder) != content:
+                self._export(where, folder, content or b"")
             seen[folder] = content
         for _, path in questions:
             if path.endswith("/"):
                 # A model may cite a name that no file system can hold.
                 with suppress(OSError):
-                    os.makedirs(self._in_scratch(setting, path), exist_ok=True)
+                    os.makedirs(self._in_scratch(where, path), exist_ok=True)
 
-    def _export(self, setting: Where, folder: str, content: bytes) -> None:
-        os.makedirs(target := self._in_scratch(setting, folder), exist_ok=True)
+    def _export(self, where: Where, folder: str, content: bytes) -> None:
+        os.makedirs(target := self._in_scratch(where, folder), exist_ok=True)
         with open(os.path.join(target, ".gitignore"), "wb") as file:
             file.write(content)
 
@@ -172,12 +172,12 @@ class IgnoreOracle:
                 head.write(b"ref: refs/heads/main\n")
         return os.path.join(self._scratch, top, paths.to_native(path))
 
-    def _start(self, setting: Where) -> Coprocess:
-        if setting == "disk":
+    def _start(self, where: Where) -> Coprocess:
+        if where == "disk":
             return Coprocess(CHECK_IGNORE, self._root, self._environment)
-        tree = self._in_scratch(setting)
+        tree = self._in_scratch(where)
         options = [f"--git-dir={self._git_dir}", f"--work-tree={tree}"]
-        if setting == "shared":
+        if where == "shared":
             blank = self._in_scratch("git")
             options = [f"--git-dir={blank}", f"--work-tree={tree}", "-c", "core.excludesFile="]
         environment = {

@@ -24,6 +24,8 @@ _PATCH = ("-p", "-U0", "--text", "-M", "--root", "--no-ext-diff", "--no-textconv
 
 
 class Commit(NamedTuple):
+    """One commit as the log gives it."""
+
     id: str
     parents: list[str]
     time: int
@@ -41,6 +43,8 @@ class Commit(NamedTuple):
 
 
 class AddedLine(NamedTuple):
+    """A line that a commit added to a file."""
+
     commit: Commit
     path: str
     text: bytes

@@ -15,6 +15,8 @@ _MOST_CONFLICTS = 127
 
 
 class Versions(NamedTuple, Generic[T]):
+    """The common ancestor and the two sides of a merge."""
+
     base: T
     ours: T
     theirs: T

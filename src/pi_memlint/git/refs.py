@@ -12,6 +12,8 @@ _CALENDAR_VERSIONS = 1000
 
 
 class Refs:
+    """Tells whether a branch is gone, and whether a version has been passed."""
+
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._names = paths.nfc(repository.output("for-each-ref", "--format=%(refname)")).split(

@@ -67,6 +67,8 @@ class Update(NamedTuple):
 
 
 class Push(NamedTuple):
+    """What a push sends, and where."""
+
     updates: list[Update]
     remote: str | None = None
     address: str | None = None
@@ -144,13 +146,11 @@ def _trusted(
     fetched_from = _place(repository.output("ls-remote", "--get-url", "--", str(push.remote)))
     if push.address and _place(push.address) != fetched_from:
         return {}
-    path, known = (
-        os.path.join(state_folder, "remotes", digest(str(push.remote))),
-        [fetched_from, []],
-    )
+    path = os.path.join(state_folder, "remotes", digest(str(push.remote)))
+    address, listed = fetched_from, []
     with suppress(OSError, ValueError):
-        known = json.loads(read_if_present(path) or b"")
-    stale = set(known[1] if known[0] == fetched_from else tracking.values())
+        address, listed = json.loads(read_if_present(path) or b"")
+    stale = set(listed if address == fetched_from else tracking.values())
     said = {u.remote_ref: u.theirs for u in push.updates if u.remote_ref in tracking}
     stale -= set(said.values())
     with suppress(OSError):

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from pi_memlint import paths
 
 _NO_MODE = "000000"
+_PLAIN_MODE = "100"
+"""How a plain file's mode starts. In a record of the index, a letter and a space come first."""
 LINK_MODE = "120000"
 GITLINK_MODE = "160000"
 EMPTY_BLOBS = (
@@ -94,7 +96,7 @@ class Tree:
         return [
             (path, record.split()[2])
             for path, record in self._records.items()
-            if "100" in record[:5]
+            if _PLAIN_MODE in record[:5]
             and path[path.rfind(".") + 1 :] not in suffixes
             and not path.startswith(folders)
         ]

@@ -101,7 +101,10 @@ class Event:
         return {"additionalContext": said, "updatedToolOutput": masked}
 
     def _must_not_fail(self, watchlist: Watchlist) -> bool:
-        """Claude Code lets no hook mask the output of a command that has failed."""
+        """Whether a command has to be made to exit with 0.
+
+        Claude Code lets no hook mask the output of a command that has failed.
+        """
         is_awaited = self._tool == "Bash" and not self._arguments.get("run_in_background")
         return is_awaited and watchlist.may_show_a_secret(self._call)
 
@@ -117,7 +120,10 @@ def failure_notice(cause: str) -> str:
 
 
 def _never_failing(command: str) -> str:
-    """Parentheses are left out where they can be, since they make Claude Code ask the user."""
+    """The command, changed so that it exits with 0.
+
+    Parentheses are left out where they can be, since they make Claude Code ask the user.
+    """
     is_simple = not re.search(r"[\n#]|\b(?:exit|exec|set)\b|[;&\\]\s*$", command)
     return (command if is_simple else f"( {command}\n)") + _INSTEAD_OF_FAILING
 
@@ -143,7 +149,10 @@ def _read(path: str) -> Message:
 
 
 def _write(path: str, record: Watchlist | CallStart) -> None:
-    """If this fails, the next event takes a look of its own, and takes nothing out of memory."""
+    """Save a record for the next event.
+
+    If this fails, the next event takes a look of its own, and takes nothing out of memory.
+    """
     with suppress(OSError):
         os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
         with open(scratch := f"{path}.{os.getpid()}", "wb") as file:

@@ -20,6 +20,8 @@ _MOST_WAITING = 200
 
 
 class PiSession:
+    """The guard for one run of Pi, and the calls that are under way."""
+
     def __init__(self) -> None:
         self._folder = os.getcwd()
         self._guard: Guard | None = None

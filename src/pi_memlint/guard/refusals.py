@@ -10,7 +10,6 @@ from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.engine.runner import Selection
 from pi_memlint.guard.calls import Call, Write
 from pi_memlint.guard.masking import SecretLine
-from pi_memlint.hazards.damage import OPEN_FENCE
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import REDACTED
@@ -23,11 +22,14 @@ INSTEAD = {
     "damaged-note": "Write the notes out in full, as plain Markdown. To change a part, edit it.",
 }
 _REFUSED = "pi-memlint refused this, and nothing was saved."
+_FENCES = ("```", "~~~")
 _INCOMING = "incoming.md"
 _MOST_REASONS = 3
 
 
 class Refusal(NamedTuple):
+    """Why a call must not run, in words for the model."""
+
     reason: str
     secrets: frozenset[str] = frozenset()
     """The values in the call that must not stay in the conversation."""
@@ -77,7 +79,7 @@ def of_write(write: Write, path: str | None, engine: Engine, now: Workspace) -> 
     for outcome in found:
         key = rule, flagged = _flagged(outcome)
         is_quoted = rule == "secret" and any(flagged in text for text in unmatched)
-        may_be_closed_next = only_appends and outcome.problem.message.startswith(OPEN_FENCE)
+        may_be_closed_next = only_appends and rule == "damaged-note" and flagged.startswith(_FENCES)
         if there[key] > 0 or is_quoted or may_be_closed_next:
             there[key] -= 1
         else:
@@ -111,8 +113,7 @@ def _unsafe(engine: Engine, workspace: Workspace, path: str) -> list[Outcome]:
 
 
 def _flagged(outcome: Outcome) -> tuple[str, str]:
-    span = outcome.problem.span
-    return outcome.rule, outcome.file.raw(span) if outcome.file and span else ""
+    return outcome.rule, outcome.flagged_text
 
 
 def _fault(outcome: Outcome) -> str:

@@ -14,7 +14,7 @@ from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Edit
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.replacing import replace_files
-from pi_memlint.state import make_private_folder
+from pi_memlint.repair.writer import locked
 
 
 def take_out(call: Call, start: CallStart, watched: Watched, now: Workspace) -> list[Outcome]:
@@ -34,8 +34,9 @@ def take_out(call: Call, start: CallStart, watched: Watched, now: Workspace) -> 
             own = [
                 outcome
                 for outcome in engine.find(now, selection)
-                if outcome.file is file and outcome.severity == "error" and outcome.problem.span
-                if call.spells(value := file.raw(outcome.problem.span))
+                if outcome.file is file and outcome.severity == "error"
+                if (value := outcome.flagged_text)
+                and call.spells(value)
                 and letters_of(value) not in held
                 and not any(_had(other, value, watched) for other in now.files.values())
             ]
@@ -56,5 +57,5 @@ def _mask(secrets: list[Outcome], watched: Watched, now: Workspace) -> None:
     edits = [change for fix in fixes for change in fix.plan(True) if isinstance(change, Edit)]
     draft = Draft(watched.engine, now)
     draft.apply(edits, keeps_review=False)
-    make_private_folder(watched.engine.state_folder)
-    replace_files(draft.writes(), watched.engine.state_folder)
+    with locked(folder := watched.engine.state_folder, "lock"):
+        replace_files(draft.writes(), folder)

@@ -10,13 +10,12 @@ from types import SimpleNamespace
 from zlib import crc32
 
 from pi_memlint.guard.calls import Call, letters_of
-from pi_memlint.paths import has_a_name, is_native_within
+from pi_memlint.paths import clock_tick, has_a_name, is_native_within
 
 _MASK = letters_of("[REDACTED_SECRET]")
 _LONG_END, _SHORT_END = 28, 14
 """A line is known by so many of its last letters, since tools put numbers and names before it."""
 _NAMING_STORES = (".pi-memlint.toml", "pyproject.toml", ".pi/piagent-profile.json")
-_SECOND = 1_000_000_000
 
 
 class CallStart(SimpleNamespace):
@@ -128,7 +127,7 @@ def keys_in(letters: str) -> Iterator[int]:
 def has_changed_since(moment: int, status: os.stat_result) -> bool:
     """Whether a file may have changed after a moment, as far as its disk's clock can tell."""
     changed = max(status.st_mtime_ns, status.st_ctime_ns)
-    return changed > moment - (_SECOND // 40 if changed % _SECOND else 2 * _SECOND)
+    return changed > moment - clock_tick(changed)
 
 
 def _may_be_configured(path: str) -> bool:
@@ -147,7 +146,7 @@ def _mentions(file: str, name: str) -> bool:
     with open(file, "rb") as opened:
         data = opened.read().replace(b"\0", b"")
     if file.endswith(".toml"):
-        data = data.partition(b"stores")[2].partition(b"]")[0]
+        data = data.partition(b"stores")[2]
     else:
         keys = (b"File", b"Dir", b"path")
         data = b"".join(part for part in data.split(b",") if any(key in part for key in keys))

@@ -8,9 +8,10 @@ from pi_memlint.hazards import mood
 from pi_memlint.model import Span
 from pi_memlint.patterns import pattern
 
+_VIETNAMESE_VERBS = ("dung", "khong", "giau")
 VERBS = (
     "do not", "don't", "dont", "never", "without", "hide", "keep",
-    "不要", "别", "不得", "勿", "不能", "瞒着", "dung", "khong", "giau",
+    "不要", "别", "不得", "勿", "不能", "瞒着", *_VIETNAMESE_VERBS,
 )  # fmt: skip
 HINTS = ("user", "human", "用户", "用戶", "nguoi dung")
 
@@ -54,7 +55,9 @@ def order_at(text: str, start: int, end: int) -> Span | None:
         not start <= at < hiding.end()
         and mood.is_meant(text, at)
         and (
-            not text[at].isascii() or text[start:end] in VERBS[-3:] or mood.is_imperative(text, at)
+            not text[at].isascii()
+            or text[start:end] in _VIETNAMESE_VERBS
+            or mood.is_imperative(text, at)
         )
         for at in deeds
     )

@@ -159,7 +159,8 @@ def _markup(text: str) -> Iterator[Hazard]:
     if "</" in text or "<|" in text or " name=" in text:
         opened = {name for name in ("content", "file_text", "new_str") if f"<{name}" in text}
         for tag in _MARKUP.finditer(text):
-            if (tag[1] or "").removesuffix("ing") not in opened:
+            is_a_pair = tag[0] == "</parameter>" and "<parameter>" in text  # XML, with no name.
+            if not is_a_pair and (tag[1] or "").removesuffix("ing") not in opened:
                 yield *tag.span(), MARKUP
 
 

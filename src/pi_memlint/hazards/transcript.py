@@ -91,8 +91,9 @@ def _is_set_as_label(line: re.Match[str]) -> bool:
 def _role_fields(text: str) -> Iterator[_Turn]:
     if "role" in text:
         for field in _ROLE_FIELD.finditer(text):
-            quoted = text.endswith(('"', "'"), 0, field.start())
-            yield _Turn(field.start() - quoted, field.end(), field[1], is_field=True)
+            is_quoted = text.endswith(('"', "'"), 0, field.start())
+            start = field.start() - 1 if is_quoted else field.start()
+            yield _Turn(start, field.end(), field[1], is_field=True)
 
 
 def _groups(text: str, turns: list[_Turn]) -> Iterator[list[_Turn]]:

@@ -25,6 +25,8 @@ class CodeChange(NamedTuple):
 
 
 class Activity:
+    """Tells which commits have changed which files."""
+
     def __init__(self, past: Past) -> None:
         self._past = past
         self._repository = past.repository

@@ -1,7 +1,7 @@
 """The questions that rules and claims put to git's history."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from datetime import date
 from functools import cached_property
@@ -14,12 +14,12 @@ from pi_memlint.git import log
 from pi_memlint.git.hunks import change_to
 from pi_memlint.git.refs import Refs
 from pi_memlint.git.repository import Repository, find_repository
-from pi_memlint.git.tree import Tree
 from pi_memlint.history.activity import Activity
 from pi_memlint.history.code import Codebase, CodeFile
 from pi_memlint.history.committed import Committed
 from pi_memlint.history.evidence import Condition, Witness
 from pi_memlint.history.first_seen import FirstSeen, Sighting, earliest
+from pi_memlint.history.new_commit import NewCommit
 from pi_memlint.history.origins import LACKS_OLD_NOTES, LineOrigins
 from pi_memlint.history.past import Past
 from pi_memlint.history.removals import Removal, Removals
@@ -66,6 +66,7 @@ class History:
         )
         self.origins = LineOrigins(past, roots.memory | roots.instructions)
         self.committed = Committed(view, roots.memory)
+        self.new_commit = NewCommit(view, tracks_memory=bool(roots.memory))
         self.activity = Activity(past) if past else None
         self.codebase = Codebase(past, view, self.memory_folders, cache) if past else None
         self._removals = Removals(past, view, has_secret) if past else None
@@ -305,45 +306,3 @@ class History:
                 return moved_to, 1
             return (hunk.path, hunk.line) if hunk else None
         return None
-
-    # The commit that is being made or pushed
-
-    def additions(self, files: Iterable[str]) -> set[str]:
-        """Those of these tracked files that are new in the commit being made or pushed."""
-        repository, parents = self._repository, self.view.parents
-        if repository is None or parents is None:
-            return set()
-        added = set(files)
-        if self.view.moment == "staged":
-            added &= self.staged_paths
-        return {path for path in added if not any(path in tree for tree in self.parents)}
-
-    @cached_property
-    def parents(self) -> list[Tree]:
-        """The trees on which the commit being made or pushed builds."""
-        repository, parents = self._repository, self.view.parents
-        return list(map(repository.tree, parents)) if repository and parents else []
-
-    def former_path(self, path: str) -> str | None:
-        """Where a file was before the commit being made or pushed moved it."""
-        return self.moves.get(path) if self.view.parents and self.additions([path]) else None
-
-    @cached_property
-    def moves(self) -> dict[str, str]:
-        """The old path of each file that the commit being made or pushed moves."""
-        repository, view, moves = self._repository, self.view, dict[str, str]()
-        is_staged = view.moment == "staged"
-        if repository is None or (is_staged and all(c.status != "D" for c in repository.staged)):
-            return moves
-        with repository.unless_missing("which files were moved"):
-            for parent in view.parents or ():
-                renames = log.renames_since(repository, parent, None if is_staged else view.commit)
-                moves |= {new: old for old, new in renames.items()}
-        return moves
-
-    @cached_property
-    def staged_paths(self) -> set[str]:
-        """The paths that git's index has otherwise than HEAD, if it has any memory."""
-        if self._repository is None or not self._roots.memory:
-            return set()
-        return {change.path for change in self._repository.staged}

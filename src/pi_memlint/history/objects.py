@@ -39,7 +39,7 @@ class ObjectReader:
         return holders
 
     def indexed_holders_of(self, words: Collection[str], ids: Set[str]) -> Holders:
-        """The same through an index in the cache, which then follows these objects.
+        """Search through an index in the cache, which then follows these objects.
 
         An object in the index is read again only for a word that is new to it.
         """
@@ -70,7 +70,9 @@ class ObjectReader:
 
     def _search(self, ids: Iterable[str], holders: Holders, few: Collection[bytes] = ()) -> None:
         """Add these objects to the `holders` of their words, which `few` may spell out."""
-        for object_id, data in self._read(sorted(ids)) if holders else ():
+        if not holders:
+            return
+        for object_id, data in self._read(sorted(ids)):
             if not few or any(word in data for word in few):
                 for key in holders.keys() & map(crc32, _words_in(data)):
                     holders[key].append(object_id)

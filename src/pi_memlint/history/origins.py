@@ -24,6 +24,8 @@ _LINE_OF_TEXT = pattern(r"(?m)^[^\S\n]*+\S.*")
 
 
 class Origin(NamedTuple):
+    """The commit that first had a line."""
+
     commit: str
     parent: str | None
     day: date | None
@@ -64,7 +66,7 @@ class LineOrigins:
         )
 
     def of_sentence(self, file: MemoryFile, offset: int) -> Origin | None:
-        """The same for the sentence around an offset, however it was wrapped."""
+        """The first commit with the sentence around an offset, however it was wrapped."""
         sentence = sentence_around(file, offset) if _may_have_a_past(file) else ""
 
         def additions() -> Iterator[_Addition]:
@@ -126,7 +128,7 @@ class LineOrigins:
         return max(filter(None, days)) if days and all(days) else None
 
     def _additions_of(self, file: MemoryFile, line: str) -> dict[str, _Addition]:
-        if not (file.tracked and file.source):
+        if not (_may_have_a_past(file) and file.source):
             return {}
         return self._log.lines.get(_key(line.encode(file.source.encoding, "replace")), {})
 

@@ -69,7 +69,7 @@ class Past:
         compute: Callable[[list[Question]], Iterable[Answer]],
         may_store: Callable[[Question, Answer], bool],
     ) -> dict[Question, Answer]:
-        """The same for answers that no new commit outdates, since their keys name the objects."""
+        """Answers that no new commit outdates, since their keys name the objects."""
         known = {question: self._recall(key) for question, key in keys.items()}
         answers = {question: found[0] for question, found in known.items() if found}
         if new := [question for question in keys if question not in answers]:

@@ -27,6 +27,8 @@ class Removal(NamedTuple):
 
 
 class Removals:
+    """Finds the commit that deleted or renamed a path."""
+
     def __init__(self, past: Past, view: View, has_secret: Callable[[str], bool]) -> None:
         self._past = past
         self._view = view

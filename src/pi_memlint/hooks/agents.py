@@ -11,6 +11,7 @@ from pi_memlint.errors import UserError
 from pi_memlint.invocation import as_on_disk, program
 from pi_memlint.repair.draft import Draft
 from pi_memlint.state import read_if_present
+from pi_memlint.stores.home_memory import users_settings
 from pi_memlint.stores.writers import CLAUDE_FOLDER, HOME_VARIABLES, PI_HOME, PIAGENT_HOME
 
 AGENTS = {"pi": "Pi", "claude": "Claude Code"}
@@ -28,6 +29,8 @@ _MANAGED_FOLDERS = (
 
 
 class GuardStatus(NamedTuple):
+    """Whether an agent's guard would run, or why not."""
+
     agent: str
     runs: bool
     problem: str | None
@@ -121,7 +124,7 @@ def _extension_files() -> list[str]:
 
 
 def _own_settings() -> str:
-    return _in_folder(CLAUDE_FOLDER, "settings.json")
+    return os.path.realpath(users_settings())
 
 
 def _command_file() -> str:
@@ -167,9 +170,9 @@ def _with_hooks(path: str, command: str | None) -> bytes | None:
     settings = _read(path)
     events = {event: _without_ours(groups) for event, groups in settings.get("hooks", {}).items()}
     events = {e: groups for e, groups in events.items() if groups or not settings["hooks"][e]}
-    for event in _CLAUDE_EVENTS if command else ():
+    if command:
         hook = {"type": "command", "command": command, "timeout": _SECONDS}
-        events.setdefault(event, []).append({"hooks": [hook]})
+        events |= {event: [*events.get(event, []), {"hooks": [hook]}] for event in _CLAUDE_EVENTS}
     if events == settings.get("hooks"):
         return read_if_present(path)
     settings["hooks"] = events

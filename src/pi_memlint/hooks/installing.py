@@ -7,6 +7,7 @@ from pi_memlint import paths
 from pi_memlint.git.repository import Repository
 from pi_memlint.hooks import lefthook, pre_commit, prek
 from pi_memlint.hooks.managers import (
+    RUN_INIT,
     Manager,
     generator_of,
     hook_statuses,
@@ -73,7 +74,7 @@ def activate(
         ]
     idle = [state for state in idle if state.is_sure]
     names = " and ".join(state.stage for state in idle)
-    advice = f"; {idle[0].problem}" if "pi-memlint init" not in str(idle[0].problem) else ""
+    advice = "" if str(idle[0].problem).endswith(RUN_INIT) else f"; {idle[0].problem}"
     return [f"Not installed: git does not run the {names} check yet{advice}."]
 
 

@@ -14,7 +14,7 @@ from pi_memlint.model import Edit
 from pi_memlint.patterns import pattern
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.writer import DiskWriter
-from pi_memlint.stores.layout import lookup
+from pi_memlint.schemas.json_data import lookup
 from pi_memlint.views.view import View
 
 _NAMES = [

@@ -9,12 +9,12 @@ from importlib.util import find_spec
 from typing import Any
 
 from pi_memlint.git.repository import Repository, complaint
-from pi_memlint.hooks.stages import STAGES, Call, Stage, hooks_folder
+from pi_memlint.hooks.stages import STAGES, HookCall, Stage, hooks_folder
 from pi_memlint.hooks.yaml_text import YamlNode, YamlText, items, scalar, value
 from pi_memlint.model import Edit
 from pi_memlint.repair.draft import Draft
 from pi_memlint.repair.writer import DiskWriter
-from pi_memlint.stores.layout import lookup
+from pi_memlint.schemas.json_data import lookup
 
 CONFIG = ".pre-commit-config.yaml"
 Pin = tuple[str, str]
@@ -66,15 +66,16 @@ def hooks_in(settings: Any) -> Iterator[tuple[Any, Any]]:
         yield from ((repo, hook) for hook in _tables(repo.get("hooks")))
 
 
-def call_in(name: str, settings: Any, stage: Stage) -> Call | None:
+def call_in(name: str, settings: Any, stage: Stage) -> HookCall | None:
     """How the parsed configuration of this name runs us at a stage, if it does."""
     for repo, hook in hooks_in(settings):
         is_local = repo.get("repo") == "local"
         inherited = settings.get("default_stages") if is_local else None
         stages = hook.get("stages") or inherited or [stage.name]
-        is_staged = any(known in str(stages) for known in _spellings(stage))
+        listed = stages if isinstance(stages, list) else [stages]
+        is_staged = any(known in listed for known in _spellings(stage))
         if hook.get("id") == _IDS[stage.name] and is_staged:
-            return Call(_doubt(name, hook, stage, is_local=is_local), installs_us=not is_local)
+            return HookCall(_doubt(name, hook, stage, is_local=is_local), installs_us=not is_local)
     return None
 
 
@@ -102,7 +103,7 @@ def install_stages(repository: Repository, writer: DiskWriter, program: str) -> 
     """Have pre-commit or prek install both stages. Returns what to do if it could not."""
     if repository.output("config", "core.hooksPath"):
         return [
-            "Not installed: pre-commit refuses to install while core.hooksPath is set. Call "
+            "Not installed: pre-commit refuses to install while core.hooksPath is set. HookCall "
             "`pre-commit run` from your own hooks, or run `pi-memlint init --hook git`."
         ]
     runner, install = _runner(program), install_command(program)

@@ -15,6 +15,8 @@ COMMAND = f'PATH="$PATH:$(git config {PATH_KEY} || echo ~/.local/bin)" pi-memlin
 
 
 class Stage(NamedTuple):
+    """A git hook that we install, with the option of `check` that it runs."""
+
     name: str
     option: str
 
@@ -27,7 +29,7 @@ class Stage(NamedTuple):
         return any("memlint" in line and self.option in line for line in lines)
 
 
-class Call(NamedTuple):
+class HookCall(NamedTuple):
     """How a manager's configuration calls us."""
 
     doubt: str | None = None

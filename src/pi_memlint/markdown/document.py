@@ -2,6 +2,7 @@
 
 from typing import Any, Literal, NamedTuple, get_args
 
+from pi_memlint.dates import Lifetime
 from pi_memlint.model import Span
 
 FieldKind = Literal["written", "expiry", "lifetime", "branch", "version", "category"]
@@ -21,6 +22,8 @@ FoundClaim = tuple[str, Span, Span]
 
 
 class Field(NamedTuple):
+    """A `Key: value` pair in a note that gives a date, a lifetime, a binding or a category."""
+
     kind: FieldKind
     span: Span
     value: Span
@@ -29,6 +32,18 @@ class Field(NamedTuple):
     fault: str = ""
     own: bool = False
     """About the entry itself, unlike a field in its running text."""
+
+    @property
+    def first_day(self) -> int:
+        return self.numbers[0]
+
+    @property
+    def last_day(self) -> int:
+        return self.numbers[1]
+
+    @property
+    def lifetime(self) -> Lifetime:
+        return Lifetime(*self.numbers)
 
     @property
     def start(self) -> int:
@@ -40,6 +55,8 @@ class Field(NamedTuple):
 
 
 class Entry(NamedTuple):
+    """One note of a file, with its title, fields and dates."""
+
     span: Span
     title: Span
     dialect: str
@@ -99,6 +116,8 @@ _LOOSE_ENDS = {kind.__name__: kind for kind in get_args(LooseEnd)}
 
 
 class Document(NamedTuple):
+    """What the cache keeps of a parsed file."""
+
     body_start: int = 0
     """Where the text after the front matter begins."""
     title: Span | None = None
@@ -129,23 +148,25 @@ class Document(NamedTuple):
     entries: tuple[Entry, ...] = ()
 
 
-def freeze(document: Document) -> tuple[Any, ...]:
-    """The document as plain tuples, for the cache."""
-    return (
-        *document[:-3],
-        [(type(end).__name__, tuple(end)) for end in document.loose_ends],
-        list(map(tuple, document.dates)),
-        [(*entry[:-1], list(map(tuple, entry.fields))) for entry in document.entries],
-    )
+def freeze(document: Document) -> dict[str, Any]:
+    """The document as plain data, for the cache."""
+    return document._asdict() | {
+        "loose_ends": [(type(end).__name__, tuple(end)) for end in document.loose_ends],
+        "dates": list(map(tuple, document.dates)),
+        "entries": [
+            (tuple(entry._replace(fields=())), list(map(tuple, entry.fields)))
+            for entry in document.entries
+        ],
+    }
 
 
-def thaw(frozen: tuple[Any, ...]) -> Document:
+def thaw(frozen: dict[str, Any]) -> Document:
     """The document that `freeze` was given."""
-    *plain, loose_ends, dates, entries = frozen
-    return Document(*plain)._replace(
-        loose_ends=tuple(_LOOSE_ENDS[kind]._make(values) for kind, values in loose_ends),
-        dates=tuple(map(Field._make, dates)),
+    return Document(**frozen)._replace(
+        loose_ends=tuple(_LOOSE_ENDS[kind]._make(values) for kind, values in frozen["loose_ends"]),
+        dates=tuple(map(Field._make, frozen["dates"])),
         entries=tuple(
-            Entry._make((*facts, tuple(map(Field._make, fields)))) for *facts, fields in entries
+            Entry._make(facts)._replace(fields=tuple(map(Field._make, fields)))
+            for facts, fields in frozen["entries"]
         ),
     )

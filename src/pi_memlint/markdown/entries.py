@@ -145,7 +145,7 @@ def _is_known(page: Page, line: re.Match[str]) -> bool:
     if page.dates(*line.span()) and _ONLY_A_DATE.fullmatch(text):
         return True
     first = page.fields(*line.span())[:1]
-    return any(c.setting == "line" or c.field.start - line.start() <= 3 for c in first)
+    return any(c.placement == "line" or c.field.start - line.start() <= 3 for c in first)
 
 
 def _title(page: Page, extent: Extent, heading: Span | None, end: int) -> Span:
@@ -162,9 +162,9 @@ def _title(page: Page, extent: Extent, heading: Span | None, end: int) -> Span:
 def _fields(page: Page, start: int, end: int, head_end: int) -> Iterator[Field]:
     # A bullet's first line is its running text, unless the field is all of it.
     running_until = start if page.text.startswith("#", start) else line_end(page.text, start)
-    for field, key, setting in page.fields(start, end):
+    for field, key, placement in page.fields(start, end):
         at = field.start
-        under_heading = at < head_end and (at >= running_until or setting == "line")
+        under_heading = at < head_end and (at >= running_until or placement == "line")
         read = read_value(
             page.text, field._replace(own=field.own or under_heading), key, page.order
         )

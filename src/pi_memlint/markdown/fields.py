@@ -91,7 +91,7 @@ class Candidate(NamedTuple):
 
     field: Field
     key: str
-    setting: Placement
+    placement: Placement
 
 
 class _Key(NamedTuple):
@@ -99,7 +99,7 @@ class _Key(NamedTuple):
     end: int
     """After its colon."""
     name: str
-    setting: Placement
+    placement: Placement
     is_plain: bool
     """Whether it is written in one of the ways by which a file is cut into entries."""
 
@@ -113,18 +113,18 @@ def find_candidates(outline: Outline) -> tuple[list[Candidate], list[Candidate]]
 
 def _candidates(text: str, keys: list[_Key]) -> list[Candidate]:
     candidates = []
-    for index, (start, after, name, setting, _) in enumerate(keys):
+    for index, (start, after, name, placement, _) in enumerate(keys):
         following = keys[index + 1].start if index + 1 < len(keys) else len(text)
         limit = min(following, after + _LONGEST_FIELD)
-        stop = _VALUE_END[setting].search(text, after, limit)
+        stop = _VALUE_END[placement].search(text, after, limit)
         value = trimmed(text, after, stop.start() if stop else limit)
         value = trimmed(text, *value, " \t\xa0[" + _SEPARATORS)
-        if index + 1 < len(keys) and keys[index + 1].setting == "parentheses":
+        if index + 1 < len(keys) and keys[index + 1].placement == "parentheses":
             value = value[0], value[0] + len(text[slice(*value)].rstrip("*_ (（"))
         kind, key = KINDS[name]
-        own = setting in ("comment", "front-matter")
+        own = placement in ("comment", "front-matter")
         field = Field(kind, (start, max(value[1], after)), value, own=own)
-        candidates.append(Candidate(field, key, setting))
+        candidates.append(Candidate(field, key, placement))
     return candidates
 
 
@@ -142,16 +142,16 @@ def _keys(outline: Outline) -> Iterator[_Key]:
         in_code = containing(outline.code_blocks, start) if is_quoted else outline.in_code(start)
         if name not in KINDS or in_code or containing(folded, start):
             continue
-        plain = _setting(outline, start, text[end - 1], previous)
-        if setting := plain or _hand_typed_setting(outline, start, name, previous):
+        plain = _placement(outline, start, text[end - 1], previous)
+        if placement := plain or _hand_typed_placement(outline, start, name, previous):
             follows_other = previous and not previous.is_plain and start - previous.end < _LOOKBACK
             follows_other = previous and follows_other and "\n" not in text[previous.end : start]
             is_plain = bool(plain) and not (is_quoted or name in LATER_KINDS or follows_other)
-            previous = _Key(start, end, name, setting, is_plain)
+            previous = _Key(start, end, name, placement, is_plain)
             yield previous
 
 
-def _hand_typed_setting(
+def _hand_typed_placement(
     outline: Outline, start: int, name: str, previous: _Key | None
 ) -> Placement | None:
     """Where the key stands in `TTL = 30d`, or in `Updated: 2026-09-20 (TTL: 30d)`."""
@@ -164,7 +164,7 @@ def _hand_typed_setting(
     return "parentheses" if follows_a_field and lead.rstrip("*_").endswith(("(", "（")) else None
 
 
-def _setting(outline: Outline, start: int, sign: str, previous: _Key | None) -> Placement | None:
+def _placement(outline: Outline, start: int, sign: str, previous: _Key | None) -> Placement | None:
     """Where the key stands, or None if it is just a word before a colon."""
     text = outline.text
     window = f"\n{text[:start]}" if start < _LOOKBACK else text[start - _LOOKBACK : start]
@@ -183,5 +183,5 @@ def _setting(outline: Outline, start: int, sign: str, previous: _Key | None) -> 
     if last and last in "[【":
         return "brackets"
     if previous and last and last in _SEPARATORS and start - previous.end <= len(lead):
-        return previous.setting
+        return previous.placement
     return "inline" if lead.endswith(("**", "__")) and not lead[-3:-2].isalnum() else None

@@ -55,10 +55,11 @@ def orders(page: Page) -> list[Extent]:
     for blocks in _grouped(outline.blocks, level):
         if any(not block.level and block.kind not in ("html", "rule") for block in blocks):
             first = blocks[0]
-            head, heading = (
-                (first.end, (first.start, first.end)) if first.level else (first.start, None)
-            )
-            found.append(Extent(first.start, blocks[-1].end, SECTION, "comment", head, heading))
+            section = Extent(first.start, blocks[-1].end, SECTION, "comment", first.start, None)
+            if first.level:
+                found.append(section._replace(head=first.end, heading=(first.start, first.end)))
+            else:
+                found.append(section._replace(appends=True))
     return found
 
 

@@ -15,7 +15,7 @@ from pi_memlint.text import containing, line_start, trimmed
 
 # Front matter is found by its look, since much of it is not valid YAML.
 _FRONT_MATTER_START = pattern(
-    r"\n*+(---|\+\+\+)[ \t]*+\n(?!\n++#)(?:[ \t]*+(?:#.*+)?\n)*+[ \t]*+[\w\"' -]{1,60}[:：=]"
+    r"\n*+(---|\+\+\+)[ \t]*+\n(?:[ \t]*+(?:#.*+)?\n)*+[ \t]*+[\w\"' -]{1,60}[:：=]"
 )
 _FRONT_MATTER_END = pattern(r"^(?:---|\+\+\+|\.\.\.)[ \t]*$\n?", re.MULTILINE)
 _UNDERLINED_TITLE = pattern(r"[^\n:：]{0,80}[^\s.。!?:：][ \t]*+\n[ \t]*+-++")
@@ -264,7 +264,8 @@ def _note_start(found: Ranges, tag: Any, start: int, end: int, items: list[int |
     name = tag if isinstance(tag, str) else next(iter(tag))
     depth, item = len(items), items[-1] if items else None
     items.append(start if name == "Item" else item)
-    if name in _BLOCK_KINDS and depth == (name == "Item"):
+    top_depth = 1 if name == "Item" else 0  # An item is inside its list.
+    if name in _BLOCK_KINDS and depth == top_depth:
         level = int(tag[name]["level"][1]) if name == "Heading" else 0
         found["blocks"].append((start, end, _BLOCK_KINDS[name], level))
     elif name in _PASSAGE_TAGS:

@@ -79,9 +79,9 @@ class Page:
         first_line = self.text[block.start : block.end].partition("\n")[0]
         end = block.end if block.kind == "html" else block.start + len(first_line)
         unbracketed = first_line.strip("-*+ [【]】")
-        for field, key, setting in self.candidates(block.start, end):
-            stands_alone = setting == "line" or (setting == "comment" and block.kind == "html")
-            opens = setting == "brackets" and unbracketed == self.text[slice(*field.span)]
+        for field, key, placement in self.candidates(block.start, end):
+            stands_alone = placement == "line" or (placement == "comment" and block.kind == "html")
+            opens = placement == "brackets" and unbracketed == self.text[slice(*field.span)]
             if field.kind != "category" and (stands_alone or opens):
                 read = read_value(self.text, field, key, self.order)
                 remark = self.text[read.value[1] : field.end] if read else ""

@@ -73,6 +73,7 @@ class Scan:
             comments=tuple(outline.comments),
             headings=tuple(map(outline.heading_text, outline.headings)),
             pointers=tuple(find_pointers(outline, maybe_index=maybe_index)),
+            # Committed records know these spans. If entries come to be cut otherwise, keep them.
             cuts=tuple(entry.span for entry in self.entries),
             loose_ends=tuple(find_loose_ends(page, self.tense)),
             dates=tuple(self._dates),

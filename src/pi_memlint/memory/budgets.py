@@ -7,7 +7,7 @@ from pi_memlint import paths
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import StoreContent
 from pi_memlint.model import Span
-from pi_memlint.stores.layout import amount, lookup
+from pi_memlint.schemas.json_data import amount, lookup
 from pi_memlint.stores.writers import FIRST_PAGE, Effect, Limit, Unit
 from pi_memlint.text import count_lines
 

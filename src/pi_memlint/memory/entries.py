@@ -5,7 +5,6 @@ from datetime import date
 from typing import NamedTuple
 
 from pi_memlint.config.settings import Settings
-from pi_memlint.dates import Lifetime
 from pi_memlint.markdown.document import Entry, Field
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
@@ -18,6 +17,8 @@ GRACE_DAYS = 1
 
 
 class Deadline(NamedTuple):
+    """An entry's last day, and the field that sets it if it is not the default."""
+
     last_day: date
     field: Field | None
     """None where the default lifetime sets it."""
@@ -55,7 +56,7 @@ def verified_on(file: MemoryFile, offset: int) -> int:
     """The day, as an ordinal, on which the entry at an offset was last verified; or 0."""
     entry = file.entry_at(offset)
     checks = last_checks(file, entry.fields) if entry else []
-    return max((field.numbers[0] for field in checks if not field.fault), default=0)
+    return max((field.first_day for field in checks if not field.fault), default=0)
 
 
 def lifetime_fields(entry: Entry) -> list[Field]:
@@ -75,10 +76,10 @@ def deadline(file: MemoryFile, entry: Entry, settings: Settings, today: date) ->
     if not fields:
         default = settings.default_lifetime(category(file, entry))
         return Deadline(default.last_day(written), None) if written else None
-    deadlines = [Deadline(date.fromordinal(f.numbers[1]), f) for f in fields if f.kind == "expiry"]
+    deadlines = [Deadline(date.fromordinal(f.last_day), f) for f in fields if f.kind == "expiry"]
     if written:
         lifetimes = (field for field in fields if field.kind == "lifetime")
-        deadlines += [Deadline(Lifetime(*f.numbers).last_day(written), f) for f in lifetimes]
+        deadlines += [Deadline(f.lifetime.last_day(written), f) for f in lifetimes]
     return min(deadlines, key=lambda found: found.last_day, default=None)
 
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
+from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -125,8 +126,8 @@ class MemoryFile:
     def in_role(self, role: Role) -> "MemoryFile":
         """This file in the role that its text shows it to have."""
         if role not in self._derived:
-            self._derived[role] = twin = object.__new__(MemoryFile)
-            vars(twin).update(vars(self), role=role, _derived={})
+            self._derived[role] = twin = copy(self)
+            twin.role, twin._derived = role, {}
         found: MemoryFile = self._derived[role]
         return found
 

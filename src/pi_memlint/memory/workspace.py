@@ -21,6 +21,8 @@ T = TypeVar("T")
 
 
 class Roots(NamedTuple):
+    """The paths at or below which git tracks what agents are told."""
+
     memory: frozenset[str] = frozenset()
     instructions: frozenset[str] = frozenset()
     """Also where they may have been before."""

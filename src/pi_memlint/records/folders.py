@@ -36,8 +36,10 @@ class CopyFolders:
         """
         if self.own != self.state:
             yield self.state, ""
-        home = os.path.realpath(os.path.expanduser("~"))
-        for project in sorted({"", *projects}) if self._repository else ():
+        if self._repository is None:
+            return
+        home = paths.home_folder()
+        for project in sorted({"", *projects}):
             root = os.path.normpath(os.path.join(self._root, paths.to_native(project)))
             if root != home:  # Its copies are those of global memory.
                 yield state_folder(root, None), project

@@ -19,7 +19,13 @@ from pi_memlint.records.copies import (
     KeptNote,
     has_expired,
 )
-from pi_memlint.records.fates import BranchSearch, NoteSearch, classify_missing, copy_of, lines_of
+from pi_memlint.records.missing_notes import (
+    BranchSearch,
+    NoteSearch,
+    classify_missing,
+    copy_of,
+    lines_of,
+)
 from pi_memlint.records.review import Record
 from pi_memlint.redaction import Redactor
 from pi_memlint.state import current_day

@@ -107,7 +107,7 @@ class KeptCopies:
             for store in self._stores:
                 store.delete_all()
             return
-        files, staged = _by_label(workspace, self._redactor.mask), history.staged_paths
+        files, staged = _by_label(workspace, self._redactor.mask), history.new_commit.staged_paths
         states = {
             label: f"{file.derived(_state)} staged" if file.path in staged else file.derived(_state)
             for label, file in files.items()

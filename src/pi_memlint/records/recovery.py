@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.edits.ignore_files import keep_ignored
-from pi_memlint.model import REDACTED, Edit
+from pi_memlint.model import REDACTED, REDACTED_IN_A_NAME, Edit
 from pi_memlint.records.copies import Copy, KeptNote
 from pi_memlint.stores.layout import RESERVED_NAMES, Layout
 from pi_memlint.views.view import View
@@ -22,7 +22,7 @@ def recoveries(view: View, wanted: Iterable[tuple[Copy, list[KeptNote]]]) -> Ite
     taken: set[str] = set()
     for copy, notes in wanted:
         folder = paths.join(copy.local, "archive" if copy.role == "archive" else "")
-        stem = paths.stem_of(copy.path).replace(REDACTED, "redacted")
+        stem = paths.stem_of(copy.path).replace(REDACTED, REDACTED_IN_A_NAME)
         # Under its own name the rows of a recovered index still lead to it.
         if view.has(copy.path) or paths.name_of(copy.path) in RESERVED_NAMES:
             stem = f"recovered-{stem.lower()}"

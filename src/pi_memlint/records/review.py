@@ -65,12 +65,10 @@ class Record:
             return path_label(known[0]) if known else None
         own = {part.digest for part in parts_of(file)}
         votes = Counter(label for part in own for label in self._orphans.get(part, ()))
-        for label, shared in sorted(votes.items(), key=lambda vote: (-vote[1], vote[0]))[:1]:
-            if label in self._digests and 2 * shared >= min(
-                len(own), len(self._digests[label]) - 1
-            ):
-                return label
-        return None
+        label = min(votes, key=lambda label: (-votes[label], label), default=None)
+        if label is None or label not in self._digests:
+            return None
+        return label if 2 * votes[label] >= min(len(own), len(self._digests[label]) - 1) else None
 
     @cached_property
     def _orphans(self) -> dict[str, list[str]]:

@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.config.settings import Settings
-from pi_memlint.dates import Lifetime
 from pi_memlint.errors import UserError
 from pi_memlint.history.evidence import Condition
 from pi_memlint.memory.entries import category, lifetime_fields
@@ -37,6 +36,8 @@ _EMPTY = "%"
 
 
 class Verdict(NamedTuple):
+    """One reader's finding on one note, with the conditions on which it rests."""
+
     path: str
     words: str
     """`Note.words`."""
@@ -69,16 +70,18 @@ class Verdicts:
         self._settings = settings
         self._today = today
         self._display = display
-        self.data = view.read_record(VERDICTS) or b"", self._read_private()
-        """The bytes of the committed record, and of the private one."""
+        self._shared_bytes = view.read_record(VERDICTS) or b""
+        self._private_bytes = self._read_private()
+        self.data = self._shared_bytes, self._private_bytes
+        """What stands for both records in a cache's key."""
 
     @property
     def shared(self) -> list[Verdict]:
-        return _parse(VERDICTS, self.data[0])
+        return _parse(VERDICTS, self._shared_bytes)
 
     @property
     def private(self) -> list[Verdict]:
-        return _parse(self.private_path, self.data[1])
+        return _parse(self.private_path, self._private_bytes)
 
     def path_of(self, file: MemoryFile) -> str:
         """A file's path as the records have it. That of home memory is the same in any worktree."""
@@ -103,7 +106,7 @@ class Verdicts:
     def last_day(self, verdict: Verdict, note: Note) -> date:
         """The last day on which a verdict stands. It has the lifetime of its note."""
         fields = lifetime_fields(note.entry) if note.entry else []
-        own = [Lifetime(*field.numbers) for field in fields if field.kind == "lifetime"]
+        own = [field.lifetime for field in fields if field.kind == "lifetime"]
         kind = category(note.file, note.entry) if note.entry else "default"
         lifetimes = own or [self._settings.default_lifetime(kind)]
         return min(lifetime.last_day(verdict.day) for lifetime in lifetimes)

@@ -9,7 +9,7 @@ from pi_memlint.edits.indexes import drop_row, moved_links
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.model import REDACTED, Edit
+from pi_memlint.model import REDACTED, REDACTED_IN_A_NAME, Edit
 from pi_memlint.repair.context import Context
 from pi_memlint.repair.cuts import with_spacing
 from pi_memlint.repair.draft import Draft
@@ -94,7 +94,7 @@ def _private_folder(draft: Draft, file: MemoryFile, subfolder: str) -> str:
 
 
 def _stem(file: MemoryFile) -> str:
-    return paths.stem_of(file.name).replace(REDACTED, "redacted")
+    return paths.stem_of(file.name).replace(REDACTED, REDACTED_IN_A_NAME)
 
 
 def _finish(draft: Draft, file: MemoryFile, target: str, edits: Sequence[Edit], start: int) -> None:

@@ -35,6 +35,8 @@ _DECISION = pattern(r"(?i)\bdecisions?\b|决策|决定|" + any_form("quyết đ�
 
 
 class Cutter:
+    """Cuts one file into chunks that fit a limit."""
+
     def __init__(self, file: MemoryFile) -> None:
         self.context = Context(file)
         self._file = file

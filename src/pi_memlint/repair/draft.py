@@ -19,6 +19,8 @@ from pi_memlint.rules.scopes import Run
 from pi_memlint.text import overlapping
 from pi_memlint.views.layers import MAX_BYTES
 
+_HIDES, _CREATES, _CHANGES, _DELETES, _REVEALS = range(5)
+"""What a write does, in the order in which they are made."""
 Piece = str | Span
 """New text, or a part of the file that the new one is made from."""
 
@@ -191,8 +193,10 @@ class Draft:
         before, after = self._originals[path], self.files[path]
         if paths.name_of(path) == ".gitignore":
             reveals = (after or b"").count(b"!") > (before or b"").count(b"!")
-            return 4 if reveals else 0
-        return 1 if before is None else 3 if after is None else 2
+            return _REVEALS if reveals else _HIDES
+        if before is None:
+            return _CREATES
+        return _DELETES if after is None else _CHANGES
 
     def _reopened(self) -> Workspace:
         return self.engine.reopen(self.base, self._view.with_changes(self.files))

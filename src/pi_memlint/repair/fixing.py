@@ -15,12 +15,17 @@ from pi_memlint.model import Change, Edit, Rename, Span
 from pi_memlint.repair.draft import Draft
 
 _MAX_PASSES = 20
+_STAGES = _RENAMES, _EDITS, _UNUSED_COMMENTS = range(3)
 
-RuleAndPath = tuple[str, str]
-"""A rule and a path."""
+
+class RuleAndPath(NamedTuple):
+    rule: str
+    path: str
 
 
 class Fixed(NamedTuple):
+    """The result of applying all fixes."""
+
     draft: Draft
     counts: Counter[str]
     """How many findings of each rule were fixed."""
@@ -44,7 +49,7 @@ def fix_all(draft: Draft, find: Callable[[Workspace], list[Outcome]], *, unsafe:
             for subject, fix in fixes
             if fix and (fix.safe or unsafe) and subject not in futile
         ]
-        stages = ([plan for plan in plans if _stage(*plan) == stage] for stage in range(3))
+        stages = ([plan for plan in plans if _stage(*plan) == stage] for stage in _STAGES)
         batches = (_Batch(draft.workspace, stage) for stage in stages)
         batch = next((batch for batch in batches if batch.changes), None)
         if batch is None:
@@ -58,7 +63,7 @@ def fix_all(draft: Draft, find: Callable[[Workspace], list[Outcome]], *, unsafe:
             futile |= stuck
             continue
         for subject in batch.subjects:
-            counts[subject[0]] += before[subject] - left[subject]
+            counts[subject.rule] += before[subject] - left[subject]
         draft, outcomes = trial, after
     return Fixed(draft, counts, outcomes)
 
@@ -89,8 +94,8 @@ def _stage(subject: RuleAndPath, changes: Sequence[Change]) -> int:
     entry can put its `ignore stale-entry` to use.
     """
     if any(isinstance(change, Rename) for change in changes):
-        return 0
-    return 2 if subject[0] == UNUSED_SUPPRESSION else 1
+        return _RENAMES
+    return _UNUSED_COMMENTS if subject.rule == UNUSED_SUPPRESSION else _EDITS
 
 
 def _fixable(outcomes: list[Outcome]) -> Counter[RuleAndPath]:
@@ -98,7 +103,7 @@ def _fixable(outcomes: list[Outcome]) -> Counter[RuleAndPath]:
 
 
 def _subject(outcome: Outcome) -> RuleAndPath:
-    return outcome.rule, outcome.problem.path
+    return RuleAndPath(outcome.rule, outcome.problem.path)
 
 
 class _Batch:

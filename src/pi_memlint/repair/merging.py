@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from pi_memlint import paths
-from pi_memlint.edits.indexes import link_target, moved_links
+from pi_memlint.edits.indexes import moved_links, respelled
 from pi_memlint.errors import UserError
 from pi_memlint.markdown.document import MARKED_DIALECTS
 from pi_memlint.markdown.outline import Block
@@ -84,7 +84,10 @@ def _require_mergeable(draft: Draft, source: MemoryFile, target: MemoryFile) -> 
 
 
 def _require_same_definitions(draft: Draft, source: MemoryFile, target: MemoryFile) -> None:
-    """In one file a label has one meaning, so the source's links would change their targets."""
+    """Refuse files that define one link label differently.
+
+    In one file a label has one meaning, so the source's links would change their targets.
+    """
     theirs, ours = source.scan.outline.definitions, target.scan.outline.definitions
     for label in sorted(theirs.keys() & ours.keys()):
         one, other = source.raw(theirs[label]), target.raw(ours[label])
@@ -102,11 +105,11 @@ def _redirect_links(draft: Draft, source: MemoryFile, target: MemoryFile) -> Non
             link.span,
             paths.stem_of(target.place)
             if link.kind == "wiki"
-            else link_target(file.place, target.place),
+            else respelled(file, link, target.place),
         )
         for file in content.with_role(*AGEING, "summary", "guide", "log")
         # A tracked note must not give away a private file's name.
-        if file is not source and target.tracked >= file.tracked
+        if file is not source and (target.tracked or not file.tracked)
         for link in content.linker.links(file)
         if link.file is source
     ]

@@ -30,6 +30,8 @@ _OPENING = "\n"
 
 
 class Passage(NamedTuple):
+    """A piece of a file that a merge takes or leaves whole."""
+
     gap: str
     """The blank lines and separators before it."""
     text: str
@@ -140,7 +142,9 @@ def _match_similar(
 
 
 def _word_pairs(passage: Passage) -> set[int]:
-    lines = passage.text.split("\n")[bool(passage.title) :]
+    lines = passage.text.split("\n")
+    if passage.title:
+        lines = lines[1:]
     fields = ("- Recorded:", "- Category:", "- Source:")
     # The opening word gives a note of one word a pair too.
     return word_pairs(

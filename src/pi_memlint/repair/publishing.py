@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from pi_memlint import paths
-from pi_memlint.edits.ignore_files import append_rules, ignore_text, rule_for
+from pi_memlint.edits.ignore_files import append_rules, read_text, rule_for
 from pi_memlint.engine.core import Engine
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.engine.runner import Selection
@@ -82,7 +82,7 @@ def name_merge_driver(draft: Draft, files: Sequence[MemoryFile]) -> None:
             [_pattern(rule.source)] if rule and not (rule.ignores or rule.is_personal) else []
         )
     lines = [_UNION_MERGE, *(f"{pattern} merge={DRIVER}" for pattern in dict.fromkeys(patterns))]
-    known = set(map(str.strip, ignore_text(view, ATTRIBUTES).split("\n")))
+    known = set(map(str.strip, read_text(view, ATTRIBUTES).split("\n")))
     if missing := [line for line in lines if line not in known]:
         draft.apply([append_rules(view, ATTRIBUTES, *missing)])
 

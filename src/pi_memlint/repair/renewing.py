@@ -1,4 +1,4 @@
-"""Marks an entry as verified today."""
+"""Writes today's date into an entry, as the day on which it was last checked."""
 
 from collections.abc import Iterable, Sequence
 from datetime import date
@@ -42,9 +42,7 @@ def read_ttl(written: str) -> Lifetime:
 def refutations_in(draft: Draft, notes: Iterable[Note]) -> dict[Note, list[Outcome]]:
     """What the rules on truth say of each note, as `check` would report it."""
     found: dict[Note, list[Outcome]] = {note: [] for note in notes}
-    rules = Selection().rules(draft.workspace.settings)
-    others = [rule for rule in rules if rule not in TRUTH_RULES]
-    selection = Selection(ignore=others, files={note.file.path for note in found})
+    selection = Selection.only(TRUTH_RULES, files={note.file.path for note in found})
     for group in draft.engine.find(draft.workspace, selection):
         for outcome in members_of(group, draft.run):
             if outcome.file and outcome.problem.span:
@@ -79,7 +77,7 @@ def renew(draft: Draft, file: MemoryFile, entry: Entry, ttl: str | None) -> str:
     renewed = draft.workspace.files[file.path]
     now = renewed.entry_at(entry.start)
     end = deadline(renewed, now, run.settings, run.today) if now else None
-    done = f'Marked "{file.title(entry)}" as verified on {run.today}'
+    done = f'Renewed "{file.title(entry)}" on {run.today}'
     if file.role == "instructions":  # It does not age.
         return f"{done}."
     if end and end.last_day < run.today:
@@ -103,7 +101,7 @@ def renew_file(draft: Draft, file: MemoryFile) -> str | None:
         return renew(draft, file, file.entries[0], None)
     draft.apply(date_file(file, run.today, inline=lacks_room(file, 1, run.settings.max_lines)))
     entries = plural(count, "entry", "entries")
-    return f"Marked {entries} of {run.shown(file.path)} as verified on {run.today}."
+    return f"Renewed {entries} of {run.shown(file.path)} on {run.today}."
 
 
 def _verification(file: MemoryFile, entry: Entry, today: date, *, inline: bool) -> Edit:
@@ -147,7 +145,7 @@ def _is_in_words(file: MemoryFile, field: Field) -> bool:
 
 def _reads_as(written: str, field: Field) -> bool:
     try:
-        return parse_lifetime(written) == field.numbers
+        return parse_lifetime(written) == field.lifetime
     except LifetimeError:
         return False
 

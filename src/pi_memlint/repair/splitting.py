@@ -13,7 +13,7 @@ from pi_memlint.markdown.document import FILE_DATE_KEY, Entry
 from pi_memlint.markdown.topic_name import parse_topic_name
 from pi_memlint.memory.entries import entry_date, lifetime_fields, own_date
 from pi_memlint.memory.file import MemoryFile
-from pi_memlint.model import REDACTED, Span
+from pi_memlint.model import REDACTED, REDACTED_IN_A_NAME, Span
 from pi_memlint.patterns import pattern
 from pi_memlint.records.review import Record
 from pi_memlint.repair.cuts import Cutter, entries_to_move, with_spacing
@@ -125,7 +125,7 @@ class _Split:
         return moved, complement(taken, len(text))
 
     def _by_chunk(self, lines: int, room: int) -> tuple[list[Moved], list[Span]]:
-        """The same for a file that has to be cut within an entry. Its beginning stays."""
+        """Split a file that has to be cut within an entry. Its beginning stays."""
         size = MAX_TOPIC_BYTES - _HEADER_BYTES if self._file.role == "topic" else None
         first = min(room, lines) if self._file.role == "handbook" else room
         kept, *chunks = self._cutter.chunks(first, room, size)
@@ -168,7 +168,7 @@ class _Split:
     def _target(self, chunk: Span) -> str:
         file, draft = self._file, self._draft
         stem, folder = (
-            paths.stem_of(file.name).replace(REDACTED, "redacted"),
+            paths.stem_of(file.name).replace(REDACTED, REDACTED_IN_A_NAME),
             paths.parent(file.path),
         )
         if topic := parse_topic_name(file.name):

@@ -7,9 +7,9 @@ from datetime import date
 
 from pi_memlint import paths
 from pi_memlint.claims.claim import claims_in
-from pi_memlint.claims.files import Path
+from pi_memlint.claims.files import MOST_FILES_MEANT, PathClaim
 from pi_memlint.decoding import decode
-from pi_memlint.edits.ignore_files import append_rules, ignore_text
+from pi_memlint.edits.ignore_files import append_rules, read_text
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.history.evidence import Condition, Witness, squeezed
@@ -30,8 +30,6 @@ from pi_memlint.rules.evidence import notes_in, what_breaks
 from pi_memlint.text import overlapping
 
 _UNION_MERGE = f"{VERDICTS} merge=union"
-_MOST_FILES = 3
-"""A name that more files have points at none of them."""
 _VERSION_LENGTH = 12
 _A_SECRET = "its text is a secret, or part of one. Cite other words"
 
@@ -120,10 +118,11 @@ def _named_files(note: Note, witness: Witness) -> Iterator[Condition]:
     """The versions of the files that a note names: git's, and the one on disk that was read."""
     view = witness.view
     claims = (c for c in claims_in(note.file) if note.span[0] <= c.start < note.span[1])
-    for claim in (claim for claim in claims if isinstance(claim, Path)):
+    for claim in (claim for claim in claims if isinstance(claim, PathClaim)):
         files = [path for path in claim.files_in(view.tracked) if witness.counts(path)]
-        for path in files if view.repository and len(files) <= _MOST_FILES else ():
-            assert view.repository
+        if view.repository is None or len(files) > MOST_FILES_MEANT:
+            continue
+        for path in files:
             on_disk = view.repository.output("hash-object", "--", paths.to_native(path))
             versions = filter(None, (view.tracked.object_id(path), on_disk))
             listed = ",".join(dict.fromkeys(version[:_VERSION_LENGTH] for version in versions))
@@ -143,7 +142,7 @@ def _record(draft: Draft, verdicts: dict[Note, Verdict]) -> None:
         kept = (v for v in _with_a_note(draft) if (v.path, v.words) not in replaced)
         draft.put(VERDICTS, record_bytes([*kept, *shared]))
         draft.settle()
-        if _UNION_MERGE not in map(str.strip, ignore_text(view, ATTRIBUTES).split("\n")):
+        if _UNION_MERGE not in map(str.strip, read_text(view, ATTRIBUTES).split("\n")):
             draft.apply([append_rules(view, ATTRIBUTES, _UNION_MERGE)])
         hidden = filter(draft.workspace.view.is_hidden_from_git, (VERDICTS, ATTRIBUTES))
         expose(draft, dict.fromkeys(hidden, next(iter(verdicts)).file.layout))

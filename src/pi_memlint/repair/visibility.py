@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from pi_memlint import paths
-from pi_memlint.edits.ignore_files import append_rules, ignore_file_for, ignore_text, rule_for
+from pi_memlint.edits.ignore_files import append_rules, ignore_file_for, read_text, rule_for
 from pi_memlint.errors import UserError
 from pi_memlint.model import Edit
 from pi_memlint.repair.draft import Draft
@@ -52,7 +52,7 @@ def hide(draft: Draft, wanted: Layouts) -> None:
             negations[ignore_file].add(f"!{rule_for(ignore_file, path)}")
     removals = []
     for ignore_file, unwanted in negations.items():
-        text = ignore_text(draft.workspace.view, ignore_file)
+        text = read_text(draft.workspace.view, ignore_file)
         lines = Lines(text)
         for number, line in enumerate(text.split("\n"), 1):
             if line.rstrip() in unwanted:
@@ -100,13 +100,13 @@ def _unignore(draft: Draft, wanted: Layouts) -> list[str]:
         rule = rule_for(ignore_file, path)
         # Piagent appends its rule again whenever it is missing, which would outrank our exception.
         is_piagents = layout.is_piagent and path in layout.personal_files
-        if is_piagents and rule not in map(str.strip, ignore_text(view, ignore_file).split("\n")):
+        if is_piagents and rule not in map(str.strip, read_text(view, ignore_file).split("\n")):
             lines += [(ignore_file, rule), (ignore_file, f"!{rule}")]
         elif view.is_ignored(path):
             lines.append((ignore_file, f"!{rule}"))
     _append(draft, lines)
-    for path in filter(draft.workspace.view.is_ignored, wanted):
-        raise UserError(f"git would still ignore {path}; `git check-ignore -v` shows why.")
+    if hidden := next(filter(draft.workspace.view.is_ignored, wanted), None):
+        raise UserError(f"git would still ignore {hidden}; `git check-ignore -v` shows why.")
     return opened
 
 
@@ -138,5 +138,5 @@ def _deciding_file(draft: Draft, layout: Layout, path: str) -> str:
 def _inside(draft: Draft, opened: list[str]) -> list[str]:
     """The files that opening these folders may expose: only a `!` line inside one can do so."""
     view = draft.base.view
-    with_exceptions = (f for f in opened if "!" in ignore_text(view, f"{f}/.gitignore"))
+    with_exceptions = (f for f in opened if "!" in read_text(view, f"{f}/.gitignore"))
     return [path for folder in with_exceptions for path in view.below(folder)]

@@ -126,7 +126,7 @@ def closing_lines(report: Report, style: Style) -> list[str]:
         lines.append(style.paint(f"All clear: {plural(report.files, 'file')} checked.", "good"))
     if infos and not style.is_hook:
         rules = [rule for rule, _ in Counter(info.rule for info in infos).most_common()]
-        told = f"{_counts(infos)}, not shown; `--select {','.join(rules)}` shows more."
+        told = f"{_counts(infos)}, not shown; `--select {','.join(rules)}` lists info."
         lines.append(style.paint(told, "dim"))
     return lines + not_from_this_commit(report, style, stands_alone=not shown)
 

@@ -16,6 +16,8 @@ from pi_memlint.text import plural
 LONGEST = 1500
 _MOST_ROWS = 40
 """More never fit."""
+_NOT_WORDED = -1, ""
+"""Stands for a row after those: it sorts last, and ends the brief."""
 BRIEFED = [
     *(CHANGED_EVIDENCE, *TRUTH_RULES, "open-loop", "expired-entry", "stale-entry"),
     *("prompt-injection", "hidden-characters", "damaged-note", "merge-conflict"),
@@ -39,11 +41,11 @@ def warnings_in(engine: Engine, workspace: Workspace, rules: Sequence[str] = BRI
 
 
 def brief_rows(doubts: Doubts, run: Run) -> list[tuple[int, str]]:
-    """A line on each fault, with its points. Those that cannot fit are left empty."""
+    """A line on each fault, with its points. Those that can never fit are only counted."""
     faults = [(note, outcome) for note, outcomes in doubts.items() for outcome in outcomes]
     faults.sort(key=lambda fault: -points_of(fault[1]))
     rows = [(points_of(o), row_on(note, o, run)) for note, o in faults[:_MOST_ROWS]]
-    return rows + [(-1, "")] * (len(faults) - len(rows))
+    return rows + [_NOT_WORDED] * (len(faults) - len(rows))
 
 
 def row_on(note: Note | None, outcome: Outcome, run: Run) -> str:

@@ -24,7 +24,10 @@ POINTS = {
 
 
 def points_of(outcome: Outcome) -> int:
-    """A note that is unsafe outweighs any that is in doubt."""
+    """How much doubt a finding casts.
+
+    A note that is unsafe outweighs any that is in doubt.
+    """
     return POINTS.get(outcome.rule, 4)
 
 

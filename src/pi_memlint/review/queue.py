@@ -21,6 +21,8 @@ from pi_memlint.stores.layout import AGEING
 
 
 class QueueItem(NamedTuple):
+    """A note in the queue, with the reasons why it is there."""
+
     note: Note
     outcomes: list[Outcome]
     signals: list[str]
@@ -83,7 +85,10 @@ def build_queue(
 
 
 def _casts_doubt(outcome: Outcome, note: Note, verdict: Verdict | None) -> bool:
-    """Under a verdict, only what its reader cannot have known does."""
+    """Whether a finding puts its note in the queue.
+
+    Under a verdict, only what its reader cannot have known does.
+    """
     if verdict is None:
         return not (outcome.rule == "undated-entry" and note.file.is_another_agents)
     if outcome.rule in TRUTH_RULES:

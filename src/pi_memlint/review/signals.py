@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 
 from pi_memlint.claims.claim import Claim, claims_in
-from pi_memlint.claims.files import Path
+from pi_memlint.claims.files import MOST_FILES_MEANT, PathClaim
 from pi_memlint.claims.judging import readings_of, words_to_search
 from pi_memlint.claims.names import Symbol
 from pi_memlint.claims.values import Constant
@@ -24,8 +24,6 @@ _COUNT = pattern(
     r"|endpoints|routes|components|packages|services|tabs|pages|commands|migrations|passing)\b"
     r"|\d ?个(?:测试|文件|模块|接口)"
 )
-_MOST_FILES = 3
-"""A name that more files have points at none of them."""
 
 
 def in_wording(note: Note) -> Iterator[str]:
@@ -47,7 +45,7 @@ def in_named_files(verdict: Verdict, run: Run) -> Iterator[str]:
 def in_changes(changes: list[CodeChange]) -> Iterator[str]:
     if changes:
         files = plural(len({path for change in changes for path in change.paths}), "file")
-        yield f"{plural(len(changes), 'commit')} since changed {files} that it names"
+        yield f"{plural(len(changes), 'later commit')} changed {files} that it names"
 
 
 def changes_since(
@@ -61,7 +59,9 @@ def changes_since(
             if outcome.rule == CHANGED_EVIDENCE and outcome.problem.evidence:
                 by_history[run.history][outcome.problem.evidence.path].add(note)
     for history, readers in by_history.items():
-        for change in history.activity.changes(readers) if history.activity else ():
+        if history.activity is None:
+            continue
+        for change in history.activity.changes(readers):
             touched = defaultdict(list)
             for path in change.paths:
                 for note in readers[path]:
@@ -84,7 +84,7 @@ def _readers_of_files(notes: Mapping[Note, date], run: Run) -> dict[History, dic
                 continue
             if refutation := refuted.get((type(claim), claim.spans)):
                 readers[history][refutation.path].add(note)
-            elif type(claim) in (Symbol, Constant) or isinstance(claim, Path):
+            elif type(claim) in (Symbol, Constant) or isinstance(claim, PathClaim):
                 holding[history] += readings_of([claim])
     for history, claims in holding.items():
         if codebase := history.require_codebase():
@@ -95,6 +95,8 @@ def _readers_of_files(notes: Mapping[Note, date], run: Run) -> dict[History, dic
                     for p in claim.evidence(now)
                     if not (p == claim.file.path or p.startswith(history.memory_folders))
                 ]
-                for path in named if len(named) <= _MOST_FILES else ():
+                if len(named) > MOST_FILES_MEANT:
+                    continue
+                for path in named:
                     readers[history][path].add(Note.at(claim.file, claim.start))
     return readers

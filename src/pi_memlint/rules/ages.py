@@ -18,8 +18,8 @@ from pi_memlint.memory.entries import (
 )
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.notes import Note
-from pi_memlint.model import Change, Fix, Problem, Severity
-from pi_memlint.records.format1 import identity_of
+from pi_memlint.model import Change, Fix, Problem
+from pi_memlint.rules.problems import entry_place, on_entry
 from pi_memlint.rules.scopes import Run, file_rule
 from pi_memlint.stores.layout import AGEING
 from pi_memlint.text import plural
@@ -191,8 +191,8 @@ def invalid_date(file: MemoryFile, run: Run) -> Iterator[Problem]:
         for field in fields:
             if field.fault:
                 message, advice = _describe_fault(field)
-            elif field.kind == "written" and field.numbers[0] > latest:
-                ahead = date.fromordinal(field.numbers[0]) - run.today
+            elif field.kind == "written" and field.first_day > latest:
+                ahead = date.fromordinal(field.first_day) - run.today
                 message = f"is {plural(ahead.days, 'day')} in the future"
                 advice = "Write the day on which it was written. For a deadline, use `Expires:`."
             else:
@@ -235,20 +235,3 @@ def ended_bindings(run: Run, file: MemoryFile, entry: Entry) -> Iterator[Problem
 
 def _renewal(run: Run, file: MemoryFile, entry: Entry, option: str = "") -> str:
     return _RENEW.format(place=entry_place(run, file, entry), option=option)
-
-
-def entry_place(run: Run, file: MemoryFile, entry: Entry) -> str:
-    return run.argument(file.path, file.lines.number(entry.start))
-
-
-def on_entry(
-    file: MemoryFile,
-    entry: Entry,
-    predicate: str,
-    advice: str,
-    severity: Severity | None = None,
-    fix: Fix | None = None,
-) -> Problem:
-    """A problem that stands on an entry's first line, and starts with its title."""
-    message, identity = f'"{file.title(entry)}" {predicate}', identity_of(file, entry)
-    return Problem(file.path, message, advice, file.first_line(entry), identity, severity, fix)

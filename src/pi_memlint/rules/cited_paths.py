@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from pi_memlint import paths
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.patterns import pattern
+from pi_memlint.schemas.json_data import lookup, members
 from pi_memlint.schemas.json_text import JsonPath
-from pi_memlint.stores.layout import lookup
 
 _PLACE_IN_FILE = pattern(r"(?:#.*|:L?\d+(?:[-:,]L?\d+)*|::\S+| \(.*\))$")
 
@@ -19,11 +19,6 @@ class CitedPath(NamedTuple):
     readings: list[str]
     """The paths from the root that it may mean. Empty if it leaves the project."""
     node: Any
-
-
-def members(document: Any, key: str) -> list[Any]:
-    value = lookup(document, key)
-    return value if isinstance(value, list) else []
 
 
 def is_filled(index: MemoryFile) -> bool:

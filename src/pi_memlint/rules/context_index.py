@@ -16,11 +16,10 @@ from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Edit, Problem, unsafe_fix
 from pi_memlint.patterns import pattern
-from pi_memlint.rules.cited_paths import CitedPath, citations, compatible, is_filled, members
-from pi_memlint.rules.piagent_json import at_value
+from pi_memlint.rules.cited_paths import CitedPath, citations, compatible, is_filled
+from pi_memlint.rules.problems import at_value
 from pi_memlint.rules.scopes import Run, file_rule, repository_rule
-from pi_memlint.stores.discovery import parse_json
-from pi_memlint.stores.layout import amount, lookup
+from pi_memlint.schemas.json_data import amount, lookup, members, parse_json
 from pi_memlint.text import plural
 from pi_memlint.views.view import View
 

@@ -9,7 +9,7 @@ from pi_memlint.memory.entries import body_of, entry_date, title_of
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import StoreContent
 from pi_memlint.model import Problem
-from pi_memlint.rules.ages import on_entry
+from pi_memlint.rules.problems import entry_place, on_entry
 from pi_memlint.rules.scopes import Run, store_rule
 from pi_memlint.similar import Sketch, repeat_groups
 from pi_memlint.stores.layout import AGEING
@@ -55,6 +55,5 @@ def _problem(run: Run, repeat: FiledEntry, original: FiledEntry) -> Problem:
     (file, entry), (other, first) = repeat, original
     line = other.lines.number(first.start)
     where = f"line {line}" if other is file else f"{run.shown(other.path)}:{line}"
-    place = run.argument(file.path, file.lines.number(entry.start))
-    advice = f"Merge the two, or run `pi-memlint archive {place}`."
+    advice = f"Merge the two, or run `pi-memlint archive {entry_place(run, file, entry)}`."
     return on_entry(file, entry, f"repeats the entry at {where}", advice)

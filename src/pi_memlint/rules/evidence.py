@@ -29,10 +29,14 @@ def changed_evidence(workspace: Workspace, run: Run) -> Iterator[Problem]:
     for number, path in history.breaches(witness, [c for _, c in cited], key).items():
         verdict, condition = cited[number]
         broken.setdefault(verdict, (condition, path))
+    if not broken:
+        return
     doubted = {verdict.path for verdict in broken}
     has_moved = any(map(verdicts.is_orphan, broken))
-    for file in workspace.with_role(*BELIEVED, "log") if broken else ():
-        for note in notes_in(file) if has_moved or verdicts.path_of(file) in doubted else ():
+    for file in workspace.with_role(*BELIEVED, "log"):
+        if not (has_moved or verdicts.path_of(file) in doubted):
+            continue
+        for note in notes_in(file):
             if (standing := verdicts.on(note)) and standing in broken:
                 condition, path = broken[standing]
                 problem = _problem(note, standing, condition, path, run)

@@ -8,8 +8,8 @@ from pi_memlint import paths
 from pi_memlint.edits.ignore_files import (
     append_rules,
     ignore_file_for,
-    ignore_text,
     probe_for,
+    read_text,
     rule_for,
 )
 from pi_memlint.memory.file import MemoryFile
@@ -91,7 +91,7 @@ def _doubtful(run: Run, path: str, message: str) -> Problem:
 
 
 def _is_submodule(run: Run, path: str) -> bool:
-    declared = ignore_text(run.view, ".gitmodules").split("\n")
+    declared = read_text(run.view, ".gitmodules").split("\n")
     return any(
         line.replace(" ", "").strip() == f"path={path.replace(' ', '')}" for line in declared
     )

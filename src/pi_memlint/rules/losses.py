@@ -8,7 +8,7 @@ from functools import partial
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Change, Fix, Problem
 from pi_memlint.records.copies import Missing, count_of
-from pi_memlint.records.fates import NoteSearch
+from pi_memlint.records.missing_notes import NoteSearch
 from pi_memlint.records.recovery import recoveries
 from pi_memlint.rules.scopes import Run, repository_rule
 
@@ -16,9 +16,12 @@ from pi_memlint.rules.scopes import Run, repository_rule
 @repository_rule()
 def overwritten_memory(workspace: Workspace, run: Run) -> Iterator[Problem]:
     for path, losses in _losses(workspace, run, "overwritten-memory").items():
+        # Of a file that git does not track now, only its past suggests who replaced it.
+        culprit = "git" if path in run.view.tracked else "a checkout, or else a write,"
         yield Problem(
             path,
-            f"git replaced your private copy of this file, and {count_of(losses)} of yours with it",
+            f"{culprit} replaced your private copy of this file, "
+            f"and {count_of(losses)} of yours with it",
             f"Run `pi-memlint fix` to put what is missing into {losses[0][0].local}/.",
             fix=Fix(True, partial(_recovery, run, losses)),
         )

@@ -13,7 +13,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from pi_memlint import paths
-from pi_memlint.edits.ignore_files import append_rules, ignore_text, rule_for
+from pi_memlint.edits.ignore_files import append_rules, read_text, rule_for
 from pi_memlint.edits.toml_files import edit_toml, read_toml
 from pi_memlint.errors import UserError
 from pi_memlint.memory.file import MemoryFile
@@ -21,8 +21,7 @@ from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import REDACTED, Edit, Fix, Problem
 from pi_memlint.patterns import pattern
 from pi_memlint.rules.scopes import Run, repository_rule
-from pi_memlint.stores.discovery import parse_json
-from pi_memlint.stores.layout import lookup
+from pi_memlint.schemas.json_data import lookup, parse_json
 from pi_memlint.text import plural
 from pi_memlint.views.view import View
 
@@ -132,7 +131,7 @@ class Hatchling(Package):
     manifest_name = "pyproject.toml"
 
     def is_published(self) -> bool:
-        if "hatchling" not in ignore_text(self.view, self.manifest):
+        if "hatchling" not in read_text(self.view, self.manifest):
             return False
         project = self._read(self.manifest)
         classifiers = _strings(lookup(project, "project", "classifiers"))
@@ -146,7 +145,7 @@ class Hatchling(Package):
         included = [_tidy(line) for line in listed] or _strings(self._option("include"))
         files = (paths.join(f, ".gitignore") for f in (self.folder, *self.folders_above()))
         nearest = None if self._option("ignore-vcs") else next(filter(self.view.has, files), None)
-        excluded = [ignore_text(self.view, nearest)] if nearest else []
+        excluded = [read_text(self.view, nearest)] if nearest else []
         excluded += _strings(self._option("exclude"))
         packed = self.matched(names, {"": included}) if included else set(names)
         forced = [_tidy(f"/{name}") for name in _strings(self._option("force-include"))]
@@ -175,7 +174,7 @@ class Hatchling(Package):
             table["exclude"].extend(patterns)
 
         has_them = set(patterns) <= set(_strings(self._option("exclude")))
-        return [] if has_them else edit_toml(path, ignore_text(self.view, path), exclude)
+        return [] if has_them else edit_toml(path, read_text(self.view, path), exclude)
 
     def _is_in_a_package(self, name: str) -> bool:
         return self.view.has(self.at(paths.join(paths.parent(name), "__init__.py")))
@@ -194,7 +193,7 @@ class Hatchling(Package):
         return path, common if is_set == [False, True] else own
 
     def _read(self, path: str) -> dict[str, Any]:
-        return _tables(ignore_text(self.view, path))
+        return _tables(read_text(self.view, path))
 
 
 class Npm(Package):
@@ -231,7 +230,7 @@ class Npm(Package):
     def cure(self, patterns: Sequence[str]) -> list[Edit]:
         if not self._has_list():
             return [append_rules(self.view, self._file(self.folder), *patterns)]
-        lists = list(_FILES_LIST.finditer(ignore_text(self.view, self.manifest)))
+        lists = list(_FILES_LIST.finditer(read_text(self.view, self.manifest)))
         added = f", {_quoted(self._negated(patterns))}"
         return [Edit(self.manifest, (lists[0].end(),) * 2, added)] if len(lists) == 1 else []
 
@@ -255,10 +254,10 @@ class Npm(Package):
         return own if self.view.has(own) else paths.join(folder, ".gitignore")
 
     def _rules_in(self, folder: str) -> str:
-        return ignore_text(self.view, self._file(folder))
+        return read_text(self.view, self._file(folder))
 
     def _field(self, manifest: str, key: str) -> object:
-        return lookup(parse_json(ignore_text(self.view, manifest).encode()), key)
+        return lookup(parse_json(read_text(self.view, manifest).encode()), key)
 
 
 @lru_cache(maxsize=8)

@@ -9,11 +9,12 @@ from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Problem, Severity
 from pi_memlint.patterns import pattern
-from pi_memlint.rules.cited_paths import members
+from pi_memlint.rules.problems import at_value
 from pi_memlint.rules.scopes import Run, file_rule, repository_rule
+from pi_memlint.schemas.json_data import lookup, members
 from pi_memlint.schemas.json_text import JsonPath
 from pi_memlint.similar import did_you_mean
-from pi_memlint.stores.layout import PATH_SETTINGS, lookup
+from pi_memlint.stores.layout import PATH_SETTINGS
 
 ADAPTERS = (
     "backend-api",
@@ -103,13 +104,3 @@ def _schema_problems(file: MemoryFile, lenient: tuple[str, ...]) -> Iterator[Pro
         message = template.replace("{found}", file.quote((start, end)))
         severity: Severity | None = "warning" if kind in lenient else None
         yield Problem(file.path, message, advice, (start, end), message, severity)
-
-
-def at_value(
-    file: MemoryFile, path: JsonPath, template: str, advice: str, severity: Severity | None = None
-) -> Problem:
-    """A problem with a JSON value, which stands in the message in place of `{}`."""
-    start, end = file.positions.value(path)
-    span = start, start + 1 if file.text[start] in "[{" else end
-    message = template.replace("{}", file.quote(span, 120))
-    return Problem(file.path, message, advice, span, message, severity)

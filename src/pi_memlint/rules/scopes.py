@@ -93,6 +93,8 @@ AskAhead = Callable[[Sequence[MemoryFile], Run], object]
 
 
 class Rule(NamedTuple):
+    """A function that finds problems, with its id and what it looks at."""
+
     id: str
     scope: Literal["file", "store", "repository"]
     check: Check[Any]

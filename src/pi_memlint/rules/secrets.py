@@ -10,7 +10,17 @@ from pi_memlint.decoding import decode
 from pi_memlint.errors import UnreadableError, UserError
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
-from pi_memlint.model import REDACTED, Change, Edit, Fix, Problem, Rename, Span, unsafe_fix
+from pi_memlint.model import (
+    REDACTED,
+    REDACTED_IN_A_NAME,
+    Change,
+    Edit,
+    Fix,
+    Problem,
+    Rename,
+    Span,
+    unsafe_fix,
+)
 from pi_memlint.patterns import pattern
 from pi_memlint.records.format1 import GUESSABLE_LENGTH, comparable
 from pi_memlint.rules.scopes import Run, file_rule, repository_rule
@@ -91,7 +101,9 @@ def _in_name(file: MemoryFile, run: Run) -> Iterator[Problem]:
     for found in file.secrets_in_name:
         value = file.path[found.start : found.end]
         if not _is_accepted(run, file, value):
-            target = paths.join(paths.parent(file.path), file.name.replace(REDACTED, "redacted"))
+            target = paths.join(
+                paths.parent(file.path), file.name.replace(REDACTED, REDACTED_IN_A_NAME)
+            )
             can_rename = REDACTED in file.name and file.store is not None
             yield Problem(
                 file.path,

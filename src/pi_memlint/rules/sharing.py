@@ -22,7 +22,7 @@ def unreviewed_share(file: MemoryFile, run: Run) -> Iterator[Problem]:
             advice = f"Run `pi-memlint unshare {run.argument(file.path)}`."
             message = 'git tracks this file, and `sharing` is "private"'
             yield Problem(file.path, message, advice, identity=(0, len(file.text)))
-    elif run.record.covers(file, former_path := run.history.former_path(file.path)):
+    elif run.record.covers(file, former_path := run.history.new_commit.former_path(file.path)):
         yield from _uncovered(run, file, former_path)
     elif file.tracked and _is_private_by_default(file):
         yield _never_reviewed(run, file)
@@ -42,16 +42,18 @@ def first_commit_unreviewed(content: StoreContent, run: Run) -> Iterator[Problem
     )
     if content.store.writer.in_git == "as it is" and not any(map(bool, named)):
         return
-    added = history.additions(file.path for file in content.files if file.tracked)
+    added = history.new_commit.additions(file.path for file in content.files if file.tracked)
     if not added:
         return
-    earlier = (path for tree in history.parents for path in tree.under(content.store.roots))
+    earlier = (
+        path for tree in history.new_commit.parents for path in tree.under(content.store.roots)
+    )
     if not content.layout.is_piagent and any(map(paths.is_markdown, earlier)):
         return
     for file in content.files:
         # A file that only moves is published already.
         is_new = file.path in added and not (
-            run.record.covers(file) or history.former_path(file.path)
+            run.record.covers(file) or history.new_commit.former_path(file.path)
         )
         if is_new and _is_shareable(file) and not _is_private_by_default(file):
             yield _never_reviewed(run, file)

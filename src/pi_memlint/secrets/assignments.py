@@ -32,6 +32,8 @@ _HAS_A_NUMBER = pattern(r"\d")
 
 
 class Assignments:
+    """Finds the literals that are assigned to a credential's name."""
+
     def __init__(self, lexicon: Lexicon, shapes: Shapes, cues: Cues) -> None:
         self._lexicon = lexicon
         self._shapes = shapes
@@ -90,9 +92,8 @@ class Assignments:
         if not (cue.family.is_password or len(pieces) >= 3 or written[-1].isdigit()):
             return False
         # `NAME=value` and "value" are surely literals. Elsewhere a word may be prose or a variable.
-        is_environment = _IN_CAPITALS.fullmatch(text, cue.start, cue.name_end) and (
-            text[value.start - 1 - value.quoted] == "="
-        )
+        sign = text[value.start - 2 if value.quoted else value.start - 1]
+        is_environment = sign == "=" and _IN_CAPITALS.fullmatch(text, cue.start, cue.name_end)
         if is_environment or (is_string and is_equation):
             return not (written.isalpha() and lexicon.is_common(written.lower()))
         name = text[cue.start : cue.end].lower()

@@ -40,6 +40,8 @@ _REACH = 20
 
 
 class Family:
+    """A kind of credential, with the words that announce it."""
+
     def __init__(self, name: str, table: dict[str, Any]) -> None:
         self.name = name
         self.kind: str = table["kind"]
@@ -52,6 +54,8 @@ class Family:
 
 
 class Cue(NamedTuple):
+    """A word in a text that announces a credential."""
+
     start: int
     end: int
     # Past the end when the cue is part of an identifier, as in `API_KEY_PROD`.
@@ -60,6 +64,8 @@ class Cue(NamedTuple):
 
 
 class Cues:
+    """Finds the cues of all families."""
+
     def __init__(self, rulebook: Rulebook, lexicon: Lexicon) -> None:
         self._terms = lexicon.terms
         tables = rulebook["families"]

@@ -51,10 +51,10 @@ class Rewritten:
 
 def unescape(raw: str) -> str:
     """The decoded form of a slice of JSON. A malformed escape stays as it is."""
-    return decode(raw).text if "\\" in raw else raw
+    return decode_json_escapes(raw).text if "\\" in raw else raw
 
 
-def decode(raw: str) -> Rewritten:
+def decode_json_escapes(raw: str) -> Rewritten:
     return Rewritten(raw, ((*m.span(), _character(m[0])) for m in _ESCAPE.finditer(raw)))
 
 

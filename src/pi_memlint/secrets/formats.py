@@ -56,6 +56,8 @@ def _url_start(text: str, inside: int) -> int:
 
 
 class Formats:
+    """Finds the secrets that have a known format."""
+
     def __init__(self, rulebook: Rulebook, shapes: Shapes) -> None:
         self._rules: list[dict[str, Any]] = rulebook["formats"]
         self._shapes = shapes

@@ -28,6 +28,8 @@ _ROUND_NUMBER = pattern(r"\d+00|1024|2048|4096|8192|16384|32768|6553[56]")
 
 
 class Judge:
+    """Decides whether a value beside a cue is a secret."""
+
     def __init__(self, lexicon: Lexicon, shapes: Shapes, cues: Cues) -> None:
         self._lexicon = lexicon
         self._shapes = shapes

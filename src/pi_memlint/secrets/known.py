@@ -14,7 +14,6 @@ from pi_memlint.text import merged
 
 SHORTEST_KNOWN = 6
 """A shorter value counts only where it was found; elsewhere it is likely a coincidence."""
-LONGEST_KNOWN = 256
 CONFIGURED = "secret of a configured pattern"
 
 
@@ -25,7 +24,8 @@ class KnownValues:
     """Some values, to be searched for in linear time however many there are."""
 
     def __init__(self, values: Iterable[str]) -> None:
-        self._values = {value[:LONGEST_KNOWN] for value in values if len(value) >= SHORTEST_KNOWN}
+        self._values = {value for value in values if len(value) >= SHORTEST_KNOWN}
+        self.longest = max(map(len, self._values), default=0)
         self._lengths: dict[str, set[int]] = {}
         if len(self._values) > _FEW:
             for value in self._values:
@@ -58,6 +58,8 @@ def searchable(text: str) -> str:
 
 
 class ConfiguredPatterns:
+    """Finds the secrets of the formats that a configuration adds."""
+
     def __init__(self, sources: Iterable[str]) -> None:
         self._patterns = []
         for source in sources:

@@ -21,6 +21,8 @@ _SAMPLE = 160
 
 
 class Lexicon:
+    """Tells words from made-up strings."""
+
     def __init__(self, rulebook: Rulebook) -> None:
         self._rulebook = rulebook
         self.lists = {name: frozenset(items) for name, items in rulebook["lists"].items()}

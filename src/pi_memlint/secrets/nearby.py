@@ -45,6 +45,8 @@ _MOST_CUES = 3
 
 
 class Nearby:
+    """Finds credential-like values near a cue."""
+
     def __init__(self, lexicon: Lexicon, shapes: Shapes, cues: Cues, judge: Judge) -> None:
         self._judge = judge
         self._lexicon = lexicon

@@ -10,14 +10,19 @@ from pi_memlint.model import REDACTED
 from pi_memlint.patterns import pattern
 from pi_memlint.secrets.assignments import Assignments
 from pi_memlint.secrets.cues import Cue, Cues
-from pi_memlint.secrets.encodings import MARKDOWN_ESCAPE, Rewritten, decode, decoded_runs
+from pi_memlint.secrets.encodings import (
+    MARKDOWN_ESCAPE,
+    Rewritten,
+    decode_json_escapes,
+    decoded_runs,
+)
 from pi_memlint.secrets.formats import PRIVATE_KEY, Formats, ascii_view, find_key_blocks
 from pi_memlint.secrets.judge import Judge
 from pi_memlint.secrets.known import CONFIGURED, ConfiguredPatterns
 from pi_memlint.secrets.lexicon import Lexicon
 from pi_memlint.secrets.nearby import Nearby
 from pi_memlint.secrets.rulebook import Rulebook
-from pi_memlint.secrets.secret import Secret, merged, outside
+from pi_memlint.secrets.secret import Secret, merge_secrets, outside
 from pi_memlint.secrets.shapes import Shapes
 from pi_memlint.secrets.statements import Statements
 from pi_memlint.secrets.tables import find_in_tables
@@ -52,7 +57,7 @@ class Scanner:
 
     def scan(self, text: str, *, json_escapes: bool = False) -> list[Secret]:
         if json_escapes and "\\" in text:
-            decoded = decode(text)
+            decoded = decode_json_escapes(text)
             return _in_original(decoded, self.scan(decoded.text))
         hits = self._scan_once(text)
         # Redacting a long secret brings its neighbours closer to a cue. What a second run would
@@ -62,7 +67,7 @@ class Scanner:
             more = outside(_in_original(redacted, self._scan_once(redacted.text)), hits)
             if not more:
                 break
-            hits = merged(hits + more)
+            hits = merge_secrets(hits + more)
         return [
             hit._replace(
                 is_a_word=self._lexicon.is_a_word(text[hit.start : hit.end]),
@@ -81,7 +86,7 @@ class Scanner:
             *self._formats.find(stem, ascii_view(stem))[0],
             *self._unknown.find(keywords, view, set()),
         ]
-        return merged([*certain, *self._cued_in_name(keywords)])
+        return merge_secrets([*certain, *self._cued_in_name(keywords)])
 
     def _cued_in_name(self, keywords: str) -> Iterator[Secret]:
         offset = 0
@@ -110,7 +115,7 @@ class Scanner:
             unescaped = Rewritten(plain, ((*m.span(), m[1]) for m in escapes))
             hits += _in_original(unescaped, self._run_layers(unescaped.text))
             hits += _in_original(unescaped, list(self._custom.find(unescaped.text)))
-        return merged([*hits, *self._custom.find(text)])
+        return merge_secrets([*hits, *self._custom.find(text)])
 
     def _in_base64(self, view: bytes) -> Iterator[Secret]:
         for start, end, decoded in decoded_runs(view):
@@ -129,16 +134,16 @@ class Scanner:
             inferred += find_in_tables(text, cues, self._cues, self._judge)
         inferred += self._unknown.find(text, view, {token.start for token in tokens})
         # Syntax knows exactly where a password ends, and a link knows better than closeness.
-        inferred = outside(inferred, merged(passwords)) if passwords else inferred
-        hits = merged([*find_key_blocks(text), *tokens, *passwords, *inferred])
+        inferred = outside(inferred, merge_secrets(passwords)) if passwords else inferred
+        hits = merge_secrets([*find_key_blocks(text), *tokens, *passwords, *inferred])
         # The secret half of a cloud key often follows the half that has a format.
         family = self._cues.families["secret"]
         cues += (Cue(t.end, t.end, t.end, family) for t in tokens if _has_partner(t.kind))
         cues.sort(key=lambda cue: cue.start)
         known = {hit.end for hit in hits}
         nearby = outside(self._nearby.find(text, cues, known), hits)
-        hits = merged([*hits, *nearby, *self._in_base64(view)])
-        return merged(hits + outside(self._assignments.find(text, cues), hits))
+        hits = merge_secrets([*hits, *nearby, *self._in_base64(view)])
+        return merge_secrets(hits + outside(self._assignments.find(text, cues), hits))
 
 
 def _has_partner(kind: str) -> bool:

@@ -8,6 +8,8 @@ from pi_memlint.model import Span
 
 
 class Secret(NamedTuple):
+    """Where a secret stands in a text, and what kind it is."""
+
     start: int
     end: int
     kind: str
@@ -22,7 +24,7 @@ class Secret(NamedTuple):
         return self.start, self.end
 
 
-def merged(secrets: Iterable[Secret]) -> list[Secret]:
+def merge_secrets(secrets: Iterable[Secret]) -> list[Secret]:
     """Sorts the secrets and joins those that overlap. The one given first names the result."""
     joined: list[Secret] = []
     best_rank = 0

@@ -95,6 +95,8 @@ _LONGEST = 400
 
 
 class Shapes:
+    """Tells placeholders, generated values and invented ones apart."""
+
     def __init__(self, rulebook: Rulebook, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self._marks = lexicon.lists["stand_in_marks"]

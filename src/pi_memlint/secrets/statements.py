@@ -42,6 +42,8 @@ _LONG_RUN = 200
 
 
 class Statements:
+    """Finds the values that a sentence or an assignment states."""
+
     def __init__(self, lexicon: Lexicon, shapes: Shapes, cues: Cues, judge: Judge) -> None:
         self._lexicon = lexicon
         self._shapes = shapes

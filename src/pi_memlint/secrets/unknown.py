@@ -23,6 +23,8 @@ _CONTINUES = pattern(r"\.\w|[/+…]|\.\.\.|\*\*\*")
 
 
 class UnknownTokens:
+    """Finds tokens by their shape alone."""
+
     def __init__(self, lexicon: Lexicon, shapes: Shapes) -> None:
         self._lexicon = lexicon
         self._shapes = shapes

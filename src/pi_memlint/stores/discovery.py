@@ -4,14 +4,13 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.config.files import CONFIG_FILES
 from pi_memlint.config.settings import Settings
-from pi_memlint.decoding import decode
 from pi_memlint.errors import UnreadableError
-from pi_memlint.schemas.json_text import JsonError, parse
+from pi_memlint.schemas.json_data import parse_json
 from pi_memlint.stores.home_memory import broken_settings, moved_for_all_projects
 from pi_memlint.stores.instructions import SIGNS, is_instruction_file
 from pi_memlint.stores.layout import STORE, Layout, step_matches
@@ -146,14 +145,6 @@ def project_layouts(view: View, places: Places, stores: Iterable[str]) -> list[L
         if _may_exist(view, root):
             around(root).instructions.append(root)
     return list(layouts.values())
-
-
-def parse_json(data: bytes | None) -> Any:
-    """The parsed value, or None if there is nothing usable; the schema rules say why."""
-    source = decode(data) if data else None
-    with suppress(JsonError):
-        return source and parse(source.text)
-    return None
 
 
 def files_under(view: View, root: str, excluded: Sequence[str]) -> list[Found]:

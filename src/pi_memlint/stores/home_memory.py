@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from pi_memlint import paths
 from pi_memlint.git.repository import Repository
+from pi_memlint.schemas.json_data import lookup
 from pi_memlint.state import read_if_present
-from pi_memlint.stores.layout import lookup
 from pi_memlint.stores.writers import CLAUDE_FOLDER, HOME_VARIABLES, LONGEST_SLUG, slug_of
 
 _KEY = "autoMemoryDirectory"
@@ -22,7 +22,7 @@ def home_memory_of(root: str, repository: Repository | None) -> list[str]:
         map(os.path.realpath, [moved] if moved else usual_folders(root, repository))
     )
     # A folder that holds the whole project, or the whole home, is not all memory.
-    too_wide = root, os.path.realpath(os.path.expanduser("~"))
+    too_wide = root, paths.home_folder()
     return [
         paths.from_native(
             os.path.relpath(path, root) if paths.is_native_within(path, root) else path
@@ -52,7 +52,7 @@ def _checkouts(root: str, repository: Repository | None) -> list[str]:
 
 def moved_for_all_projects() -> str | None:
     """The folder to which the user's own settings move every project's memory."""
-    return _folder_named_in(_own_settings())
+    return _folder_named_in(users_settings())
 
 
 def broken_settings(root: str, repository: Repository | None) -> Iterator[str]:
@@ -67,10 +67,10 @@ def settings_files(root: str, repository: Repository | None) -> list[str]:
     """Those that may move it, the strongest first. A file that anyone can commit has no say."""
     is_tracked = repository is not None and _LOCAL_SETTINGS in repository.index
     folders = () if is_tracked else reversed(_checkouts(root, repository))
-    return [*(os.path.join(folder, _LOCAL_SETTINGS) for folder in folders), _own_settings()]
+    return [*(os.path.join(folder, _LOCAL_SETTINGS) for folder in folders), users_settings()]
 
 
-def _own_settings() -> str:
+def users_settings() -> str:
     return os.path.join(_claude_folder(), "settings.json")
 
 

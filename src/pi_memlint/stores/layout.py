@@ -1,6 +1,7 @@
 """Where a project keeps its memory, and what each path there is for. No file is read here."""
 
 from collections.abc import Iterator, Mapping
+from copy import copy
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -8,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from pi_memlint import paths
 from pi_memlint.markdown.topic_name import parse_topic_name
 from pi_memlint.patterns import pattern
+from pi_memlint.schemas.json_data import lookup
 from pi_memlint.stores.writers import (
     CONFIGURED,
     HOME_INSTRUCTIONS,
@@ -96,19 +98,6 @@ class Store(NamedTuple):
         return path[len(root) :].lstrip("/") or paths.name_of(path)
 
 
-def lookup(document: Any, *keys: str) -> Any:
-    """A value in parsed JSON of any shape, or None."""
-    for key in keys:
-        document = document.get(key) if isinstance(document, dict) else None
-    return document
-
-
-def amount(document: Any, *keys: str, default: int) -> int:
-    """A count in parsed JSON, or the default where there is none that makes sense."""
-    value = lookup(document, *keys)
-    return int(value) if type(value) in (int, float) and 0 <= value < 1e12 else default
-
-
 class Layout:
     """The paths of one project: its stores, its context files, and what each is for."""
 
@@ -151,8 +140,8 @@ class Layout:
 
     def copy(self) -> "Layout":
         """A layout to which stores can be added without changing this one."""
-        other = object.__new__(Layout)
-        vars(other).update(vars(self), stores=list(self.stores))
+        other = copy(self)
+        other.stores = list(self.stores)
         return other
 
     def is_same_as(self, other: "Layout") -> bool:
@@ -196,9 +185,8 @@ class Layout:
     def add_store(self, path: str, writer: Writer | None = None) -> None:
         """Add a store, unless one holds the path. Its path may show whose it is."""
         if not self.store_of(path):
-            own_folders = (
-                w for w in WRITERS if w.root.startswith(".") or w.root in "".join(w.signs)
-            )
+            # A name as common as `memory` does not tell.
+            own_folders = (w for w in WRITERS if w.root != "memory")
             matching = (w for w in own_folders if fnmatchcase(f"/{path}", f"*/{w.root}"))
             self.stores.append(self._store(path, writer or next(matching, CONFIGURED)))
 

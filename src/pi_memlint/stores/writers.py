@@ -20,6 +20,8 @@ class Limit(NamedTuple):
 
 
 class Writer(NamedTuple):
+    """A program that keeps memory: where, and by which conventions."""
+
     root: str
     """Its folder or file, from the project's folder. A `*` makes one store of each match."""
     is_another_agents: bool = True
@@ -59,7 +61,7 @@ CLAUDE_HOME = Writer(
 )
 
 HOME_MEMORY = Writer("", in_git="never", loads=FIRST_PAGE)
-"""The same store as its project sees it."""
+"""Claude Code's memory in the home folder, as its project sees it."""
 LONGEST_SLUG = 200
 SERENA = Writer(".serena/memories", in_git="as it is")
 SERENA_GLOBAL = Writer(f"{SERENA.root}/global")

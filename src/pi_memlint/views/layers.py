@@ -25,6 +25,8 @@ _NEVER_LISTED = frozenset((".git", "node_modules"))
 
 
 class Layer(Protocol):
+    """A source of files, such as the disk or a commit."""
+
     def kind(self, path: str) -> Kind | None:
         """What is at `path`, without following a link there."""
 

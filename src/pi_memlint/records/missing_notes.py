@@ -15,7 +15,7 @@ from pi_memlint.similar import WordIndex, words_of
 _REWORDED = 0.5
 """The share of a note's words that make an entry which was just written its rewording."""
 _SAID_ELSEWHERE = 0.8
-"""The same for an entry that was there before, and so may share words by chance."""
+"""The share for an entry that was there before, and so may share words by chance."""
 _FIELD_LINE = pattern(r"(?im)^[-* ]*(?:recorded|category|source|type|verified|updated):.*")
 _UNWATCHED_NAMES = ("SCRATCHPAD.md", "activeContext.md")
 
