@@ -28,6 +28,8 @@ class Location(NamedTuple):
     """In the home, the folders whose stores are loaded. Empty for all."""
     left_out: Sequence[str] = ()
     """Folders outside the root that are loaded, but that something else reports on."""
+    followed: Sequence[str] = ()
+    """In a project, the links that are followed even where they lead out of it."""
     base: str = ""
     """The folder from which paths outside git are shown."""
 
@@ -64,7 +66,7 @@ class Location(NamedTuple):
     def trusted(self) -> list[str]:
         """The folders that may be links out of the root, as a dotfiles tool makes them."""
         if not self.is_home:
-            return []
+            return list(self.followed)
         folders = [
             self.at(PI_GLOBAL.root),
             *self.agent_folders,

@@ -102,7 +102,7 @@ def as_json(result):
 @pytest.fixture
 def coarse_clock(monkeypatch):
     """Lets the linter trust time stamps at once, as it does a moment after any write."""
-    monkeypatch.setattr(state, "_SECOND", 40)
+    monkeypatch.setattr(state, "clock_tick", lambda _: 1)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -99,6 +99,8 @@ def test_nothing_is_taken_out_if_the_calls_start_was_not_seen(started):
         f"cat -n {HANDBOOK} absent",
         f"set -e\ncat {HANDBOOK}  # all of it\nexit 3",
         "grep -rh staging . absent",
+        "grep -rno 'is Tq.*' .",
+        f"cat {HANDBOOK}; sed -i /staging/d {HANDBOOK}",
         f"grep -o 'Tq7.*' {HANDBOOK}",
         f"{sys.executable} -c \"import glob; print([*open(*glob.glob('.*/*/M*'))])\"",
     ],
@@ -109,10 +111,73 @@ def test_a_secret_is_masked_however_it_is_read(leaky, command):
 
 
 def test_only_a_command_that_may_show_a_secret_is_kept_from_failing(leaky):
-    assert "The command failed." in run_bash(leaky, f"cat {HANDBOOK} absent")
-    assert "The command failed." not in run_bash(leaky, f"cat {HANDBOOK}")
-    for command in ("pytest .", "grep -r staging src/", "cat *.py"):
+    assert "exit status was not 0" in run_bash(leaky, f"cat {HANDBOOK} absent")
+    assert "exit status was not 0" not in run_bash(leaky, f"cat {HANDBOOK}")
+    for command in ("pytest .", "grep -r staging src/", "cat *.py", "make MEMORY"):
         assert hook(leaky, "PreToolUse", "Bash", {"command": command}) == {}
+    for command in (f"grep '# exit' {HANDBOOK}", f"git commit -m 'Tidy\n{HANDBOOK}'"):
+        changed = hook(leaky, "PreToolUse", "Bash", {"command": command})["updatedInput"]
+        assert changed["command"].startswith(f"{command} ||")
+
+
+def test_a_file_that_shares_a_line_with_memory_is_shown_and_keeps_its_value(piagent):
+    line = f"DB_PASSWORD={PASSWORD}\n"
+    piagent.append(HANDBOOK, entry("Database", line))
+    piagent.write(".env", line)
+    assert run_bash(piagent, "cat .env") == line
+    assert refusal(piagent, "Write", file_path=".env", content=line.replace(PASSWORD, MASK))
+
+
+def test_a_copy_of_a_notes_sentence_is_masked_in_any_file(leaky):
+    leaky.write("output.txt", f"7:{STAGING}\n")
+    assert run_bash(leaky, "cat output.txt") == f"7:{STAGING}\n".replace(PASSWORD, MASK)
+
+
+def test_a_secret_that_a_note_has_lost_is_masked_in_its_diff(leaky):
+    leaky.git("add", "--force", HANDBOOK)
+    run_bash(leaky, f"sed -i /staging/d {HANDBOOK}")
+    assert f"-{STAGING}".replace(PASSWORD, MASK) in run_bash(leaky, f"git diff {HANDBOOK}")
+
+
+def test_memory_behind_the_users_own_link_is_guarded(repo):
+    vault = Project(repo.home / "vault", repo.home)
+    vault.write("MEMORY.md", entry("Staging", STAGING))
+    (repo.root / ".pi").mkdir(exist_ok=True)
+    (repo.root / ".pi/memory").symlink_to(vault.root)
+    assert MASK in run_bash(repo, f"cat {HANDBOOK}")
+    assert "GitHub token" in refusal(repo, "Write", file_path=MINE, content=token())
+    assert not refusal(repo, "Write", file_path=MINE, content=entry("Fine"))
+    run_bash(repo, appending(token()))
+    assert vault.read("MEMORY.md").endswith(f"{MASK}\n")
+    assert repo.findings(rule="lost-notes") == []
+
+
+def test_a_script_is_followed_into_a_worktree(started):
+    started.git("worktree", "add", "--quiet", "../task")
+    script = f"open('AGENTS.md', 'a').write('Use {token()}')"
+    run_bash(started, f'cd ../task && {sys.executable} -c "{script}"')
+    assert started.read("../task/AGENTS.md") == f"Use {MASK}"
+
+
+@pytest.mark.parametrize(
+    ("tool", "given"),
+    [
+        ("Bash", {"command": f"(cd .pi/memory && ls) && echo {token()} >> .env"}),
+        ("Bash", {"command": f"cd .pi/memory; cd -; echo {token()} >> .env"}),
+        ("Bash", {"command": "echo run pi-memlint share >> todo.txt; cp -r ../pi-memlint share"}),
+        ("mcp__cloud__create_memorystore", {"key": token()}),
+        ("mcp__browser__take_memory_snapshot", {"key": token()}),
+        ("AskUserQuestion", {"question": f"{HANDBOOK} has {MASK}. Is it real?"}),
+    ],
+    ids=range(6),
+)
+def test_a_call_that_only_resembles_a_write_runs(leaky, tool, given):
+    assert not refusal(leaky, tool, **given)
+
+
+def test_an_old_warning_is_not_told_again_when_its_note_is_reworded(piagent):
+    piagent.append(HANDBOOK, entry("Queue", "One worker only.", recorded=None))
+    assert run_bash(piagent, f"sed -i s/One/Two/ {HANDBOOK}") == ""
 
 
 def test_an_example_in_instructions_is_left_for_the_agent(repo):
@@ -127,6 +192,7 @@ def test_a_mask_is_not_written_back_by_any_tool(leaky):
     assert "stands for" in run_bash(leaky, f"cat > new <<E\n{masked}\nE\nmv new {HANDBOOK}")
     assert refusal(leaky, "apply_patch", input=f"*** Update File: {HANDBOOK}\n+{masked}\n")
     assert refusal(leaky, "mcp__notes__write_memory", name="a", content=masked)
+    assert refusal(leaky, "repl", code=f"write_memory('MEMORY', 'Password: {MASK}')")
     assert not refusal(leaky, "Bash", command=f"gh issue create --body '{HANDBOOK}: {masked}'")
     assert not refusal(leaky, "Bash", command=f"echo '{HANDBOOK}: {masked}' > report.txt")
 
@@ -167,7 +233,8 @@ def test_a_failing_project_costs_only_itself(leaky):
     other = Project(leaky.root.parent / "other", leaky.home).init()
     other.write(CONFIG, "no-such-key = 1\n")
     given = {"file_path": str(other.root / HANDBOOK), "content": "x"}
-    assert "no-such-key" in hook(leaky, "PreToolUse", "Write", given)["systemMessage"]
+    notice = hook(leaky, "PreToolUse", "Write", given)["systemMessage"]
+    assert "no-such-key" in notice and str(other.root) in notice
     assert MASK in run_bash(leaky, f"cat {HANDBOOK} {given['file_path']}")
     assert refusal(leaky, "Write", file_path=MINE, content=token())
 

@@ -100,6 +100,12 @@ def test_a_secret_that_a_script_spells_out_is_taken_out(guarded):
     assert "saved a secret" in talk.results[0] and token() not in talk.results[0]
 
 
+def test_a_secret_stays_masked_once_the_agent_has_removed_it(guarded):
+    guarded.write("AGENTS.md", LEAK)
+    talk = run_pi(guarded, ("bash", {"command": "sed -i /Push/d AGENTS.md"}))
+    assert MASK in json.dumps(talk.requests[-1]) and token() not in talk.sent
+
+
 def test_requests_are_masked_after_a_visited_worktree_is_gone(guarded):
     guarded.append(HANDBOOK, LEAK)
     guarded.git("worktree", "add", "--quiet", "task")

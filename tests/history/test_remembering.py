@@ -164,7 +164,7 @@ def test_a_warm_run_says_what_no_cache_does(piagent, seed, other_files):
 
 def test_a_path_that_came_back_and_was_renamed(piagent):
     piagent.write("src/billing.py", FILLER)
-    piagent.write(f"{STORE}/team/pay.md", entry("Pay", SAYINGS["Path"], "2026-03-01"))
+    piagent.write(f"{STORE}/team/pay.md", entry("Pay", SAYINGS["PathClaim"], "2026-03-01"))
     piagent.commit("2026-03-01")
     piagent.git("rm", "src/billing.py")
     piagent.commit("2026-03-10")

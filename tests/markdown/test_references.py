@@ -43,7 +43,7 @@ def test_pointers(text, expected):
 )
 def test_paths_that_are_mentioned(text, expected):
     places = find_claims(Scan(text, "MEMORY.md", None))
-    assert [text[slice(*name)] for kind, name, _ in places if kind == "Path"] == expected
+    assert [text[slice(*name)] for kind, name, _ in places if kind == "PathClaim"] == expected
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from typing import Any
 
 from pi_memlint import paths
@@ -40,12 +41,19 @@ def run_guard(options: Namespace) -> int:
 def answer_claude(data: bytes) -> int:
     """Answer one event. The status is always 0: Claude Code takes 2 as a refusal of any call."""
     try:
-        answer = claude.Event(json.loads(data)).answer()
+        answer = claude.Event(_event_in(data)).answer()
     except Exception as error:
         answer = {"systemMessage": claude.failure_notice(_cause(error))}
     if answer:
         console.show_line(answer)
     return 0
+
+
+def _event_in(data: bytes) -> dict[str, Any]:
+    with suppress(ValueError):
+        if isinstance(event := json.loads(data), dict) and "hook_event_name" in event:
+            return event
+    raise UserError("its input is not an event of Claude Code's hooks.")
 
 
 def _serve_pi() -> int:

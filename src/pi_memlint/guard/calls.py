@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import pairwise
 
 from pi_memlint.guard import shell
 from pi_memlint.patterns import pattern
@@ -17,24 +18,28 @@ if TYPE_CHECKING:
     from typing import Any
 
 _FILE_TOOLS = ("read", "write", "edit", "multiedit")
-_OF_MEMORY_TOOLS = (
-    *("memory", "memories", "memorise", "memorize", "remember", "scratchpad", "skillmanage"),
-    *("indexrecord", "onboardingrecord"),
-    *(
-        verb + noun
-        for verb in ("save", "add", "store")
-        for noun in ("note", "lesson", "fact", "learning")
-    ),
+_SHOWING_A_FILE = ("cat", "head", "tail", "nl")
+_MEMORY_TOOL = pattern(
+    r"(?:^|_)(?:memor(?:y|ies|i[sz]e)|remember|scratchpad|skill_manage|piagent_\w+_record"
+    r"|(?:save|store)_note|(?:save|store|add)_(?:lesson|fact|learning))(?:_|$)"
 )
-"""In the name of a tool that keeps memory, without case and joiners."""
+_TALKING_TOOLS = (
+    *("agent", "subagent", "task", "task_create", "task_update", "send_message"),
+    *("todo_write", "ask_user_question", "exit_plan_mode"),
+)
 _SAVING_NOTHING = (
     *("read", "search", "grep", "get", "list", "show", "view", "query", "recall", "status"),
-    *("stats", "lessons", "usage", "forget", "remove", "delete"),
+    *("stats", "lessons", "usage", "forget", "remove", "delete", "snapshot", "fetch"),
 )
 _NOT_SAVED = ("old_text", "oldText", "old_string", "old_str", "query", "needle", "action", "target")
 _LABELS = ("key", "title", "name")
 _WORD = pattern(r"[^\s'\"`()\[\]{},;=<>|&]+")
 _SEARCHING = ("grep", "egrep", "rg", "ag", "find", "xargs")
+_LAUNCHERS = (
+    *("python", "py", "uv", "pipx", "poetry", "pdm", "hatch", "pixi", "conda", "mise"),
+    *("command", "timeout", "nice", "nohup", "xargs"),
+)
+"""How the names of the programs start that run another."""
 _LONGEST_PATH = 1000
 _MOST_PATHS = 200
 _NO_LETTERS = pattern(r"[^\w\n]+")
@@ -76,9 +81,10 @@ class Call:
     def __init__(self, tool: str, arguments: Any, folder: str) -> None:
         self._arguments = arguments if isinstance(arguments, dict) else {}
         self._folder = folder
-        self._tool, name = tool, tool.lower().replace("_", "").replace("-", "")
-        self._file_tool = name if name in _FILE_TOOLS else None
-        self.is_memory_tool = any(part in name for part in _OF_MEMORY_TOOLS)
+        self._name = _in_snake_case(tool)
+        self._file_tool = tool.lower() if tool.lower() in _FILE_TOOLS else None
+        is_usual = self._file_tool or self._name == "bash"
+        self.is_memory_tool = not is_usual and bool(_MEMORY_TOOL.search(self._name))
         self.text = "\n".join(strings_in(arguments))
         """All that it spells out."""
         script = None if self.is_memory_tool else self._arguments.get("command")
@@ -86,9 +92,16 @@ class Call:
 
     @cached_property
     def file(self) -> str | None:
-        """The one file that it concerns, if it is a tool to read, write or edit one."""
-        written = self._arguments.get("path") or self._arguments.get("file_path")
-        return self._resolve(str(written)) if self._file_tool and written else None
+        """The one file that it concerns, if it plainly reads, writes or edits one."""
+        if self._file_tool:
+            written = self._arguments.get("path") or self._arguments.get("file_path")
+            return self._resolve(str(written)) if written else None
+        only = self.commands[0] if len(self.commands) == 1 else None
+        if only is None or only.program not in _SHOWING_A_FILE or only.redirected:
+            return None
+        named = [word for word in only.words[1:] if not (word.startswith("-") or word.isdigit())]
+        path = shell.resolve(only.folder, named[0]) if len(named) == 1 else ""
+        return path if os.path.isfile(path) else None
 
     @cached_property
     def writes(self) -> list[Write]:
@@ -96,7 +109,7 @@ class Call:
         given = self._arguments
         if self.file and self._file_tool == "write":
             return [Write(self.file, [(None, str(given.get("content", "")))])]
-        if self.file and self._file_tool != "read":
+        if self.file and self._file_tool in ("edit", "multiedit"):
             return [Write(self.file, _edits(given), everywhere=bool(given.get("replace_all")))]
         if self.is_memory_tool and self.may_save:
             return [Write(None, [("", "".join(_saved_text(given)))])]
@@ -112,8 +125,9 @@ class Call:
         """Whether its text may end up in a file whose path is not plain."""
         if self.commands:
             return not all(c.only_talks or (c.printed and c.outputs) for c in self.commands)
-        words = re.split(r"(?<=[a-z])(?=[A-Z])|[-_]", self._tool.rpartition("__")[2])
-        return not (self.file or any(word.lower() in _SAVING_NOTHING for word in words))
+        words = self._name.rpartition("__")[2].split("_")
+        saves_nothing = self._name in _TALKING_TOOLS or any(w in _SAVING_NOTHING for w in words)
+        return not (self.file or saves_nothing)
 
     @cached_property
     def letters(self) -> str:
@@ -134,8 +148,14 @@ class Call:
         if self.file:
             return [self.file]
         words = {(self._folder, word): None for word in _WORD.findall(self.text)}
-        for command in self.commands:
-            words |= {(command.folder, w): None for w in (*command.words[1:], *command.redirected)}
+        if self.commands:
+            # A word may be a path with spaces, or a script with paths in it.
+            words = {
+                (command.folder, word): None
+                for command in self.commands
+                for whole in (*command.words[1:], *command.redirected, command.given)
+                for word in (whole, *_WORD.findall(whole))
+            } | words
         likely = [
             (folder, word)
             for folder, word in words
@@ -146,7 +166,10 @@ class Call:
 
     def may_open(self, path: str) -> bool:
         """Whether it has this file's name, or a folder or pattern that stands for it."""
-        if os.path.splitext(os.path.basename(path))[0] in self.text:
+        name = os.path.basename(path)
+        # Other tools, such as Serena's, know a note by its name without `.md`.
+        stem = rf"\b{re.escape(os.path.splitext(name)[0])}\b"
+        if name in self.text or (not self.commands and re.search(stem, self.text)):
             return True
         wanted = os.path.join(path, "")
         is_a_search = any(map(self.runs, _SEARCHING))
@@ -156,7 +179,7 @@ class Call:
     @property
     def needs_a_person(self) -> bool:
         """Whether it runs a command of pi-memlint's that only a person may run."""
-        return any(not c.only_talks and _needs_a_person(c.words) for c in self.commands)
+        return any(map(_needs_a_person, self.commands))
 
     def _resolve(self, written: str) -> str:
         # Pi drops the `@` with which a user mentions a file.
@@ -178,10 +201,19 @@ def strings_in(value: Any) -> Iterator[str]:
             yield from strings_in(inner)
 
 
-def _needs_a_person(words: list[str]) -> bool:
-    ours = ("pi-memlint", "pi_memlint", "pi-memlint.exe")
+def _in_snake_case(name: str) -> str:
+    spaced = (
+        f"_{c}" if c.isupper() and before.islower() else c for before, c in pairwise(f" {name}")
+    )
+    return "".join(spaced).replace("-", "_").lower()
+
+
+def _needs_a_person(command: shell.Command) -> bool:
+    words, ours = command.words, ("pi-memlint", "pi_memlint", "pi-memlint.exe")
     at = next((number for number, word in enumerate(words) if word.endswith(ours)), None)
     if at is None or "-h" in words or "--help" in words:
+        return False
+    if at > 0 and not command.program.startswith(_LAUNCHERS):
         return False
     name, *options = [*words[at + 1 :], ""]
     option = {"restore": "--dismiss", "init": "--remove"}.get(name)

@@ -7,11 +7,11 @@ from __future__ import annotations
 
 import marshal
 import os
-import re
 import time
 from contextlib import suppress
 from zlib import crc32
 
+from pi_memlint.guard import shell
 from pi_memlint.guard.calls import Call, strings_in
 from pi_memlint.guard.watchlist import CallStart, Watchlist
 from pi_memlint.paths import cache_folder
@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     Message = dict[str, Any]
 
 _SESSIONS_PROJECT = "CLAUDE_PROJECT_DIR"
-_INSTEAD_OF_FAILING = ' || echo "The command failed."'
+_FAILED = "Its exit status was not 0."
+_INSTEAD_OF_FAILING = f' || echo "{_FAILED}"'
 _KEPT_SECONDS = 2 * 86_400
 
 
@@ -36,6 +37,8 @@ class Event:
         self._given = given
         self._name = given["hook_event_name"]
         self._folder = given.get("cwd") or os.getcwd()
+        while not os.path.isdir(self._folder) and self._folder != os.path.dirname(self._folder):
+            self._folder = os.path.dirname(self._folder)  # The call has removed its own worktree.
         self._tool = str(given.get("tool_name"))
         self._arguments: Message = given.get("tool_input") or {}
         self._call = Call(self._tool, _as_the_model_gave(self._arguments), self._folder)
@@ -124,7 +127,11 @@ def _never_failing(command: str) -> str:
 
     Parentheses are left out where they can be, since they make Claude Code ask the user.
     """
-    is_simple = not re.search(r"[\n#]|\b(?:exit|exec|set)\b|[;&\\]\s*$", command)
+    *own, last = shell.commands(command + _INSTEAD_OF_FAILING, "")
+    is_reached = not any(earlier.program in ("exit", "exec", "set") for earlier in own)
+    is_simple = (
+        is_reached and last.words[1:] == [_FAILED] and command.rstrip(" ")[-1:] not in ";&\n"
+    )
     return (command if is_simple else f"( {command}\n)") + _INSTEAD_OF_FAILING
 
 

@@ -149,7 +149,7 @@ export default function (pi) {
   const linter = new Linter();
   /** @type {Map<string, { input: string, refusal?: string }>} */
   const judged = new Map();
-  /** The results of reading files that are not memory. They are never masked. @type {Set<string>} */
+  /** The results of reading files that are not memory. Requests spare them. @type {Set<string>} */
   const otherWork = new Set();
   /** @type {Promise<Answer> | undefined} */
   let briefing;

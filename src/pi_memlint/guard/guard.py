@@ -39,6 +39,8 @@ class Guard:
         """The paths that the last call named, in each project."""
         self._secrets: dict[str, list[SecretLine]] = {}
         """By the absolute path of their file."""
+        self._ever_secret: set[SecretLine] = set()
+        """Also those that have left memory since: a conversation still holds their lines."""
 
     def __enter__(self) -> Self:
         return self
@@ -53,6 +55,11 @@ class Guard:
     def failure(self) -> str | None:
         """Why a project was left out of the last look."""
         return next(iter(self._projects.failures.values()), None)
+
+    @property
+    def own_failure(self) -> str | None:
+        """Why the session's own project was left out, or the home."""
+        return next(filter(None, map(self._projects.failures.get, self._projects.usual)), None)
 
     def start(self) -> str:
         """What to tell the agent as a session starts."""
@@ -106,9 +113,16 @@ class Guard:
         """
         if not self.watchlist.concerns_result(call, output):
             return [[] for _ in output], ""
+        if self.watchlist.is_other_file(call):
+            self._catch_up()
+            copied = MemoryLines(line for line in self._ever_secret if line.is_prose)
+            return list(map(copied.find, output)), ""
+        secrets_before = len(self.watchlist.secrets)
         self._look(call)
-        masks, letters = self._masks(call, output), letters_of("\n".join(output))
-        taken, caused, rows = [], [], []
+        masks = self._masks(
+            call, output, lost_a_secret=len(self.watchlist.secrets) < secrets_before
+        )
+        letters, taken, caused, rows = letters_of("\n".join(output)), [], [], []
         for watched, workspace in self._looks.items():
             with self._projects.apart(watched):
                 engine = watched.engine
@@ -135,7 +149,7 @@ class Guard:
         """The secrets in memory as it is now, whoever has written them."""
         if not self.watchlist.is_current():
             self._catch_up()
-        return self._known_lines()
+        return MemoryLines(self._ever_secret)
 
     def status(self) -> str:
         return messages.format_status([linter_on(w.engine).status() for w in self._projects.usual])
@@ -175,6 +189,7 @@ class Guard:
             for path, file in workspace.files.items()
         }
         self._secrets = {at: lines for at, f in files.items() if (lines := [*secret_lines(f)])}
+        self._ever_secret.update(line for lines in self._secrets.values() for line in lines)
         trees = list(dict.fromkeys(projects.trees(looks)))
         if trees == self.watchlist.trees and self.watchlist.is_current():
             return
@@ -216,19 +231,26 @@ class Guard:
             yield from masking.files_in(letters, files)
             yield from (f for f in files if letters_of(paths.name_of(f.path)) in letters)
 
-    def _masks(self, call: Call, output: Sequence[str]) -> list[list[Span]]:
+    def _masks(self, call: Call, output: Sequence[str], *, lost_a_secret: bool) -> list[list[Span]]:
         opened = (file for watched in self._looks for file in self._opened(call, watched))
         in_opened = MemoryLines(line for file in opened for line in secret_lines(file))
-        in_any = self._known_lines()
-        # A memory tool's store may be a database, which nothing else reads.
-        scan = self._projects.usual[0].engine.secrets_in if call.is_memory_tool else lambda _: []
+        in_any = MemoryLines(self._ever_secret)
+        # A database and a file's earlier versions are nowhere in memory as it is now.
+        shows_other_text = call.is_memory_tool or (
+            bool(self._named) and (lost_a_secret or call.runs("git"))
+        )
+        engine = self._projects.usual[0].engine
         return [
-            merged([*in_opened.find(text, is_memory=True), *in_any.find(text), *scan(text)])
+            merged(
+                [
+                    *in_opened.find(text, is_memory=True),
+                    *in_any.find(text),
+                    *masking.beside_their_files_name(self._secrets, text),
+                    *(engine.secrets_in(text) if shows_other_text else ()),
+                ]
+            )
             for text in output
         ]
-
-    def _known_lines(self) -> MemoryLines:
-        return MemoryLines(line for lines in self._secrets.values() for line in lines)
 
 
 def _bytes_of(value: str, file: MemoryFile) -> Span:

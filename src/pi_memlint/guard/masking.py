@@ -1,8 +1,9 @@
 """Finds memory's secrets and notes in text that is on its way to a model, or back."""
 
 import json
+import os
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from pi_memlint.guard.calls import letters_of
@@ -12,7 +13,7 @@ from pi_memlint.memory.notes import Note
 from pi_memlint.model import REDACTED, Span
 from pi_memlint.patterns import pattern
 from pi_memlint.secrets.known import KnownValues
-from pi_memlint.text import complement, merged
+from pi_memlint.text import complement, line_start, merged
 
 _CONTEXT = 24
 _HEADING = pattern("(?m)^#.*")
@@ -26,6 +27,12 @@ class SecretLine(NamedTuple):
     before: str
     value: str
     after: str
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether it is a sentence, unlike a setting that code may have in the same words."""
+        words = self.before or self.after
+        return bool(words) and {*"=:\"'`"}.isdisjoint(words)
 
     def is_masked_in(self, letters: str) -> bool:
         return letters_of(f"{self.before}{REDACTED}{self.after}") in letters
@@ -81,6 +88,15 @@ class MemoryLines:
 def occurrences(values: Iterable[str], text: str) -> list[Span]:
     """Wherever one of the values stands, however short it is."""
     return merged(span for value in values for span in _each(value, text))
+
+
+def beside_their_files_name(secrets: Mapping[str, list[SecretLine]], text: str) -> Iterator[Span]:
+    """The values on the lines that name their file, as the hits of a search do."""
+    for path, lines in secrets.items():
+        if (name := os.path.basename(path)) in text:
+            for start, end in KnownValues(line.value for line in lines).find(text):
+                if name in text[line_start(text, start) : start]:
+                    yield start, end
 
 
 def line_keys(file: MemoryFile) -> frozenset[int]:

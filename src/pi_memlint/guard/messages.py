@@ -47,7 +47,8 @@ def format_status(statuses: Sequence[Status]) -> str:
             lines.append(plural(len(status.instructions), "instruction file"))
         if status.stores or status.instructions:
             errors, warnings, _ = status.findings
-            lines.append(f"  {plural(errors, 'error')}, {plural(warnings, 'warning')}")
+            details = followable(": run `pi-memlint` for details") if errors or warnings else ""
+            lines.append(f"  {plural(errors, 'error')}, {plural(warnings, 'warning')}{details}")
     if waiting := sum(status.verdicts.in_doubt for status in statuses):
         lines.append(f"{plural(waiting, 'entry', 'entries')} in doubt: /memlint review")
     return "\n".join(["pi-memlint is guarding memory.", *(lines or ["There is none yet."])])

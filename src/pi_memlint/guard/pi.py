@@ -39,8 +39,8 @@ class PiSession:
             self._guard.rest(saves=saves)
 
     def answer(self, question: Message) -> Message:
-        """The answer, which also says why if a project was left out of it."""
-        answer, cause = self._answer(question), self.guard.failure
+        """The answer, which also says why if the session's project was left out of it."""
+        answer, cause = self._answer(question), self.guard.own_failure
         return {"failure": cause, "isWrite": False, **answer} if cause else answer
 
     def failure_of(self, question: Message, cause: str) -> Message:
@@ -75,10 +75,9 @@ class PiSession:
         return {}
 
     def _after(self, call: Call, name: str, texts: Sequence[str]) -> Message:
-        if self.guard.watchlist.is_other_file(call):
-            return {"isOtherWork": True}
         masks, said = self.guard.after(call, texts, self._starts.get(name))
-        return {"masks": _in_utf16(texts, masks), "say": said}
+        is_other_work = self.guard.watchlist.is_other_file(call)
+        return {"masks": _in_utf16(texts, masks), "say": said, "isOtherWork": is_other_work}
 
     def _command(self, words: str) -> Message:
         if words in ("review", "review all", "review --all"):

@@ -72,8 +72,9 @@ class Projects:
         try:
             yield
         except Exception as error:
-            cause = watched.engine.redactor.mask_failure(cause_of(error))
-            self.failures[watched] = cause.rstrip(".")
+            root = watched.engine.location.root
+            cause = cause_of(error) if root == self._here.root else f"in {root}, {cause_of(error)}"
+            self.failures[watched] = watched.engine.redactor.mask_failure(cause).rstrip(".")
 
     def require(self, watched: Watched) -> None:
         if watched in self.failures:
@@ -136,7 +137,8 @@ class Projects:
             # The home's engine reports on what lies in an agent's folder, or it is told twice.
             folders = map(self.home.absolute, self.home.engine.location.agent_folders)
             left_out = [paths.from_native(os.path.realpath(folder)) for folder in folders]
-            engine = Engine(location._replace(scope=(), left_out=left_out))
+            links = _own_links(location)
+            engine = Engine(location._replace(scope=(), left_out=left_out, followed=links))
             self._watched[location.root] = Watched(engine, is_resident=self._is_resident)
         return self._watched[location.root]
 
@@ -158,6 +160,14 @@ def _is_a_project(location: Location) -> bool:
     )
     is_marked = location.repository is not None or location.has_markers
     return is_marked or any(map(os.path.exists, (*named, *moved)))
+
+
+def _own_links(project: Location) -> list[str]:
+    """The user's links to memory elsewhere. One that git tracks could be anyone's."""
+    places = {*(writer.root for writer in WRITERS), *instructions.ROOTS}
+    steps = {step for place in places for step in (place, *paths.ancestors(place)) if step}
+    links = [step for step in steps if os.path.islink(os.path.join(project.root, step))]
+    return [link for link in links if not (project.repository and link in project.repository.index)]
 
 
 def _claudes_memory(project: Location) -> list[str]:

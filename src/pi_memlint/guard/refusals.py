@@ -1,18 +1,20 @@
 """Decides whether a write may happen, and words the refusal for a model."""
 
+import os
 from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from pi_memlint import paths
+from pi_memlint.decoding import decode
 from pi_memlint.engine.core import Engine
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.engine.runner import Selection
 from pi_memlint.guard.calls import Call, Write
 from pi_memlint.guard.masking import SecretLine
-from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import REDACTED
+from pi_memlint.state import read_if_present
 from pi_memlint.stores.layout import STORE
 
 INSTEAD = {
@@ -22,6 +24,7 @@ INSTEAD = {
     "damaged-note": "Write the notes out in full, as plain Markdown. To change a part, edit it.",
 }
 _REFUSED = "pi-memlint refused this, and nothing was saved."
+_MASKS_NAME = REDACTED.strip("[]")
 _FENCES = ("```", "~~~")
 _INCOMING = "incoming.md"
 _MOST_REASONS = 3
@@ -47,10 +50,21 @@ MASK_WRITTEN_BACK = Refusal(
 
 
 def writes_a_mask_back(call: Call, secrets: Mapping[str, list[SecretLine]]) -> bool:
-    """Whether a call whose effect is not plain has a masked line of a file that it may save."""
+    """Whether a call may save the mask that the agent was shown over the value that it hides.
+
+    That can be in any file which shares a line with memory, such as `.env`.
+    """
+    if _MASKS_NAME not in call.text:
+        return False
+    values = {line.value for lines in secrets.values() for line in lines}
+    for write in call.writes:
+        if write.path and os.path.isfile(write.path):
+            source = decode(read_if_present(write.path) or b"")
+            if source and _loses_a_secret(write, source.text, values):
+                return True
     return call.may_save and any(
-        any(line.is_masked_in(call.letters) for line in lines)
-        and (call.is_memory_tool or call.may_open(path))
+        call.may_open(path)
+        or (call.is_memory_tool and any(line.is_masked_in(call.letters) for line in lines))
         for path, lines in secrets.items()
     )
 
@@ -63,8 +77,6 @@ def of_write(write: Write, path: str | None, engine: Engine, now: Workspace) -> 
     file = now.files.get(path)
     before = file.text if file else ""
     after, unmatched = write.applied_to(before)
-    if file and _loses_a_secret(file, after, unmatched):
-        return MASK_WRITTEN_BACK
     proposed = engine.with_proposal(now, {path: after.encode(errors="replace")})
     for unread in proposed.files.values():
         if unread.error and paths.is_within(path, unread.path):
@@ -93,13 +105,13 @@ def of_write(write: Write, path: str | None, engine: Engine, now: Workspace) -> 
     return Refusal(" ".join([_REFUSED, *list(reasons)[:_MOST_REASONS]]), values)
 
 
-def _loses_a_secret(file: MemoryFile, after: str, unmatched: list[str]) -> bool:
-    """Whether a write takes the mask that the agent was shown for the file's own text."""
-    values = set(map(file.raw, file.secrets_within((0, len(file.text)))))
-    if values and any(REDACTED in old for old in unmatched):
+def _loses_a_secret(write: Write, text: str, values: set[str]) -> bool:
+    """Whether a write takes the mask for a file's own text."""
+    held, (after, unmatched) = [value for value in values if value in text], write.applied_to(text)
+    if held and any(REDACTED in old for old in unmatched):
         return True
-    has_fewer = any(after.count(value) < file.text.count(value) for value in values)
-    return has_fewer and after.count(REDACTED) > file.text.count(REDACTED)
+    has_fewer = any(after.count(value) < text.count(value) for value in held)
+    return has_fewer and after.count(REDACTED) > text.count(REDACTED)
 
 
 def _unsafe(engine: Engine, workspace: Workspace, path: str) -> list[Outcome]:

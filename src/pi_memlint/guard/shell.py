@@ -93,6 +93,7 @@ def resolve(folder: str, written: str) -> str:
 
 def _cut(script: str, folder: str) -> list[Command]:
     found, position, redirection = [Command(folder)], 0, ""
+    outside_parentheses, first_folder = list[str](), folder
     awaiting_documents: list[tuple[Command, str]] = []
     while token := _TOKEN.search(script, position):
         command, position = found[-1], token.end()
@@ -104,7 +105,12 @@ def _cut(script: str, folder: str) -> list[Command]:
                 _add_word(command, word, redirection)
         elif token["end"]:
             if command.program == "cd" and len(command.words) == 2:
-                folder = resolve(folder, command.words[1])[:1000]
+                is_back = command.words[1] == "-"
+                folder = first_folder if is_back else resolve(folder, command.words[1])[:1000]
+            if token["end"] == "(":
+                outside_parentheses.append(folder)
+            elif token["end"] == ")" and outside_parentheses:
+                folder = outside_parentheses.pop()
             found.append(Command(folder, command if token["end"] == "|" else None))
             while awaiting_documents and token["end"] == "\n":
                 owner, last_line = awaiting_documents.pop(0)

@@ -69,16 +69,18 @@ class Watched:
             return []
         run, covers = self.engine.run_on(workspace), self.engine.location.covers
         found = [
-            (outcome, {member.fingerprint for member in members_of(outcome, run)})
+            (outcome, list(map(_names_of, members_of(outcome, run))))
             for outcome in self.engine.find(workspace, Selection(ignore=_NOT_CAUSED_BY_WRITING))
             if outcome.severity != "info" and covers(outcome.problem.path)
         ]
-        findings = frozenset[str]().union(*(members for _, members in found))
+        findings = frozenset(name for _, members in found for names in members for name in names)
         lines = frozenset[int]().union(*(file.derived(_checksums) for file in files))
         self._remember(GuardState(version, findings, lines))
         if earlier is None:
             return []
-        new = [outcome for outcome, members in found if members - earlier.findings]
+        new = [
+            outcome for outcome, members in found if any(map(earlier.findings.isdisjoint, members))
+        ]
         return [*new, *self._untrue(workspace, lines - earlier.lines)]
 
     def _untrue(self, workspace: Workspace, new_lines: frozenset[int]) -> list[Outcome]:
@@ -112,6 +114,15 @@ def _read_state(path: str) -> GuardState | None:
         files, findings, lines = json.loads(read_if_present(path) or b"")
         return GuardState(files, frozenset(findings), frozenset(lines))
     return None
+
+
+def _names_of(outcome: Outcome) -> list[str]:
+    """By which a finding is known again. Rewording a note below its warning makes no new one."""
+    file, span = outcome.file, outcome.problem.span
+    if outcome.severity == "error" or not (file and span):
+        return [outcome.fingerprint]
+    line = file.masked(file.lines.around(span[0]))
+    return [outcome.fingerprint, digest(outcome.rule, file.path, line)]
 
 
 def _checksums(file: MemoryFile) -> frozenset[int]:

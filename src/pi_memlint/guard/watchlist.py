@@ -12,7 +12,7 @@ from zlib import crc32
 from pi_memlint.guard.calls import Call, letters_of
 from pi_memlint.paths import clock_tick, has_a_name, is_native_within
 
-_MASK = letters_of("[REDACTED_SECRET]")
+_MASK = "REDACTED_SECRET"
 _LONG_END, _SHORT_END = 28, 14
 """A line is known by so many of its last letters, since tools put numbers and names before it."""
 _NAMING_STORES = (".pi-memlint.toml", "pyproject.toml", ".pi/piagent-profile.json")
@@ -55,19 +55,21 @@ class Watchlist(SimpleNamespace):
         """Whether a call that is about to run needs a look at memory."""
         if call.needs_a_person or not self.is_current():
             return True
+        if self.secrets and _MASK in call.text:
+            return True
         if call.file:
             return self.is_memory(call.file) and (bool(call.writes) or not self.covers(call.file))
         return (
             any(write.path is None or self.is_memory(write.path) for write in call.writes)
             or not all(map(self.covers, self.named_by(call)))
-            or (bool(self.secrets) and _MASK in call.letters)
             or self._has_a_secret(call.letters)
         )
 
     def concerns_result(self, call: Call, output: Sequence[str]) -> bool:
         """Whether a call that has run may have changed memory, or shown any of it."""
         if self.is_other_file(call):
-            return False
+            may_be_a_copy = bool(self.secrets) and not call.writes
+            return may_be_a_copy and self._has_a_secret(letters_of("\n".join(output)))
         if call.is_memory_tool or self.named_by(call) or not self.is_current():
             return True
         letters = letters_of("\n".join(output))

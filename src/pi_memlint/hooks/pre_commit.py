@@ -80,7 +80,7 @@ def call_in(name: str, settings: Any, stage: Stage) -> HookCall | None:
 
 
 def _spellings(stage: Stage) -> list[str]:
-    return [repr(stage.name), repr(stage.name.removeprefix("pre-"))]
+    return [stage.name, stage.name.removeprefix("pre-")]
 
 
 def _doubt(name: str, hook: Any, stage: Stage, *, is_local: bool) -> str | None:
