@@ -239,6 +239,12 @@ def test_a_failing_project_costs_only_itself(leaky):
     assert refusal(leaky, "Write", file_path=MINE, content=token())
 
 
+def test_a_repository_that_git_refuses_costs_only_itself(leaky):
+    leaky.write("../broken/.git", "not a git file\n")
+    leaky.write("../broken/AGENTS.md", "Tabs.\n")
+    assert MASK in run_bash(leaky, f"cat ../broken/AGENTS.md {HANDBOOK}")
+
+
 def test_other_work_loads_no_linter(leaky):
     event = {"cwd": str(leaky.root), "tool_name": "Bash", "tool_input": {"command": "ls src/"}}
     hook(leaky, "SessionStart")

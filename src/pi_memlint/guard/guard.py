@@ -4,11 +4,12 @@ Before a call it refuses what is plain. After one it looks at what has changed a
 """
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Self
 
 from pi_memlint import paths
 from pi_memlint.api import linter_on
+from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.guard import masking, messages, refusals
 from pi_memlint.guard.calls import Call, letters_of
 from pi_memlint.guard.masking import MemoryLines, SecretLine, secret_lines
@@ -19,7 +20,7 @@ from pi_memlint.guard.watching import Watched, under
 from pi_memlint.guard.watchlist import CallStart, Watchlist
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
-from pi_memlint.review.brief import BRIEFED, brief, brief_rows, warnings_in
+from pi_memlint.review.brief import BRIEFED, Doubts, brief, brief_rows, warnings_in
 from pi_memlint.review.prompt import prompt_rows, review_prompt
 from pi_memlint.review.queue import build_queue
 from pi_memlint.text import merged
@@ -119,34 +120,27 @@ class Guard:
             return list(map(copied.find, output)), ""
         secrets_before = len(self.watchlist.secrets)
         self._look(call)
-        masks = self._masks(
-            call, output, lost_a_secret=len(self.watchlist.secrets) < secrets_before
-        )
+        lost_a_secret = len(self.watchlist.secrets) < secrets_before
+        masks = self._masks(call, output, lost_a_secret=lost_a_secret)
         letters, taken, caused, rows = letters_of("\n".join(output)), [], [], []
         for watched, workspace in self._looks.items():
             with self._projects.apart(watched):
-                engine = watched.engine
                 if start and (secrets := take_out(call, start, watched, workspace)):
-                    taken += messages.finding_lines(secrets, engine.run_on(workspace))
-                    workspace = watched.look()
+                    taken += messages.finding_lines(secrets, watched.engine.run_on(workspace))
+                    self._looks[watched] = workspace = watched.look()
                 found = watched.new_findings(workspace)
                 if call.runs("git") and watched not in self._named:
                     # A checkout or a pull brings warnings that are not the agent's doing.
                     found = [outcome for outcome in found if outcome.severity == "error"]
-                caused += messages.finding_lines(found, engine.run_on(workspace))
-                if shown := {file.path for file in self._shown(call, letters, watched)}:
-                    doubts = {
-                        note: outcomes
-                        for note, outcomes in warnings_in(engine, workspace).items()
-                        if note.file.path in shown and masking.has_a_line_of(note, letters)
-                        if any(outcome not in found for outcome in outcomes)
-                    }
-                    rows += brief_rows(doubts, engine.run_on(workspace))
+                doubts = self._doubts_on_what_is_shown(call, letters, watched, found)
+                run = watched.engine.run_on(workspace)
+                caused += messages.finding_lines(found, run)
+                rows += brief_rows(doubts, run)
         said = messages.format_taken_out(taken), messages.format_new_findings(caused), brief(rows)
         return masks, "\n".join(filter(None, said))
 
     def memory_lines(self) -> MemoryLines:
-        """The secrets in memory as it is now, whoever has written them."""
+        """The secrets that memory has or has had in this session, whoever wrote them."""
         if not self.watchlist.is_current():
             self._catch_up()
         return MemoryLines(self._ever_secret)
@@ -223,13 +217,24 @@ class Guard:
             return list(workspace.files.values())
         return under(workspace, self._named.get(watched, []))
 
-    def _shown(self, call: Call, letters: str, watched: Watched) -> Iterator[MemoryFile]:
-        """The files whose notes a result may hold. That of a write is not read as memory."""
-        if not (call.file and call.writes):
-            files = self._looks[watched].files.values()
-            yield from self._opened(call, watched)
-            yield from masking.files_in(letters, files)
-            yield from (f for f in files if letters_of(paths.name_of(f.path)) in letters)
+    def _doubts_on_what_is_shown(
+        self, call: Call, letters: str, watched: Watched, told: list[Outcome]
+    ) -> Doubts:
+        """The doubts on the notes that a result holds. That of a write is not read as memory."""
+        if call.file and call.writes:
+            return {}
+        workspace = self._looks[watched]
+        files = workspace.files.values()
+        hits = (file for file in files if letters_of(paths.name_of(file.path)) in letters)
+        shown = {*self._opened(call, watched), *masking.files_in(letters, files), *hits}
+        if not shown:
+            return {}
+        return {
+            note: outcomes
+            for note, outcomes in warnings_in(watched.engine, workspace).items()
+            if note.file in shown and masking.has_a_line_of(note, letters)
+            if any(outcome not in told for outcome in outcomes)
+        }
 
     def _masks(self, call: Call, output: Sequence[str], *, lost_a_secret: bool) -> list[list[Span]]:
         opened = (file for watched in self._looks for file in self._opened(call, watched))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Literal
 
 from pi_memlint import paths
@@ -43,9 +43,10 @@ class Projects:
         self.home = Watched(Engine(home._replace(only=own)), is_resident=self._is_resident)
         self.failures: dict[Watched, str] = {}
         """Why a project could not be looked at, or judged, since the last look began."""
-        for folder in filter(os.path.isdir, visited):
-            if _is_a_project(location := locate_folder(folder)):
-                self._watch(location)
+        for folder in visited:
+            with suppress(UserError, OSError):
+                if _is_a_project(location := locate_folder(folder)):
+                    self._watch(location)
 
     @property
     def usual(self) -> list[Watched]:
@@ -84,8 +85,13 @@ class Projects:
         """The project of a path. Outside any, only a write makes one of a folder."""
         home = self.home.engine.location
         if path not in self._located:
-            is_own = home.is_agents_own(path)
-            self._located[path] = home if is_own else locate([path], must_exist=False)
+            try:
+                is_own = home.is_agents_own(path)
+                self._located[path] = home if is_own else locate([path], must_exist=False)
+            except (UserError, OSError):
+                if is_written:
+                    raise
+                return None  # As where git refuses a repository. It must not cost the others.
         location = self._located[path]
         if not location.is_home:
             return self._watch(location) if is_written or _is_a_project(location) else None
