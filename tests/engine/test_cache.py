@@ -1,14 +1,19 @@
 """Neither the cache nor a long-lived linter ever changes a verdict."""
 
+import gc
 import json
 import os
 import random
 import subprocess
+import weakref
 from datetime import date, timedelta
 
 import pytest
 
 from pi_memlint import Linter, report, state
+from pi_memlint.analysis import Analyser
+from pi_memlint.cache import Cache
+from pi_memlint.claims.claim import find_claims
 from pi_memlint.engine import runner
 from pi_memlint.report.terminal import Style
 from pi_memlint.rules import RULES
@@ -194,3 +199,19 @@ def test_runs_at_once(piagent):
     options = {"cwd": piagent.root, "env": piagent.env, "stdout": subprocess.PIPE, "text": True}
     runs = [subprocess.Popen(["pi-memlint"], **options) for _ in range(2)]
     assert {run.communicate()[0] for run in runs} == {piagent.run("check").stdout}
+
+
+def test_a_scan_is_freed_as_soon_as_its_document_is_made():
+    scans = []
+
+    def claims_of(scan):
+        scans.append(weakref.ref(scan.outline))
+        return find_claims(scan)
+
+    text = "# Notes\n\nUse these:\n- `src/a.py`, with `npm run build` on Node 20.\n"
+    gc.disable()  # A cycle would keep it until the next collection, which a short run never has.
+    try:
+        document = Analyser(Cache(), {}, None, claims_of).document(text, "key", "a.md", "notes")
+        assert document.claims and [scan() for scan in scans] == [None]
+    finally:
+        gc.enable()

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
-from functools import lru_cache
 from typing import TYPE_CHECKING, ClassVar, Self
 
 from pi_memlint import paths
@@ -16,7 +15,6 @@ from pi_memlint.model import Span
 from pi_memlint.patterns import pattern
 
 if TYPE_CHECKING:
-    from pi_memlint.markdown.outline import Outline
     from pi_memlint.markdown.parser import Scan
 
 _COMMAND = pattern(
@@ -70,7 +68,7 @@ class _Command(Claim):
 
     @classmethod
     def find(cls, scan: "Scan") -> Iterator[ClaimSpans]:
-        return (ClaimSpans(span) for kind, span in _commands(scan.outline) if kind == cls.listed_as)
+        return (ClaimSpans(span) for kind, span in scan.derived(_commands) if kind == cls.listed_as)
 
     def evidence(self, code: Code) -> list[str]:
         return code.manifests
@@ -214,9 +212,8 @@ class UnwrittenScript(PathClaim):
         return Wording(f"no commit has had the script `{named}`", self.spans.name)
 
 
-@lru_cache(maxsize=1)  # Each kind of command asks.
-def _commands(outline: "Outline") -> list[tuple[str, Span]]:
-    text, found = outline.text, []
+def _commands(scan: "Scan") -> list[tuple[str, Span]]:
+    text, outline, found = scan.text, scan.outline, []
     in_prose = (match.span() for match in _SCRIPT_IN_PROSE.finditer(text))
     for start, end in (*outline.code_spans, *outline.code_blocks, *in_prose):
         for line in text[start:end].split("\n"):

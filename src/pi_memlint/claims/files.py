@@ -48,7 +48,7 @@ class PathClaim(_AboutAFile):
 
     @classmethod
     def find(cls, scan: "Scan") -> Iterable[ClaimSpans]:
-        return map(ClaimSpans, paths_in(scan.outline))
+        return map(ClaimSpans, scan.derived(paths_in))
 
     @property
     def statement(self) -> tuple[str, ...]:
@@ -146,7 +146,8 @@ class TreeEntry(PathClaim):
 
     @classmethod
     def find(cls, scan: "Scan") -> Iterable[ClaimSpans]:
-        return (ClaimSpans(name, folder or (0, 0)) for name, folder in tree_lines(scan.outline))
+        lines = scan.derived(tree_lines)
+        return (ClaimSpans(name, folder or (0, 0)) for name, folder in lines)
 
     @property
     def statement(self) -> tuple[str, ...]:

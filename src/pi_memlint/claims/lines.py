@@ -42,7 +42,7 @@ class CitedLine(_AboutAFile):
 
     @classmethod
     def find(cls, scan: "Scan") -> Iterator[ClaimSpans]:
-        for span in paths_in(scan.outline):
+        for span in scan.derived(paths_in):
             if number := _LINE_NUMBER.match(scan.text, span[1]):
                 yield ClaimSpans(span, number.span(1))
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from pi_memlint.claims.claim import Claim, ClaimSpans, Refutation, Wording
@@ -14,7 +13,6 @@ from pi_memlint.patterns import any_form, pattern
 from pi_memlint.text import containing
 
 if TYPE_CHECKING:
-    from pi_memlint.markdown.outline import Outline
     from pi_memlint.markdown.parser import Scan
 
 _SHORTEST_SYMBOL = 6
@@ -64,7 +62,7 @@ class Symbol(Claim):
             if name and not (is_a_kind or _FILE_SUFFIX.search(text, *span)):
                 words = _WORD.finditer(text, *name.span(1))
                 yield from (ClaimSpans(word.span()) for word in words if _is_symbol(word[0]))
-        for spans in names_with_values(scan.outline):
+        for spans in scan.derived(names_with_values):
             is_in_a_block = containing(scan.outline.code_blocks, spans.name[0])
             if _is_symbol(text[slice(*spans.name)]) and not is_in_a_block:
                 yield ClaimSpans(spans.name)
@@ -135,10 +133,9 @@ class StringClaim(Symbol):
         return bool(is_the_products and re.search(quoted, file.text) and file.uses(self.name))
 
 
-@lru_cache(maxsize=1)  # Symbols and constants both ask.
-def names_with_values(outline: "Outline") -> list[ClaimSpans]:
+def names_with_values(scan: "Scan") -> list[ClaimSpans]:
     """Where a text gives a literal value to a name of the code."""
-    text = outline.text
+    text, outline = scan.text, scan.outline
     names = {m.span(1) for span in outline.code_spans if (m := _NAME_IN_CODE.match(text, *span))}
     for tail in _CONSTANT_IN_PROSE.finditer(text):
         head = _NAME_START.search(text, max(0, tail.start() - 40), tail.start())

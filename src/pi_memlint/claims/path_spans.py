@@ -1,7 +1,6 @@
 """Finds where a text names a file or a folder."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from pi_memlint.model import Span
@@ -11,6 +10,7 @@ from pi_memlint.text import containing
 
 if TYPE_CHECKING:
     from pi_memlint.markdown.outline import Outline
+    from pi_memlint.markdown.parser import Scan
 
 _STEP = r"\w.@+\[\]\u0300-\u036f-"
 # It may stop at a placeholder or a wildcard, as `src/jobs/` does in `src/jobs/*.py`.
@@ -41,22 +41,22 @@ class TreeLine(NamedTuple):
     folder: Span | None
 
 
-@lru_cache(maxsize=1)  # Several kinds of claim ask, one after the other.
-def paths_in(outline: "Outline") -> list[Span]:
+def paths_in(scan: "Scan") -> list[Span]:
     """The paths in backticks, code blocks, bold and prose, but for the names in tree diagrams."""
+    outline = scan.outline
     found = {
         *_in_code_spans(outline),
         *_in_blocks(outline),
         *_in_bold(outline),
         *_in_prose(outline),
     }
-    in_trees = {line.name[0] for line in tree_lines(outline)}
+    in_trees = {line.name[0] for line in scan.derived(tree_lines)}
     return [span for span in found if span[0] not in in_trees]
 
 
-@lru_cache(maxsize=1)
-def tree_lines(outline: "Outline") -> list[TreeLine]:
+def tree_lines(scan: "Scan") -> list[TreeLine]:
     """The lines of the diagrams that are drawn with branches, or in a code block by indenting."""
+    outline = scan.outline
     paragraphs = ((b.start, b.end) for b in outline.blocks if b.kind == "paragraph")
     drawn = (span for span in paragraphs if "─" in outline.text[slice(*span)])
     return [line for span in (*outline.code_blocks, *drawn) for line in _tree(outline.text, span)]

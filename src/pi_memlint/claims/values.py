@@ -32,7 +32,7 @@ class Constant(Claim):
 
     @classmethod
     def find(cls, scan: "Scan") -> Iterator[ClaimSpans]:
-        for spans in names_with_values(scan.outline):
+        for spans in scan.derived(names_with_values):
             before, _ = scan.tense.sentence(spans.name)
             # In a block, `NAME=5` is a shell's way to set it otherwise.
             is_set = scan.text.startswith("=", spans.name[1]) and containing(

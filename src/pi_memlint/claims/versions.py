@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 from typing import TYPE_CHECKING, Self
 
 from pi_memlint import catalog, paths
@@ -49,7 +48,7 @@ class Version(Claim):
 
     @classmethod
     def find(cls, scan: "Scan") -> Iterator[ClaimSpans]:
-        return (spans for spans, _ in _versions(scan))
+        return (spans for spans, _ in scan.derived(_versions))
 
     @property
     def statement(self) -> tuple[str, ...]:
@@ -121,7 +120,7 @@ class OldMajorVersion(Version):
 
     @classmethod
     def find(cls, scan: "Scan") -> Iterator[ClaimSpans]:
-        return (spans for spans, is_certain in _versions(scan) if is_certain)
+        return (spans for spans, is_certain in scan.derived(_versions) if is_certain)
 
     def readings(self) -> list[Self]:
         """None where the line also gives a later version of it, and so compares the two."""
@@ -161,7 +160,6 @@ def _products(name: str) -> list[str]:
     return [declarations.product(words) for words in (name, name.rpartition(" ")[2])]
 
 
-@lru_cache(maxsize=1)  # Both kinds ask.
 def _versions(scan: "Scan") -> list[tuple[ClaimSpans, bool]]:
     """Each name with a number, and whether that is surely its version: "uuid v4" is not."""
     text, found = scan.text, []

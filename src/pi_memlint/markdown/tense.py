@@ -45,7 +45,7 @@ class Tense:
         self._text = page.text
         self._entries = [entry.span for entry in entries]
         self._is_gone: dict[Span, bool] = {}
-        self._sets_aside = cache(self._leads_to_no_claim)
+        self._sets_aside: dict[Span, bool] = {}
 
     def is_current(self, span: Span) -> bool:
         """Whether what stands there is stated as true today."""
@@ -111,15 +111,17 @@ class Tense:
         if passage not in self._is_gone:
             leads = self._leads(passage[0])
             self._is_gone[passage] = says(self._prose(passage), *_GONE) or any(
-                map(self._sets_aside, leads)
+                map(self._leads_to_no_claim, leads)
             )
         return self._is_gone[passage]
 
     def _leads_to_no_claim(self, lead: Span) -> bool:
         """Whether a line introduces what is gone, wrong or an example."""
-        line = self._prose(lead)
-        is_example = says(line[-16:], "example") or says(line[:32], "example-label")
-        return is_example or says(line, *_GONE) or _is_former_label(line)
+        if lead not in self._sets_aside:
+            line = self._prose(lead)
+            is_example = says(line[-16:], "example") or says(line[:32], "example-label")
+            self._sets_aside[lead] = is_example or says(line, *_GONE) or _is_former_label(line)
+        return self._sets_aside[lead]
 
     def _leads(self, at: int) -> Iterator[Span]:
         """The line that introduces a list or block, and the first of each item around an offset.
