@@ -14,7 +14,7 @@ from pi_memlint.git.revisions import note_addresses
 from pi_memlint.hooks import agents as guards
 from pi_memlint.hooks import merge_driver
 from pi_memlint.hooks.installing import activate, draft_hooks, draft_removal
-from pi_memlint.hooks.managers import Manager, manager_of
+from pi_memlint.hooks.managers import manager_to_use
 from pi_memlint.hooks.pre_commit import Pin
 from pi_memlint.hooks.stages import forget_path
 from pi_memlint.memory.workspace import Workspace
@@ -81,12 +81,8 @@ def _install(engine: Engine, writer: DiskWriter, hook: str | None, pin: Pin | No
     repository, workspace = engine.git("`init`"), engine.open()
     fixed = fix_all(Draft(engine, workspace), partial(_missing_rules, engine), unsafe=False)
     draft, said = fixed.draft, [_ignore_rules(fixed), *_undecided(fixed.draft)]
-    manager: Manager = manager_of(repository, workspace.view)
-    if pin or hook == "pre-commit":
-        manager = "pre-commit"
-    elif hook == "git" and manager == "pre-commit":
-        manager = "git"
-    elif hook == "git" and manager != "git":
+    manager = manager_to_use(repository, workspace.view, "pre-commit" if pin else hook)
+    if hook == "git" and manager != "git":
         said.append(f"{manager} would replace git's own hooks, so ours go into its files.")
     if hook != "none":
         said += draft_hooks(draft, repository, manager, pin)

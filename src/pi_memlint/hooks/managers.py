@@ -56,6 +56,14 @@ def manager_of(repository: Repository, view: View) -> Manager:
     return "pre-commit" if is_configured and not has_own_hooks else "git"
 
 
+def manager_to_use(repository: Repository, view: View, wanted: str | None) -> Manager:
+    """The one that the user wants, but git's own hooks would not outlast husky or lefthook."""
+    if wanted == "pre-commit":
+        return "pre-commit"
+    present = manager_of(repository, view)
+    return "git" if wanted == "git" and present == "pre-commit" else present
+
+
 def runner_of(repository: Repository, view: View) -> str:
     """Which of pre-commit and prek runs the hooks now, or else should."""
     folder = hooks_folder(repository)
