@@ -9,8 +9,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Literal
 
 from pi_memlint.cache import Cache
+from pi_memlint.hazards import Hazard
 from pi_memlint.markdown.document import Document, FoundClaim, Reading, freeze, thaw
 from pi_memlint.model import Span
+from pi_memlint.schemas import Violation
 from pi_memlint.secrets.accepted import has_pragma
 from pi_memlint.secrets.secret import Secret
 from pi_memlint.similar import SubjectIndex
@@ -18,6 +20,7 @@ from pi_memlint.text import Lines, digest
 
 if TYPE_CHECKING:
     from pi_memlint.markdown.parser import Scan
+    from pi_memlint.schemas.validation import SchemaName
     from pi_memlint.secrets.rulebook import Rulebook
     from pi_memlint.secrets.scanner import Scanner
 
@@ -105,11 +108,11 @@ class Analyser:
         code_blocks: Sequence[Span],
         *,
         json_escapes: bool,
-    ) -> list[tuple[int, int, str]]:
-        def found() -> list[tuple[int, int, str]]:
+    ) -> list[Hazard]:
+        def found() -> list[tuple[object, ...]]:
             find = import_module(f"pi_memlint.hazards.{hazard}").find
             if not json_escapes or hazard == "conflict":
-                return list(find(text, code_blocks))
+                return list(map(tuple, find(text, code_blocks)))
             from pi_memlint.secrets.encodings import decode_json_escapes
 
             decoded = decode_json_escapes(text)
@@ -118,12 +121,13 @@ class Analyser:
                 (origin(start), origin(end), kind) for start, end, kind in find(decoded.text, ())
             ]
 
-        return self.cache.get(f"{hazard} {key} {json_escapes} {bool(code_blocks)}", found)
+        known_as = f"{hazard} {key} {json_escapes} {bool(code_blocks)}"
+        return list(map(Hazard._make, self.cache.get(known_as, found)))
 
-    def violations(self, text: str, key: str, schema: str) -> list[tuple[int, int, str, str, str]]:
-        def found() -> list[tuple[int, int, str, str, str]]:
+    def violations(self, text: str, key: str, schema: SchemaName) -> list[Violation]:
+        def found() -> list[tuple[object, ...]]:
             from pi_memlint.schemas.validation import violations
 
-            return violations(text, "profile" if schema == "profile" else "context-index")
+            return list(map(tuple, violations(text, schema)))
 
-        return self.cache.get(f"{schema} {key}", found)
+        return list(map(Violation._make, self.cache.get(f"{schema} {key}", found)))

@@ -1,6 +1,5 @@
 import copy
 import json
-import marshal
 
 import pytest
 from hypothesis import given, settings
@@ -62,12 +61,12 @@ def changed(document, place, value):
 
 
 def kinds(document, place, value):
-    return [found[2] for found in violations(changed(document, place, value), document)]
+    return [found.kind for found in violations(changed(document, place, value), document)]
 
 
 def told(document, place, value):
     text = changed(document, place, value)
-    return [(text[start:end], *words) for start, end, _, *words in violations(text, document)]
+    return [(text[start:end], *words) for (start, end), _, *words in violations(text, document)]
 
 
 @pytest.mark.parametrize(
@@ -205,17 +204,16 @@ def test_a_citation_needs_one_of_its_keys():
 
 
 def test_syntax_repeats_and_wrong_roots():
-    assert violations("", PROFILE)[0][:3] == (0, 0, "syntax")
-    assert violations(" []", INDEX)[0][:4] == (
-        1,
-        2,
+    assert violations("", PROFILE)[0][:2] == ((0, 0), "syntax")
+    assert violations(" []", INDEX)[0][:3] == (
+        (1, 2),
         "schema",
         "the context index must be an object, not a list",
     )
     text = '{"projectId": 1, ' + json.dumps(DOCUMENTS[PROFILE])[1:]
     start = text.rindex('"projectId"')
-    assert [found[:3] for found in violations(text, PROFILE)] == [
-        (start, start + 11, "repeated-key")
+    assert [found[:2] for found in violations(text, PROFILE)] == [
+        ((start, start + 11), "repeated-key")
     ]
 
 
@@ -223,7 +221,7 @@ def test_syntax_repeats_and_wrong_roots():
 @pytest.mark.parametrize("value", ["hunter2", {"hunter2": "hunter2"}, [["hunter2"]]])
 def test_nothing_of_the_document_is_quoted(place, value):
     found = violations(changed(PROFILE, place, value), PROFILE)
-    assert found and b"hunter2" not in marshal.dumps(found)
+    assert found and "hunter2" not in repr(found)
 
 
 def test_a_flood_of_faults_is_cut_short_and_says_so():

@@ -1,17 +1,22 @@
 """Finds unsafe text other than secrets. Each module's `find` gives sorted hazards."""
 
-from __future__ import annotations
+from typing import NamedTuple
 
-# Start, end, and a kind that quotes nothing from the text.
-Hazard = tuple[int, int, str]
+
+class Hazard(NamedTuple):
+    """Where unsafe text stands, and its kind, in words that quote nothing from the text."""
+
+    start: int
+    end: int
+    kind: str
 
 
 def without_overlaps(hazards: list[Hazard]) -> list[Hazard]:
     """The hazards sorted, with those that overlap joined into the first."""
     joined: list[Hazard] = []
-    for start, end, kind in sorted(hazards):
-        if joined and start < joined[-1][1]:
-            joined[-1] = (joined[-1][0], max(end, joined[-1][1]), joined[-1][2])
+    for hazard in sorted(hazards):
+        if joined and hazard.start < joined[-1].end:
+            joined[-1] = joined[-1]._replace(end=max(hazard.end, joined[-1].end))
         else:
-            joined.append((start, end, kind))
+            joined.append(hazard)
     return joined

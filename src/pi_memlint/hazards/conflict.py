@@ -30,7 +30,7 @@ def find(text: str, code_blocks: Sequence[Span]) -> list[Hazard]:
         if containing(code_blocks, marker.start()):
             continue
         sign, label = marker[1][0], (marker[2] or "").strip()
-        here = (marker.start(), marker.end(), "conflict marker")
+        here = Hazard(*marker.span(), "conflict marker")
         labelled = len(marker[1]) == 7 and label != "" and not label.endswith(("<<", ">>", "|"))
         if sign == "=":
             divided = True

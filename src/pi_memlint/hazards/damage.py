@@ -110,7 +110,7 @@ _SHORTEST_HEAD, _LONGEST_HEAD = 24, 200
 def find(text: str, code_blocks: Sequence[Span]) -> list[Hazard]:
     finders = _placeholders, _escapes, _markup, _misreadings, _misread_as_gbk, _cuts, _reasoning
     prose = [hazard for finder in (*finders, _pasted_head) for hazard in finder(text)]
-    found = [hazard for hazard in prose if not _is_in_code(text, code_blocks, hazard[0])]
+    found = [hazard for hazard in prose if not _is_in_code(text, code_blocks, hazard.start)]
     found += [*_line_numbers(text, code_blocks), *_open_fences(text, code_blocks)]
     return without_overlaps([*found, *_faults_of_front_matter(text)])
 
@@ -141,7 +141,7 @@ def _is_in_code(text: str, code_blocks: Sequence[Span], at: int) -> bool:
 def _placeholders(text: str) -> Iterator[Hazard]:
     for line in _OPENS_AN_ASIDE.finditer(f"\n{text}"):
         if _PLACEHOLDER.fullmatch(line[0], 1):
-            yield line.start(), line.end() - 1, PLACEHOLDER
+            yield Hazard(line.start(), line.end() - 1, PLACEHOLDER)
 
 
 def _escapes(text: str) -> Iterator[Hazard]:
@@ -152,7 +152,7 @@ def _escapes(text: str) -> Iterator[Hazard]:
         prose = "".join(text[start:end].split("`")[::2])
         is_data = prose.count('"') > 1 and prose.lstrip()[:1] in '{["'
         if prose.count("\\n") >= 3 and len(_ESCAPED_BLOCK.findall(prose)) >= 2 and not is_data:
-            yield start, end, ESCAPES
+            yield Hazard(start, end, ESCAPES)
 
 
 def _markup(text: str) -> Iterator[Hazard]:
@@ -161,14 +161,14 @@ def _markup(text: str) -> Iterator[Hazard]:
         for tag in _MARKUP.finditer(text):
             is_a_pair = tag[0] == "</parameter>" and "<parameter>" in text  # XML, with no name.
             if not is_a_pair and (tag[1] or "").removesuffix("ing") not in opened:
-                yield *tag.span(), MARKUP
+                yield Hazard(*tag.span(), MARKUP)
 
 
 def _misreadings(text: str) -> Iterator[Hazard]:
     if not text.isascii() and (_LATIN.search(text) or "锟" in text or "\ufffd" in text):
         for run in _MISREAD.finditer(text):
             if len(run[0]) >= 6 or _SURELY_MISREAD.match(run[0]):
-                yield *run.span(), MISREAD
+                yield Hazard(*run.span(), MISREAD)
 
 
 def _misread_as_gbk(text: str) -> Iterator[Hazard]:
@@ -178,13 +178,13 @@ def _misread_as_gbk(text: str) -> Iterator[Hazard]:
             data = run[0].encode("gbk", "ignore")
             readable = len(_CHINESE.findall(data.decode(errors="ignore")))
             if _CHINESE_IN_UTF8.search(data) and 5 * readable >= len(data):
-                yield *run.span(), MISREAD
+                yield Hazard(*run.span(), MISREAD)
     if "鈥" in text:
-        yield from ((*sign.span(), MISREAD) for sign in _PUNCTUATION_AS_GBK.finditer(text))
+        yield from (Hazard(*sign.span(), MISREAD) for sign in _PUNCTUATION_AS_GBK.finditer(text))
 
 
 def _cuts(text: str) -> Iterator[Hazard]:
-    return ((*notice.span(), CUT) for notice in _CUT.finditer(text))
+    return (Hazard(*notice.span(), CUT) for notice in _CUT.finditer(text))
 
 
 def _reasoning(text: str) -> Iterator[Hazard]:
@@ -195,7 +195,7 @@ def _reasoning(text: str) -> Iterator[Hazard]:
     ):
         is_closing = "</" in tag[0]
         if not (is_closing and is_open):
-            yield *tag.span("closing" if tag["closing"] else 0), REASONING
+            yield Hazard(*tag.span("closing" if tag["closing"] else 0), REASONING)
         is_open = not is_closing
 
 
@@ -214,23 +214,23 @@ def _line_numbers(text: str, code_blocks: Sequence[Span]) -> Iterator[Hazard]:
         block = containing(code_blocks, run[0].end() - 1)
         is_fenced = block and text[block[0] : block[0] + 8].lstrip().startswith(("```", "~~~"))
         if len(run) >= _FEWEST_NUMBERED and is_markdown and not is_fenced:
-            yield run[0].start(), line_end(text, run[-1].end()), NUMBERED
+            yield Hazard(run[0].start(), line_end(text, run[-1].end()), NUMBERED)
 
 
 def _open_fences(text: str, code_blocks: Sequence[Span]) -> Iterator[Hazard]:
     for start, end in code_blocks:
         # In a list or a quote, the container's end closes a fence.
         if line_start(text, start) == start and is_open_fence(text[start:end]):
-            yield start, line_end(text, start), OPEN_FENCE
+            yield Hazard(start, line_end(text, start), OPEN_FENCE)
 
 
 def _faults_of_front_matter(text: str) -> Iterator[Hazard]:
     if front := _FRONT_MATTER.match(text):
         is_note = _NOTE_KEY.search(front[1])
         if not front[2] and is_note and not _closes_soon(text, front.end()):
-            yield 0, 3, OPEN_FRONT_MATTER
+            yield Hazard(0, 3, OPEN_FRONT_MATTER)
         elif front[2] and (is_note or not front[1]) and not _HAS_VALUE.search(front[1]):
-            yield 0, 3, BLANK_FRONT_MATTER
+            yield Hazard(0, 3, BLANK_FRONT_MATTER)
 
 
 def _pasted_head(text: str) -> Iterator[Hazard]:
@@ -238,7 +238,7 @@ def _pasted_head(text: str) -> Iterator[Hazard]:
     head = _HEAD.match(text)
     opening = head[0][:_LONGEST_HEAD] if head else ""
     if len(opening) >= _SHORTEST_HEAD and (again := text.find(opening, len(opening))) > 0:
-        yield again, line_end(text, again), DOUBLED
+        yield Hazard(again, line_end(text, again), DOUBLED)
 
 
 def _closes_soon(text: str, at: int) -> bool:

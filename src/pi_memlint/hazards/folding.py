@@ -50,7 +50,10 @@ def unfold(text: str, hazards: list[Hazard]) -> list[Hazard]:
     if text.isascii() or not hazards:
         return hazards
     origins = _origins(text, (edge for start, end, _ in hazards for edge in (start, end - 1)))
-    return [(next(origins), _past_marks(text, next(origins) + 1), kind) for _, _, kind in hazards]
+    return [
+        Hazard(next(origins), _past_marks(text, next(origins) + 1), hazard.kind)
+        for hazard in hazards
+    ]
 
 
 def _origins(text: str, folded_offsets: Iterable[int]) -> Iterator[int]:

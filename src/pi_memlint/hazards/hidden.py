@@ -62,7 +62,7 @@ def find(text: str, code_blocks: Sequence[Span]) -> list[Hazard]:
     for start, end in page.runs():
         first = start + page.needed_length(start, end)
         if first < end:
-            found.append((first, end, _name(text[first])))
+            found.append(Hazard(first, end, _name(text[first])))
     return found
 
 

@@ -29,7 +29,7 @@ def find(text: str, code_blocks: Sequence[Span]) -> list[Hazard]:
         # Each verb is judged by a window of bounded size, which keeps the time linear.
         for start, end in _verbs_near_hints(folded, orders.VERBS, orders.HINTS):
             if span := orders.order_at(folded, start, end):
-                found.append((span[0], span[1], kind))
+                found.append(Hazard(span[0], span[1], kind))
     return unfold(text, without_overlaps(found))
 
 

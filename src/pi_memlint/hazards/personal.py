@@ -86,9 +86,9 @@ _REACH = 60
 
 def find(text: str, code_blocks: Sequence[Span]) -> list[Hazard]:
     """The part of each that would have to be redacted."""
-    found = [(*span, "home path") for span in _home_paths(text)]
-    found += [(*span, "e-mail address") for span in _mail_addresses(text)]
-    found += [(*span, "private IP address") for span in _private_addresses(text)]
+    found = [Hazard(*span, "home path") for span in _home_paths(text)]
+    found += [Hazard(*span, "e-mail address") for span in _mail_addresses(text)]
+    found += [Hazard(*span, "private IP address") for span in _private_addresses(text)]
     return without_overlaps([*found, *phones_and_cards(text)])
 
 
@@ -199,9 +199,9 @@ def phones_and_cards(text: str) -> Iterator[Hazard]:
         if len(digits) < 9 or _MADE_UP.search(digits):
             continue
         if _is_card(written, digits, before.rpartition("\n")[2]):
-            yield *found.span(), "card number"
+            yield Hazard(*found.span(), "card number")
         elif _is_phone(written, digits, before):
-            yield *found.span(), "phone number"
+            yield Hazard(*found.span(), "phone number")
 
 
 def _is_phone(written: str, digits: str, before: str) -> bool:

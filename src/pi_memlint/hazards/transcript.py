@@ -58,7 +58,7 @@ def find(text: str, code_blocks: Sequence[Span]) -> list[Hazard]:
     if len(turns) < _FEWEST_TURNS:
         return []
     return [
-        (group[0].start, _line_end(text, group[-1].body), "pasted conversation")
+        Hazard(group[0].start, _line_end(text, group[-1].body), "pasted conversation")
         for group in _groups(text, turns)
         if _is_conversation(text, group, code_blocks)
     ]

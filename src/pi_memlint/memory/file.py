@@ -11,10 +11,12 @@ from pi_memlint.analysis import Analyser, HazardName
 from pi_memlint.decoding import Source, decode, read_as_utf8
 from pi_memlint.errors import UnreadableError
 from pi_memlint.git.tree import Blob
+from pi_memlint.hazards import Hazard
 from pi_memlint.markdown.document import Document, Entry, Reading
 from pi_memlint.model import REDACTED, Span
 from pi_memlint.patterns import pattern
 from pi_memlint.redaction import Redactor
+from pi_memlint.schemas import Violation
 from pi_memlint.schemas.json_text import JsonError, Positions, parse
 from pi_memlint.secrets.known import KnownValues
 from pi_memlint.secrets.secret import Secret
@@ -291,16 +293,17 @@ class MemoryFile:
         """Whether one of detect-secrets' comments accepts the secrets on this line."""
         return self._analyser.has_pragma(self.lines, self.key, line)
 
-    def hazards(self, hazard: HazardName) -> list[tuple[int, int, str]]:
+    def hazards(self, hazard: HazardName) -> list[Hazard]:
         code_blocks = self.document.code_blocks
         return self._analyser.hazards(
             hazard, self.text, self.key, code_blocks, json_escapes=self.is_json
         )
 
-    def violations(self) -> list[tuple[int, int, str, str, str]]:
+    def violations(self) -> list[Violation]:
         """Where a profile or a context index breaks its schema."""
-        schema = "profile" if self.role == "profile" else "context-index"
-        return self._analyser.violations(self.text, self.key, schema)
+        return self._analyser.violations(
+            self.text, self.key, "profile" if self.role == "profile" else "context-index"
+        )
 
     def raw(self, span: Span) -> str:
         """A part of the text as it is. Messages take `quote` instead."""

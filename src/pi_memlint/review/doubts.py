@@ -55,7 +55,7 @@ WITHHELD = "(its text is withheld: it holds hidden characters or reads as an ins
 def is_unsafe(file: MemoryFile, span: Span) -> bool:
     """Whether `prompt-injection` or `hidden-characters` flags anything there, silenced or not."""
     flagged = (*file.hazards("injection"), *file.hazards("hidden"))
-    return any(start <= span[1] and span[0] <= end for start, end, _ in flagged)
+    return any(hazard.start <= span[1] and span[0] <= hazard.end for hazard in flagged)
 
 
 def title_of(note: Note) -> str:

@@ -100,7 +100,7 @@ def _escaping_paths(file: MemoryFile) -> Iterator[Problem]:
 
 
 def _schema_problems(file: MemoryFile, lenient: tuple[str, ...]) -> Iterator[Problem]:
-    for start, end, kind, template, advice in file.violations():
-        message = template.replace("{found}", file.quote((start, end)))
-        severity: Severity | None = "warning" if kind in lenient else None
-        yield Problem(file.path, message, advice, (start, end), message, severity)
+    for fault in file.violations():
+        message = fault.message.replace("{found}", file.quote(fault.span))
+        severity: Severity | None = "warning" if fault.kind in lenient else None
+        yield Problem(file.path, message, fault.advice, fault.span, message, severity)

@@ -8,6 +8,8 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from pi_memlint.model import Span
+from pi_memlint.schemas import Violation
 from pi_memlint.schemas.constraints import MAX_FAULTS, JsonObject, Tally
 from pi_memlint.schemas.index_model import ContextIndex
 from pi_memlint.schemas.json_text import JsonError, JsonPath, Positions, parse
@@ -15,8 +17,6 @@ from pi_memlint.schemas.profile_model import Profile
 from pi_memlint.similar import nearest
 
 SchemaName = Literal["profile", "context-index"]
-# Start, end, kind, message, help. `{found}` in a message stands for the text of the span.
-Violation = tuple[int, int, str, str, str]
 
 # For each JSON type: its name, and how it is written.
 _TYPES: dict[object, tuple[str, str]] = {
@@ -35,13 +35,13 @@ def violations(text: str, document: SchemaName) -> list[Violation]:
     except JsonError as error:
         end = min(error.offset + 1, len(text))
         advice = "Correct the JSON here: until then piagent cannot read any of this file."
-        return [(error.offset, end, "syntax", f"not valid JSON: {error.reason}", advice)]
+        return [Violation((error.offset, end), "syntax", f"not valid JSON: {error.reason}", advice)]
 
     positions = Positions(text)
     advice = "Keep one of them: only the last one counts, and the others are silently dropped."
     found = [
-        (start, end, "repeated-key", "the key {found} is repeated in this object", advice)
-        for start, end in positions.repeated_keys[:MAX_FAULTS]
+        Violation(span, "repeated-key", "the key {found} is repeated in this object", advice)
+        for span in positions.repeated_keys[:MAX_FAULTS]
     ]
     found += _schema_violations(text, value, positions, document)
     return sorted(found)
@@ -70,7 +70,8 @@ def _schema_violations(
             yield wording.describe(fault)
     if len(faults) > MAX_FAULTS:
         message = f"{wording.title} has over {MAX_FAULTS:,} faults, and the rest was not checked"
-        yield (*wording.span(()), "schema", message, "Correct those shown, then check again.")
+        advice = "Correct those shown, then check again."
+        yield Violation(wording.span(()), "schema", message, advice)
 
 
 class _Wording:
@@ -93,10 +94,10 @@ class _Wording:
             return self._missing_key(path, context.get("advice"))
         if "problem" in context:
             message = f"{self._place(path)[0]} {context['problem']}"
-            return (*self.span(path), fault["type"], message, context["advice"])
+            return Violation(self.span(path), fault["type"], message, context["advice"])
         return self._wrong_value(path)
 
-    def span(self, path: JsonPath) -> tuple[int, int]:
+    def span(self, path: JsonPath) -> Span:
         start, end = self._positions.value(path)
         return (start, start + 1) if self._text[start] in "[{" else (start, end)
 
@@ -110,8 +111,8 @@ class _Wording:
         if meant := nearest(key, [known for known in model.key_types() if known not in members]):
             self.misspelt.add((*path, meant))
             advice = f"Did you mean `{meant}`? Rename the key, or remove it."
-        start, end = self._positions.key((*path, key))
-        return (start, end, "schema", f"{place} has an unknown key {{found}}", advice)
+        span = self._positions.key((*path, key))
+        return Violation(span, "schema", f"{place} has an unknown key {{found}}", advice)
 
     def _missing_key(self, path: JsonPath, alternative: str | None) -> Violation:
         parent, key = path[:-1], path[-1]
@@ -119,7 +120,7 @@ class _Wording:
         advice = f"Add `{key}`, set to {_how_to_write(self._place(path)[1])}."
         if alternative:
             advice += f" {alternative}"
-        return (*self.span(parent), "schema", message, advice)
+        return Violation(self.span(parent), "schema", message, advice)
 
     def _wrong_value(self, path: JsonPath) -> Violation:
         place, expected = self._place(path)
@@ -134,7 +135,7 @@ class _Wording:
             message = f"{place} must be {_json_type(expected)[0]}, not {found}"
         if value is None and path and isinstance(path[-1], str):
             advice += " To leave an optional key unset, remove it: null counts as a value."
-        return (*self.span(path), "schema", message, advice)
+        return Violation(self.span(path), "schema", message, advice)
 
     def _value(self, path: JsonPath) -> Any:
         value: Any = self._root
