@@ -1,6 +1,6 @@
-"""Memoises pure functions of bytes between runs.
+"""Memoises pure functions: of bytes between runs, and of an object while it lives.
 
-Results hold spans and digests, never text from memory. A missing, damaged or read-only cache
+Saved results hold spans and digests, never text from memory. A missing, damaged or read-only cache
 changes nothing but the time.
 """
 
@@ -12,7 +12,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib.machinery import PathFinder
-from typing import Any, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 from pi_memlint.catalog import PACKAGE_DIR, RULES_DIR
 from pi_memlint.state import read_if_present, write_private
@@ -93,6 +93,20 @@ class Cache:
 
     def _seal(self, body: bytes) -> bytes:
         return digest(self._stamp, body).encode()
+
+
+class Unchanging:
+    """An object that never changes, and so keeps what is worked out from it while it lives."""
+
+    def __init__(self) -> None:
+        self._derived: dict[object, Any] = {}
+
+    def derived(self, function: Callable[[Self], T]) -> T:
+        """`function` of this object alone, worked out once."""
+        if function not in self._derived:
+            self._derived[function] = function(self)
+        result: T = self._derived[function]
+        return result
 
 
 def _code_stamp() -> str:

@@ -5,8 +5,9 @@ They are named tuples because importing `dataclasses` would cost the hook a sixt
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self, TypeVar
 
+T = TypeVar("T")
 Severity = Literal["error", "warning", "info"]
 RANK: dict[str, int] = {"info": 0, "warning": 1, "error": 2, "never": 3}
 
@@ -15,6 +16,20 @@ Span = tuple[int, int]
 
 REDACTED = "[REDACTED_SECRET]"
 REDACTED_IN_A_NAME = "redacted"
+
+
+class Unchanging:
+    """An object that never changes, and so keeps what is worked out from it while it lives."""
+
+    def __init__(self) -> None:
+        self._derived: dict[object, Any] = {}
+
+    def derived(self, function: Callable[[Self], T]) -> T:
+        """`function` of this object alone, worked out once."""
+        if function not in self._derived:
+            self._derived[function] = function(self)
+        result: T = self._derived[function]
+        return result
 
 
 class Edit(NamedTuple):

@@ -57,7 +57,10 @@ def manager_of(repository: Repository, view: View) -> Manager:
 
 
 def manager_to_use(repository: Repository, view: View, wanted: str | None) -> Manager:
-    """The one that the user wants, but git's own hooks would not outlast husky or lefthook."""
+    """The manager to install the hooks through, given `--hook`.
+
+    Husky and lefthook stay even where "git" is wanted, since they would replace git's own hooks.
+    """
     if wanted == "pre-commit":
         return "pre-commit"
     present = manager_of(repository, view)

@@ -1,8 +1,6 @@
 """Reads a file's text into its document: entries, dates, and where it points at other files."""
 
 import re
-from collections.abc import Callable
-from typing import Any, TypeVar
 
 from pi_memlint.markdown import dialects, freeform
 from pi_memlint.markdown.document import Document, PointerKind, Reading
@@ -12,12 +10,11 @@ from pi_memlint.markdown.outline import Outline
 from pi_memlint.markdown.page import Page
 from pi_memlint.markdown.tense import Tense
 from pi_memlint.markdown.wording import says
-from pi_memlint.model import Span
+from pi_memlint.model import Span, Unchanging
 from pi_memlint.paths import FILE_NAME, stem_of
 from pi_memlint.patterns import any_form, pattern
 from pi_memlint.text import containing, merged, replace_spans
 
-T = TypeVar("T")
 _CONTENT_LINE = pattern(r"^(?![ \t]*+(?:#|>|<!--|\| ?\d+ ?\|))[^\w\n]*+\w", re.MULTILINE)
 _FINISHED = pattern(
     rf"(?im)^[^\w\n]*+{any_form('status|state|状态|trạng thái')}[*_` ]*+[:：=\n]\W{{0,12}}"
@@ -40,12 +37,13 @@ _WIKI = pattern(r"\[\[([^\[\]|#\n]{1,255})(?:[|#][^\[\]\n]*+)?\]\]")
 _NOT_A_FILE = pattern(r"[A-Za-z][A-Za-z0-9+.-]*+:(?!\d)|[#/~\\$<{]|www\.")
 
 
-class Scan:
+class Scan(Unchanging):
     """The one pass over a file's Markdown. Its document and its claims are both read from it."""
 
     def __init__(
         self, text: str, name: str, date_order: str | None, reading: Reading = "notes"
     ) -> None:
+        super().__init__()
         self.text = text
         self.reading = reading
         self._name = name
@@ -56,14 +54,6 @@ class Scan:
         entries = (build_entry(page, extent, self._dates) for extent in extents)
         self.entries = tuple(filter(None, entries))
         self.tense = Tense(page, self.entries)
-        self._derived: dict[object, Any] = {}
-
-    def derived(self, function: Callable[["Scan"], T]) -> T:
-        """`function` of this scan, worked out once for all the kinds of claim that ask."""
-        if function not in self._derived:
-            self._derived[function] = function(self)
-        result: T = self._derived[function]
-        return result
 
     def document(self) -> Document:
         """What is kept of it. Of a possible index, also what tells one from a handbook."""

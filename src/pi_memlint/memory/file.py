@@ -1,10 +1,9 @@
 """One file of memory or context, parsed and scanned when a rule first asks."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
 from copy import copy
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.analysis import Analyser, HazardName
@@ -13,7 +12,7 @@ from pi_memlint.errors import UnreadableError
 from pi_memlint.git.tree import Blob
 from pi_memlint.hazards import Hazard
 from pi_memlint.markdown.document import Document, Entry, Reading
-from pi_memlint.model import REDACTED, Span
+from pi_memlint.model import REDACTED, Span, Unchanging
 from pi_memlint.patterns import pattern
 from pi_memlint.redaction import Redactor
 from pi_memlint.schemas import Violation
@@ -36,7 +35,6 @@ from pi_memlint.views.layers import MAX_BYTES
 if TYPE_CHECKING:
     from pi_memlint.markdown.parser import Scan
 
-T = TypeVar("T")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _SQLITE = b"SQLite format 3\0"
 _LONGEST_QUOTE = 60
@@ -58,7 +56,7 @@ class FileInfo(NamedTuple):
     """Whether it is an earlier commit's version, met while searching history."""
 
 
-class MemoryFile:
+class MemoryFile(Unchanging):
     """One version of one file. It never changes, so it is reused for as long as it is current."""
 
     def __init__(
@@ -68,6 +66,7 @@ class MemoryFile:
         analyser: Analyser,
         redactor: Redactor,
     ) -> None:
+        super().__init__()
         self.info = info
         self.path, self.place, self.role, self.layout, self.store, self.blob, self.is_past = info
         self.tracked = self.blob is not None
@@ -83,7 +82,6 @@ class MemoryFile:
         """None for a binary or unreadable file, whose text is empty."""
         self._analyser = analyser
         self._redactor = redactor
-        self._derived: dict[object, Any] = {}
         if isinstance(content, UnreadableError):
             self.error = content
         elif self.role != "unread":
@@ -132,13 +130,6 @@ class MemoryFile:
             twin.role, twin._derived = role, {}
         found: MemoryFile = self._derived[role]
         return found
-
-    def derived(self, function: Callable[["MemoryFile"], T]) -> T:
-        """`function` of this file alone, worked out once."""
-        if function not in self._derived:
-            self._derived[function] = function(self)
-        result: T = self._derived[function]
-        return result
 
     @property
     def name(self) -> str:
