@@ -32,6 +32,8 @@ _DATE_LABEL = pattern(r"[^\w`]*+(?:(?![a-z].*[a-z] \Z)\w++(?: \w++){0,2})?[^\w`]
 _AFTER_A_DATE = pattern(r"[\d:TZ+. *_)\]]*+(?:[(（|,].*[^:：])?")
 _LONGEST_LABEL = 80
 _SENTENCE_END = pattern(r"(?<!e\.g)(?<!i\.e)(?<!etc)[.!?][*_)]*+\s|[。！？；]")
+_PATH = pattern(r"(?a)(?<![\w./-])/*+[\w.-]++/[\w./-]*(?:\.[a-z]\w*+|/)(?![\w/-])")
+"""It has a slash, and ends with a suffix or another: "removed/renamed" is none."""
 _REACH = 1500
 """How far wording is looked for, so that one huge paragraph takes linear time."""
 
@@ -45,7 +47,7 @@ class Tense:
         self._text = page.text
         self._entries = [entry.span for entry in entries]
         self._is_gone: dict[Span, bool] = {}
-        self._sets_aside: dict[Span, bool] = {}
+        self._has_no_claim_below: dict[Span, bool] = {}
 
     def is_current(self, span: Span) -> bool:
         """Whether what stands there is stated as true today."""
@@ -117,11 +119,13 @@ class Tense:
 
     def _leads_to_no_claim(self, lead: Span) -> bool:
         """Whether a line introduces what is gone, wrong or an example."""
-        if lead not in self._sets_aside:
+        if lead not in self._has_no_claim_below:
             line = self._prose(lead)
             is_example = says(line[-16:], "example") or says(line[:32], "example-label")
-            self._sets_aside[lead] = is_example or says(line, *_GONE) or _is_former_label(line)
-        return self._sets_aside[lead]
+            self._has_no_claim_below[lead] = (
+                is_example or says(line, *_GONE) or _is_former_label(line)
+            )
+        return self._has_no_claim_below[lead]
 
     def _leads(self, at: int) -> Iterator[Span]:
         """The line that introduces a list or block, and the first of each item around an offset.
@@ -180,8 +184,9 @@ class Tense:
         return merged(parts)
 
     def _prose(self, span: Span) -> str:
+        """The words there, with a backtick for each piece of code and each path."""
         code = overlapping(self._outline.code_spans, *span)
-        return nfc(replace_spans(self._text, code, "`", span))
+        return _PATH.sub("`", nfc(replace_spans(self._text, code, "`", span)))
 
 
 def _is_former_label(line: str) -> bool:
