@@ -271,3 +271,11 @@ def test_a_moved_file_keeps_its_past_before_and_after_it_is_staged(repo):
     unstaged = found(repo)
     repo.git("add", "--all")
     assert unstaged == found(repo) == [("dead-symbol", "AGENTS.md", 4)]
+
+
+def test_the_brief_tells_a_fault_once_though_its_line_repeats_the_name(shop):
+    shop.write("AGENTS.md", "# Rules\n\nCall `charge_card`, and again `charge_card`.\n")
+    shop.commit("2026-05-02")
+    rename(shop)
+    shop.commit("2026-05-03")
+    assert shop.run("brief").stdout.count("[dead-symbol]") == 1

@@ -41,11 +41,11 @@ def warnings_in(engine: Engine, workspace: Workspace, rules: Sequence[str] = BRI
 
 
 def brief_rows(doubts: Doubts, run: Run) -> list[tuple[int, str]]:
-    """A line on each fault, with its points. Those that can never fit are only counted."""
+    """A line on each different fault, with its points. Those that never fit are only counted."""
     faults = [(note, outcome) for note, outcomes in doubts.items() for outcome in outcomes]
     faults.sort(key=lambda fault: -points_of(fault[1]))
     rows = [(points_of(o), row_on(note, o, run)) for note, o in faults[:_MOST_ROWS]]
-    return rows + [_NOT_WORDED] * (len(faults) - len(rows))
+    return [*dict.fromkeys(rows), *[_NOT_WORDED] * (len(faults) - len(rows))]
 
 
 def row_on(note: Note | None, outcome: Outcome, run: Run) -> str:
