@@ -8,7 +8,7 @@ _CLAUDE_HOOK = ["guard", "claude"]
 
 
 def run() -> None:
-    # Collecting garbage while importing, and tearing down at exit, would add a tenth to the hook.
+    # Collecting garbage while importing, and tearing down at exit, would add a fifth to the hook.
     gc.set_threshold(200_000, 20, 100)
     event = sys.stdin.buffer.read() if sys.argv[1:] == _CLAUDE_HOOK and not os.isatty(0) else None
     if event is not None and _passes_as_other_work(event):
