@@ -137,11 +137,12 @@ class History:
         assert self._past
         commits: dict[T, list[str]] = {}
         datings: dict[T, Dating] = {}
+        of_sentences = self.origins.of_sentences(lines.values())
         for asker, (file, at) in lines.items():
             verified = min(verified_on(file, at), self.today.toordinal())
             found = (
                 self.origins.of_line(file, line_around(file, at)),
-                self.origins.of_sentence(file, at),
+                of_sentences.get((file, at)),
             )
             origins = [o for o in found if o and verified < (o.day or date.min).toordinal()]
             entry = file.entry_at(at)

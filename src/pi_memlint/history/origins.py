@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import groupby
 from typing import NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.git.log import Commit, added_lines
 from pi_memlint.history.past import Past
-from pi_memlint.history.sentences import sentence_around, unwrapped
+from pi_memlint.history.sentences import sentence_around, texts_with, unwrapped
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
@@ -21,6 +21,7 @@ LACKS_OLD_NOTES = "when lines were written"
 
 _LAYOUT_BYTES = b"\0 \t\r\n\xef\xbb\xbf\xfe\xff"
 _LINE_OF_TEXT = pattern(r"(?m)^[^\S\n]*+\S.*")
+_Place = tuple[MemoryFile, int]
 
 
 class Origin(NamedTuple):
@@ -65,14 +66,25 @@ class LineOrigins:
             file, file.masked(line), lambda: self._additions_of(file, text).values()
         )
 
-    def of_sentence(self, file: MemoryFile, offset: int) -> Origin | None:
-        """The first commit with the sentence around an offset, however it was wrapped."""
-        sentence = sentence_around(file, offset) if _may_have_a_past(file) else ""
+    def of_sentences(self, places: Collection[_Place]) -> dict[_Place, Origin | None]:
+        """The first commit with the sentence around each offset, however it was wrapped."""
+        sentences = {
+            (file, offset): sentence
+            for file, offset in places
+            if _may_have_a_past(file) and (sentence := sentence_around(file, offset))
+        }
 
-        def additions() -> Iterator[_Addition]:
-            return (addition for addition, text in self._log.texts if sentence in text)
+        @cache
+        def positions() -> dict[str, list[int]]:
+            return texts_with({*sentences.values()}, [text for _, text in self._log.texts])
 
-        return self._remembered(file, ("sentence", sentence), additions) if sentence else None
+        def additions(sentence: str) -> Iterator[_Addition]:
+            return (self._log.texts[position][0] for position in positions()[sentence])
+
+        return {
+            (file, offset): self._remembered(file, ("sentence", text), partial(additions, text))
+            for (file, offset), text in sentences.items()
+        }
 
     def last_change(self, file: MemoryFile) -> str | None:
         """The last commit that changed a file, which git can tell without its old versions."""

@@ -1,5 +1,8 @@
 """The line and the sentence around a claim. Its past is that of whichever is older."""
 
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+
 from pi_memlint import paths
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
@@ -13,6 +16,8 @@ _BREAK = pattern(
 _REACH = 800
 _SHORTEST = 20
 """Fewer characters may stand in an older text by chance."""
+_PIECE = _SHORTEST // 2
+"""Wherever a text is cut into such pieces, a sentence in it covers a whole one."""
 _LAYOUT = str.maketrans("", "", " \xa0\u3000\t\r\n>*+-")
 
 
@@ -39,3 +44,28 @@ def sentence_around(file: MemoryFile, offset: int) -> str:
 def unwrapped(text: str) -> str:
     """A text without its white space, or the marks of lists, quotes and emphasis."""
     return paths.nfc(text).translate(_LAYOUT)
+
+
+def texts_with(sentences: Collection[str], texts: Sequence[str]) -> dict[str, list[int]]:
+    """For each sentence, the positions of the texts that have it.
+
+    To search every text for every sentence would take quadratic time. So the texts are cut into
+    pieces once, and a sentence is looked for only where its rarest piece is, however it was cut.
+    """
+    wanted = {piece for s in sentences for shift in range(_PIECE) for piece in _pieces(s[shift:])}
+    holders: dict[str, list[int]] = defaultdict(list)
+    for position, text in enumerate(texts):
+        for piece in wanted.intersection(_pieces(text)):
+            holders[piece].append(position)
+    found = {}
+    for sentence in sentences:
+        suspects = set[int]()
+        for shift in range(_PIECE):
+            rarest = min((holders[piece] for piece in _pieces(sentence[shift:])), key=len)
+            suspects.update(rarest)
+        found[sentence] = [position for position in sorted(suspects) if sentence in texts[position]]
+    return found
+
+
+def _pieces(text: str) -> Iterator[str]:
+    return (text[end - _PIECE : end] for end in range(_PIECE, len(text) + 1, _PIECE))
