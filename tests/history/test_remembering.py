@@ -182,3 +182,20 @@ def test_a_copy_of_a_file_hides_no_changed_value(piagent):
             piagent.write(path, f"RETRY_LIMIT = {value}\n")
         piagent.commit(day)
     assert piagent.rules("--select", TRUTH) == {"changed-value": "warning"}
+
+
+def test_a_file_counts_as_code_by_its_present_name(repo):
+    repo.write("AGENTS.md", "- Call `charge_card()` to pay.\n")
+    repo.write("pay.py", "def charge_card():\n    pass\n")
+    repo.commit()
+    assert "dead-symbol" not in repo.rules()
+    repo.git("mv", "pay.py", "pay.txt")
+    assert "dead-symbol" in repo.rules()
+    repo.git("mv", "pay.txt", "billing.py")
+    assert "dead-symbol" not in repo.rules()
+    repo.git("mv", "billing.py", "pay.txt")
+    repo.append("pay.txt", "# Kept for now.\n")
+    repo.commit()
+    assert "dead-symbol" in repo.rules()
+    repo.git("mv", "pay.txt", "billing.py")
+    assert "dead-symbol" not in repo.rules()

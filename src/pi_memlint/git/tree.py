@@ -1,7 +1,7 @@
 """The files of a commit or of git's index."""
 
 from bisect import bisect_left
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from pi_memlint import paths
 
 _NO_MODE = "000000"
 _PLAIN_MODE = "100"
-"""How a plain file's mode starts. In a record of the index, a letter and a space come first."""
+"""How a plain file's mode starts."""
 LINK_MODE = "120000"
 GITLINK_MODE = "160000"
 EMPTY_BLOBS = (
@@ -89,17 +89,12 @@ class Tree:
     def __len__(self) -> int:
         return len(self._records)
 
-    def regular_files(
-        self, suffixes: Container[str], folders: tuple[str, ...]
-    ) -> list[tuple[str, str]]:
-        """The path and object id of each plain file, but for these suffixes and folders."""
-        return [
-            (path, record.split()[2])
-            for path, record in self._records.items()
-            if _PLAIN_MODE in record[:5]
-            and path[path.rfind(".") + 1 :] not in suffixes
-            and not path.startswith(folders)
-        ]
+    def paths_by_object(self, length: int) -> dict[str, list[str]]:
+        """The paths of each object, by the first `length` digits of its id."""
+        found: dict[str, list[str]] = {}
+        for path, record in self._records.items():
+            found.setdefault(record.split()[2][:length], []).append(path)
+        return found
 
     @property
     def records(self) -> dict[str, str]:
@@ -113,6 +108,9 @@ class Tree:
     def mode(self, path: str) -> str:
         first, second = self._records[path].split()[:2]
         return second if len(first) == 1 else first
+
+    def is_plain_file(self, path: str) -> bool:
+        return self.mode(path).startswith(_PLAIN_MODE)
 
     def object_id(self, path: str) -> str:
         return self._records[path].split()[2]
@@ -155,7 +153,7 @@ class Tree:
 
     @cached_property
     def _joined(self) -> str:
-        return paths.nfc("".join(f"/{path}/\0" for path in self._records))
+        return paths.nfc("/" + "/\0/".join(self._records) + "/\0") if self._records else ""
 
     def has_part(self, steps: str) -> bool:
         """Whether any path has these steps in it, as `db/pool.py` is in `src/db/pool.py`."""

@@ -1,7 +1,6 @@
 """The code of the repository, today and at earlier commits."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from fnmatch import translate
 from functools import cached_property
@@ -72,7 +71,19 @@ class Code:
     def files_with(self, word: str) -> list[str]:
         """The files of code that may hold a word, which `Codebase` must have searched for."""
         holders = self.holders[checksum(word)]
-        return sorted(path for object_id in holders for path in self.objects.get(object_id, ()))
+        return sorted(path for object_id in holders for path in self.files_of(object_id))
+
+    def files_of(self, object_id: str) -> list[str]:
+        """The files of code that have an object as their content."""
+        return list(filter(self._is_code, self.objects.get(object_id, ())))
+
+    def _is_code(self, path: str) -> bool:
+        return (
+            self.tree.is_plain_file(path)
+            and path.rpartition(".")[2] not in _NOT_CODE
+            and not path.startswith(self._codebase.memory_folders)
+            and "node_modules/" not in path
+        )
 
     @cached_property
     def manifests(self) -> list[str]:
@@ -85,12 +96,8 @@ class Code:
 
     @cached_property
     def objects(self) -> dict[str, list[str]]:
-        """The paths of each object that is code, by the start of its id."""
-        objects = defaultdict(list)
-        for path, object_id in self.tree.regular_files(_NOT_CODE, self._codebase.memory_folders):
-            if "node_modules/" not in path:
-                objects[object_id[:_ID_LENGTH]].append(path)
-        return objects
+        """The paths of each object, code or not, by the start of its id."""
+        return self.tree.paths_by_object(_ID_LENGTH)
 
 
 class Codebase:
@@ -109,11 +116,12 @@ class Codebase:
 
     def current(self, words: Collection[str] = ()) -> Code:
         """All the code as the view has it in git, searched for these words."""
+        code = self._current
         if not self._words.issuperset(words):
             self._words.update(words)
-            ids = self._current.objects.keys()
-            self._current.holders = self.reader.indexed_holders_of(self._words, ids)
-        return self._current
+            ids = code.objects.keys()
+            code.holders = self.reader.indexed_holders_of(self._words, ids, code.files_of)
+        return code
 
     def changed_since(
         self, commits: Collection[str], words: Collection[str] = ()
@@ -133,8 +141,8 @@ class Codebase:
         sources = {
             object_id
             for code in (versions.values() if words else ())
-            for object_id, files in code.objects.items()
-            if any(map(declarations.is_source, files))
+            for object_id in code.objects
+            if any(map(declarations.is_source, code.files_of(object_id)))
         }
         holders = self.reader.holders_of(words, sources)
         for code in versions.values():
@@ -144,16 +152,14 @@ class Codebase:
     def replaced_by_staging(self, words: Collection[str]) -> Code:
         """The last commit's versions of the files that the staged changes replace."""
         code = self.changed_since([self.past.tip])[self.past.tip]
-        code.holders = self.reader.holders_of(words, code.objects)
+        code.holders = self.reader.holders_of(words, filter(code.files_of, code.objects))
         return code
 
     @property
     def lacks_source(self) -> bool:
         """Whether this clone lacks a file of today that could bear a claim out."""
         today = self._current
-        lacking = (
-            path for missing in self.reader.missing for path in today.objects.get(missing, ())
-        )
+        lacking = (path for missing in self.reader.missing for path in today.files_of(missing))
         return any(declarations.is_source(path) or path in today.manifests for path in lacking)
 
     @cached_property

@@ -1,6 +1,6 @@
 """Reads git's objects, and finds those that hold a word."""
 
-from collections.abc import Collection, Iterable, Iterator, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Set
 from functools import cached_property, lru_cache
 from itertools import chain, filterfalse
 from zlib import crc32
@@ -38,22 +38,25 @@ class ObjectReader:
         self._search(ids, holders, few)
         return holders
 
-    def indexed_holders_of(self, words: Collection[str], ids: Set[str]) -> Holders:
-        """Search through an index in the cache, which then follows these objects.
+    def indexed_holders_of(
+        self, words: Collection[str], ids: Set[str], is_wanted: Callable[[str], object]
+    ) -> Holders:
+        """Search the wanted objects through an index in the cache, which then follows them.
 
         An object in the index is read again only for a word that is new to it.
         """
         listed, holders = self._cache.recall("word index") or ("", {})
         indexed = set(listed.split())
-        gone, added = indexed - ids, set(ids) - indexed
+        gone, added = indexed - ids, set(filter(is_wanted, ids - indexed))
+        indexed -= gone
         if gone:
             holders = {key: [i for i in found if i in ids] for key, found in holders.items()}
         new_words = [word for word in words if checksum(word) not in holders]
-        holders |= self.holders_of(new_words, indexed - gone)
+        holders |= self.holders_of(new_words, indexed)
         self._search(added, holders)
         if new_words or gone or added:
             latest = dict(list(holders.items())[-len(words) - _SPARE_WORDS :])
-            self._cache.store("word index", (" ".join(ids - self.missing), latest))
+            self._cache.store("word index", (" ".join((indexed | added) - self.missing), latest))
         return dict(holders)
 
     @property
