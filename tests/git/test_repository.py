@@ -2,6 +2,7 @@ import sys
 
 import pytest
 
+from pi_memlint.git.repository import find_repository
 from samples import paths_of
 from support import HANDBOOK, LOCAL, STORE, Project, entry, token
 
@@ -104,3 +105,18 @@ def test_a_commit_that_changes_no_memory_imports_nothing_heavy(piagent):
     imported = set(piagent.spawn(sys.executable, "-c", script).stdout.split())
     heavy = {"dataclasses", "pathlib", "shutil", "tempfile", "pydantic", "git", "rich", "re2"}
     assert imported and not imported & heavy
+
+
+def test_a_listing_that_nobody_read_answers_no_later_question(repo):
+    repo.commit()
+    with repo.entered():
+        repository = find_repository(str(repo.root))
+        repository.list_ahead()
+        repo.spawn("git", "status")  # Time for the listings to end.
+        repo.write("new.md", "")
+        repository.list_ahead()
+        assert repository.untracked() == ["new.md"]
+        repository.close()
+        repo.git("add", "new.md")
+        assert [change.path for change in repository.staged] == ["new.md"]
+        repository.close()

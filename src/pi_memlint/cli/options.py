@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from textwrap import dedent, indent
 
 from pi_memlint import catalog
 from pi_memlint.cli import console
@@ -68,4 +67,4 @@ def selection(options: Namespace) -> Selection:
 
 
 def add_examples(parser: ArgumentParser, examples: str) -> None:
-    parser.epilog = "examples:\n" + indent(dedent(examples).strip(), "  ")
+    parser.epilog = "\n  ".join(["examples:", *map(str.strip, examples.strip().splitlines())])

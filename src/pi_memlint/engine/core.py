@@ -136,13 +136,16 @@ class Engine:
         self._notice_changes()
         self._first_seen.refresh()
         self._first_seen_at_home.refresh()
+        searches = around is None or target not in self._searches
+        if searches and self.repository and not isinstance(target, Revision):
+            self.repository.list_ahead()
         view = self._view(target)
         view = view.with_changes(proposed) if proposed else view
         settings = self.settings_of(view)
         if self.location.is_home:
             workspace = self.load(view, settings, Places())
         else:
-            if around is None or target not in self._searches:
+            if searches:
                 self._searches[target] = Search(view, settings.excludes)
             search = self._searches[target]
             search.places = search.places.joined(places_around([*(around or ()), *proposed]))

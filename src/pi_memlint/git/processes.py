@@ -77,8 +77,7 @@ class Coprocess:
                 size += len(question)
 
     def close(self) -> None:
-        with self._process:
-            self._process.kill()
+        stop(self._process)
 
 
 def git_environment() -> dict[str, str]:
@@ -93,15 +92,25 @@ def git_environment() -> dict[str, str]:
 def run_git(
     arguments: Sequence[str], folder: str, environment: dict[str, str], stdin: bytes = b""
 ) -> subprocess.CompletedProcess[bytes]:
-    with start(arguments, folder, environment) as process:
+    return finish(start(arguments, folder, environment), stdin)
+
+
+def finish(process: Process, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    """Wait for the answer of a command that has been started."""
+    with process:
         output, errors = process.communicate(stdin)
-    return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
+    return subprocess.CompletedProcess(process.args, process.returncode, output, errors)
 
 
-def git_version(folder: str = ".") -> str | None:
+def stop(process: Process) -> None:
+    with process:
+        process.kill()
+
+
+def git_version() -> str | None:
     """What `git --version` says, or None if there is no git."""
     with suppress(UserError):
-        return run_git(VERSION, folder, git_environment()).stdout.decode(errors="replace").strip()
+        return run_git(VERSION, ".", git_environment()).stdout.decode(errors="replace").strip()
     return None
 
 

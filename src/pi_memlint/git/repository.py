@@ -13,7 +13,7 @@ from pi_memlint import paths
 from pi_memlint.errors import UserError
 from pi_memlint.git import processes
 from pi_memlint.git.ignores import IgnoreOracle
-from pi_memlint.git.processes import Coprocess, git_environment, run_git
+from pi_memlint.git.processes import Coprocess, Process, git_environment, run_git
 from pi_memlint.git.tree import EMPTY_BLOBS, FileChange, Tree, read_change
 from pi_memlint.patterns import pattern
 from pi_memlint.state import read_if_present
@@ -51,6 +51,7 @@ class Repository:
         """The questions that git could not answer, for want of objects."""
         self.ignore_oracle = IgnoreOracle(root, git_dir, self.environment)
         self._objects: Coprocess | None = None
+        self._started: dict[tuple[str, ...], Process] = {}
         self._trees: dict[str, Tree] = {}
         self._read_ahead: dict[str, bytes | None] = {}
 
@@ -68,10 +69,27 @@ class Repository:
         return digest(*packs) if any(name.endswith(".promisor") for name in packs) else ""
 
     def run(self, *arguments: str, stdin: bytes = b"", accept: Sequence[int] = (0,)) -> bytes:
-        done = run_git(arguments, self.root, self.environment, stdin)
+        is_started = arguments in self._started
+        process = self._started.pop(arguments) if is_started else self._start(arguments)
+        done = processes.finish(process, stdin)
         if done.returncode not in accept:
             raise UserError(f"`git {arguments[0]}` failed: {complaint(done.stderr)}")
         return done.stdout
+
+    def list_ahead(self) -> None:
+        """Have git list the untracked and the staged files while the caller reads the index."""
+        self._stop_listing()
+        wanted: list[tuple[str, ...]] = [processes.LIST_UNTRACKED]
+        if self.head and "staged" not in vars(self):
+            wanted.append(processes.LIST_STAGED)
+        self._started = {arguments: self._start(arguments) for arguments in wanted}
+
+    def _start(self, arguments: Sequence[str]) -> Process:
+        return processes.start(arguments, self.root, self.environment)
+
+    def _stop_listing(self) -> None:
+        while self._started:
+            processes.stop(self._started.popitem()[1])
 
     def output(self, *arguments: str) -> str:
         """The answer of a command that exits with 1 when it has none."""
@@ -183,6 +201,7 @@ class Repository:
     def close(self) -> None:
         """Stop every git child. One is started again if another question comes."""
         self.ignore_oracle.close()
+        self._stop_listing()
         self._stop_reading()
         self._read_ahead.clear()
 
@@ -194,16 +213,18 @@ class Repository:
 
 def find_repository(folder: str) -> Repository | None:
     """The repository that holds `folder`, or None outside git."""
-    _require_recent_git(folder)
+    environment = git_environment()
     try:
-        done = run_git(processes.DESCRIBE, folder, git_environment())
+        version = processes.start(processes.VERSION, folder, environment)
     except UserError:
         if _is_under_git(folder):
             raise
         return None
+    done = run_git(processes.DESCRIBE, folder, environment)
+    _require_recent_git(processes.finish(version).stdout)
     bare = b"must be run in a work tree" in done.stderr
     if bare:
-        done = run_git(processes.DESCRIBE_BARE, folder, git_environment())
+        done = run_git(processes.DESCRIBE_BARE, folder, environment)
     if b"not a git repository (or any" in done.stderr:
         return None
     if done.returncode not in (0, 1):
@@ -233,8 +254,8 @@ def complaint(stderr: bytes) -> str:
     return " ".join(paths.from_bytes(stderr).removeprefix("fatal: ").split()) or "no reason given"
 
 
-def _require_recent_git(folder: str) -> None:
-    written = (processes.git_version(folder) or "").removeprefix("git version ")
+def _require_recent_git(version: bytes) -> None:
+    written = paths.from_bytes(version).strip().removeprefix("git version ")
     numbers = tuple(int(part) for part in written.split(".")[:2] if part.isdecimal())
     if len(numbers) == 2 and numbers < OLDEST_GIT:
         raise UserError(
