@@ -76,30 +76,31 @@ class Witness:
         self.view.read_ahead(path for path in files if path not in self._texts)
         return next((path for path in files if self._has_text(path, squeezed(text))), None)
 
-    def breaches(self, conditions: Sequence[Condition], key: str, cache: Cache) -> dict[int, str]:
-        """The file that breaks each condition that fails, by the condition's number.
+    def breaches(
+        self, conditions: Callable[[], Sequence[Condition]], key: str, cache: Cache
+    ) -> dict[Condition, str]:
+        """The file that breaks each condition that fails.
 
-        `key` stands for the conditions. The cache keeps the last answer with the versions of all
-        files, so that only the conditions whose files have changed are tried again.
+        `key` stands for the conditions. The cache keeps the versions of all files, and the folder
+        of each condition that held. Such a one is read and tried again only after a change there.
         """
-        versions = self._files.records | dict.fromkeys(self._unstaged, "")
         name = f"evidence {self.view.moment} {key}"
-        before, known = cache.recall(name) or ({}, None)
+        before, known = cache.recall(name) or ({}, [None] * len(conditions()))
+        if not known:
+            return {}
+        versions = self._files.records | dict.fromkeys(self._unstaged, "")
         changed = {path for path, _ in before.items() ^ versions.items()}.union(self._unstaged)
         places = {step for path in changed for step in ("", path, *paths.ancestors(path))}
-        found, is_whole = {}, bool(self.view.repository)
-        for number, condition in enumerate(conditions):
-            held = known is not None and number not in known
-            is_watched = condition.kind != "has" or condition.place in versions
-            if held and is_watched and condition.folder not in places:
-                continue
-            try:
-                if path := self.breach(condition, changed if held else None):
-                    found[number] = path
-            except UnreadableError:
-                is_whole = False
-        if is_whole and (changed or known is None or known != [*found]):
-            cache.store(name, (versions, [*found]))
+        found, folders = {}, list(known)
+        for number in (n for n, folder in enumerate(known) if folder is None or folder in places):
+            condition, folders[number] = conditions()[number], None
+            with suppress(UnreadableError):
+                if path := self.breach(condition, None if known[number] is None else changed):
+                    found[condition] = path
+                elif condition.kind != "has" or condition.place in versions:
+                    folders[number] = condition.folder
+        if self.view.repository and (changed or folders != known):
+            cache.store(name, (versions, folders))
         return found
 
     def text_of(self, path: str) -> str:

@@ -239,8 +239,8 @@ class History:
         return Witness(view, is_memory, moved_to)
 
     def breaches(
-        self, witness: Witness, conditions: Sequence[Condition], key: str
-    ) -> dict[int, str]:
+        self, witness: Witness, conditions: Callable[[], Sequence[Condition]], key: str
+    ) -> dict[Condition, str]:
         return witness.breaches(conditions, key, self.cache)
 
     def held_before_staging(self, witness: Witness, condition: Condition) -> bool:

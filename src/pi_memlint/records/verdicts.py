@@ -116,6 +116,11 @@ class Verdicts:
         """Of the verdicts on each note, the newest."""
         return [verdict for of_file in self._by_path.values() for verdict in of_file.values()]
 
+    @cached_property
+    def evidence(self) -> list[Condition]:
+        """All that the newest verdicts cite."""
+        return [condition for verdict in self.newest for condition in verdict.of_kind(*EVIDENCE)]
+
     def is_orphan(self, verdict: Verdict) -> bool:
         """Whether its file is gone. It then stands on the same words in any other."""
         return verdict.path in self._gone

@@ -8,7 +8,7 @@ from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.notes import Note
 from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Evidence, Problem
-from pi_memlint.records.verdicts import EVIDENCE, Verdict
+from pi_memlint.records.verdicts import Verdict
 from pi_memlint.rules.scopes import Run, repository_rule
 from pi_memlint.stores.layout import BELIEVED
 from pi_memlint.text import digest
@@ -20,17 +20,17 @@ _LONGEST_QUOTE = 80
 @repository_rule()
 def changed_evidence(workspace: Workspace, run: Run) -> Iterator[Problem]:
     verdicts, history = run.verdicts, run.history
-    cited = [(verdict, c) for verdict in verdicts.newest for c in verdict.of_kind(*EVIDENCE)]
-    if not cited:
+    if not any(verdicts.data):
         return
     witness = history.witness(workspace.view, workspace.is_memory)
     key = digest(*verdicts.data, *run.settings.stores, *run.settings.exclude)
-    broken: dict[Verdict, tuple[Condition, str]] = {}
-    for number, path in history.breaches(witness, [c for _, c in cited], key).items():
-        verdict, condition = cited[number]
-        broken.setdefault(verdict, (condition, path))
-    if not broken:
+    if not (breaches := history.breaches(witness, lambda: verdicts.evidence, key)):
         return
+    broken = {
+        verdict: (failed[0], breaches[failed[0]])
+        for verdict in verdicts.newest
+        if (failed := [condition for condition in verdict.conditions if condition in breaches])
+    }
     doubted = {verdict.path for verdict in broken}
     has_moved = any(map(verdicts.is_orphan, broken))
     for file in workspace.with_role(*BELIEVED, "log"):
