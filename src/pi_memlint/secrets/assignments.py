@@ -15,7 +15,6 @@ from pi_memlint.secrets.shapes import Shapes
 from pi_memlint.secrets.terms import spaced
 from pi_memlint.secrets.values import Value, read_value, without_escaped_quotes
 
-_FAMILIES = ("password", "pass", "secret", "api_key", "token")
 _SIGN = pattern(r"""[\\"'`*]{0,3}+ ?(?:(:=|=>|=)(?![=~])|[:：](?!:))(?:\*\*(?= ))?""")
 _SCHEME = pattern(r" *+(?i:bearer|token|apikey|basic) (?=\S)")
 _VALUE_ENDS = pattern(
@@ -44,9 +43,8 @@ class Assignments:
         for cue in cues:
             if cue.family.takes_pairs and (second := self._password_of_pair(text, cue)):
                 yield Secret(second.start, second.end, "password", doubtful=True)
-            sign = cue.family.name in _FAMILIES and _SIGN.match(text, cue.name_end)
-            is_initials = cue.family.name == "api_key" and cue.end - cue.start == 2
-            if not sign or is_initials or cue.start < read_up_to:
+            sign = cue.family.names_variables and _SIGN.match(text, cue.name_end)
+            if not sign or cue.is_initials or cue.start < read_up_to:
                 continue
             scheme = _SCHEME.match(text, sign.end())
             value = read_value(text, scheme.end() if scheme else sign.end())

@@ -39,18 +39,51 @@ _VALUE_AHEAD = pattern(r" +[A-Z][A-Za-z_-]+\d\d")
 _REACH = 20
 
 
-class Family:
-    """A kind of credential, with the words that announce it."""
+class Family(NamedTuple):
+    """A kind of credential, and how the words that announce it are used. See `cues.toml`."""
 
-    def __init__(self, name: str, table: dict[str, Any]) -> None:
-        self.name = name
-        self.kind: str = table["kind"]
-        self.shapes: dict[str, list[str]] = table["shapes"]
-        self.takes_pairs: bool = table["pairs"]
-        self.needs = Terms(table["needs"]) if table["needs"] else None
-        self.not_after = Terms(table["not_after"])
-        self.not_before = Terms(table["not_before"])
-        self.is_password = name in ("password", "pass")
+    kind: str
+    shapes: dict[str, list[str]]
+    needs: Terms | None
+    not_after: Terms
+    not_before: Terms
+    is_password: bool = False
+    """People choose it, so it may be a word or a short number."""
+    is_mostly_a_verb: bool = False
+    """As "pass" is, which also names a round of work and a test's result."""
+    is_everyday_word: bool = False
+    """As "admin" is. A value that is merely near it has to look like a person's password."""
+    is_implied: bool = False
+    """No cue names the credential: "the archive opens with X"."""
+    is_vague: bool = False
+    """A random string near it is as likely an id, unless it is handed over."""
+    has_many_senses: bool = False
+    """As "key" has. It is beyond doubt only at the end of a variable's name."""
+    is_stored_by_name: bool = False
+    """What follows "the secret is" is mostly the name that it is stored under."""
+    has_initials: bool = False
+    """Its cues of two letters mean other things too: `SK` is also a table's sort key."""
+    has_twelve_words: bool = False
+    """Or more, and they may be common ones."""
+    names_variables: bool = False
+    """Any literal that is assigned to such a name is suspect."""
+    takes_pairs: bool = False
+    """It announces `user / password` as well as a password alone."""
+    needs_a_user: bool = False
+    """Its value is beyond doubt only after a user's name."""
+    needs_a_ruled_table: bool = False
+    """It heads a column of credentials only in a table with a rule under the header."""
+
+    @classmethod
+    def of(cls, table: dict[str, Any]) -> Family:
+        needs = Terms(table["needs"]) if table["needs"] else None
+        not_after, not_before = Terms(table["not_after"]), Terms(table["not_before"])
+        traits = dict.fromkeys(table["traits"], True)
+        return cls(table["kind"], table["shapes"], needs, not_after, not_before, **traits)
+
+    @property
+    def can_only_mean_a_password(self) -> bool:
+        return self.is_password and not self.is_mostly_a_verb
 
 
 class Cue(NamedTuple):
@@ -62,6 +95,10 @@ class Cue(NamedTuple):
     name_end: int
     family: Family
 
+    @property
+    def is_initials(self) -> bool:
+        return self.family.has_initials and self.end - self.start == 2
+
 
 class Cues:
     """Finds the cues of all families."""
@@ -69,7 +106,7 @@ class Cues:
     def __init__(self, rulebook: Rulebook, lexicon: Lexicon) -> None:
         self._terms = lexicon.terms
         tables = rulebook["families"]
-        self.families = {name: Family(name, table) for name, table in tables.items()}
+        self.families = {name: Family.of(table) for name, table in tables.items()}
         self._family_of = {
             cue: self.families[name] for name in reversed(tables) for cue in tables[name]["cues"]
         }
@@ -148,7 +185,7 @@ class Cues:
 def is_a_run(text: str, cue: Cue, holders: Container[str]) -> bool:
     """Whether `pass` is a round of work, as in "cleanup pass", or a result in a table."""
     word = _WORD_BEFORE.search(text, max(0, cue.start - _REACH), cue.start)
-    is_english = cue.family.name == "pass" and not is_vietnamese(text, cue)
+    is_english = cue.family.is_mostly_a_verb and not is_vietnamese(text, cue)
     return bool(is_english and word and (word[1] or "").lower() not in holders)
 
 

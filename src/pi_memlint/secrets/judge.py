@@ -51,7 +51,7 @@ class Judge:
             return False
         if shape in ("code", "digits"):
             return not self._lexicon.is_quantity(text, value.end)
-        if shape == "hex" and family.name == "key":
+        if shape == "hex" and family.has_many_senses:
             return len(value.text) >= 24
         if shape == "word" and self._lexicon.is_favoured(value.text):
             return self._is_favourite_given(text, value, link)
@@ -75,12 +75,7 @@ class Judge:
         is_chosen = self._lexicon.is_chosen(value) and not value.isalpha()
         if is_run and not (has_symbols or is_chosen or "=" in between):
             return None
-        # `SK` is also a table's sort key.
-        if (
-            cue.family.name == "api_key"
-            and cue.end - cue.start == 2
-            and shape not in ("hex", "random")
-        ):
+        if cue.is_initials and shape not in ("hex", "random"):
             return None
         if "|" in between and span[1] <= cue.start and not has_symbols:
             return None
@@ -95,18 +90,17 @@ class Judge:
         shape = self._shapes.of(value)
         if self._shapes.is_stand_in(value.rstrip("0123456789")) and not value.isdigit():
             return False
-        if family.name == "key":
+        if family.has_many_senses:
             return is_linked and text[cue.start - 1 : cue.end] == "_KEY"
-        if family.name in ("opener", "credential", "login"):
+        if family.needs_a_user:
             return shape in ("human", "strong", "digits") and bool(user_before(text, span[0]))
         is_chosen = family.is_password and shape == "human" and self._lexicon.is_chosen(value)
         return is_linked or is_chosen or shape in ("strong", "random")
 
     def _is_passphrase(self, text: str, family: Family, value: Value, link: Connection) -> bool:
-        if family.name == "opener":
+        if family.is_implied:
             return sum(map(self._lexicon.is_evocative, value.text.split("-"))) >= 3
-        if family.name == "secret" and link == "stated":
-            # "The secret is `a-b-c`" mostly gives the name that it is stored under.
+        if family.is_stored_by_name and link == "stated":
             return len(PIECE.findall(value.text)) >= 4
         return _is_password_of_words(text, value, link)
 

@@ -115,11 +115,11 @@ class Nearby:
         family = cue.family
         if shape in ("code", "digits") and self._ends_unlinked_clause(text, cue, start, end):
             return True
-        if family.name == "password" and self._is_told_later(text, cue, start, end):
+        if family.can_only_mean_a_password and self._is_told_later(text, cue, start, end):
             return True
         if family.is_password and self._is_noise_given(text, cue, start, end, shape):
             return True
-        if family.name == "opener":
+        if family.is_implied:
             return self._opens(text, cue, start, end, shape)
         may_lead = cue.start >= end and shape != "code" and shape in family.shapes["stated"]
         if may_lead and self._is_named_afterwards(text, end, cue):
@@ -128,7 +128,7 @@ class Nearby:
 
     def _is_beyond_doubt(self, text: str, cue: Cue, start: int, end: int, shape: Shape) -> bool:
         """Whether the value counts even if the cue only qualifies a noun: "password prompt"."""
-        if cue.family.name not in ("password", "opener"):
+        if not (cue.family.can_only_mean_a_password or cue.family.is_implied):
             return False
         is_typed = self._lexicon.is_chosen(text[start:end]) and self._is_entered(text, start, end)
         return is_typed or _has_symbol(text[start:end], shape)
@@ -181,7 +181,7 @@ class Nearby:
         if self._lexicon.wordiness(value) >= 0.5 or _NOUN_AHEAD.match(text, end):
             return False
         between = spaced(text[min(cue.end, end) : max(cue.start, start)])
-        if self._lexicon.terms["hash_talk"].occur_in(between) or cue.family.name == "pass":
+        if self._lexicon.terms["hash_talk"].occur_in(between) or cue.family.is_mostly_a_verb:
             return False
         is_aside = text[start - 1 : start] in "(（" and text[end : end + 1] in ")）"
         is_set_off = _SET_OFF.search(text, max(0, start - 4), start) and _ends_clause(text, end)
@@ -209,10 +209,10 @@ class Nearby:
     def _stands_out(self, text: str, cue: Cue, start: int, end: int, shape: Shape) -> bool:
         """The further checks for shapes that names and ids share with secrets."""
         value = text[start:end]
-        is_vague = cue.family.name in ("key", "credential")
+        is_vague = cue.family.is_vague
         if _has_symbol(value, shape) or (shape == "random" and not is_vague):
             return True
-        if cue.family.name in ("pass", "login") and shape != "human":
+        if cue.family.is_everyday_word and shape != "human":
             return False
         if shape in ("strong", "random"):
             return self._is_handed_over(text, start) or (len(value) >= 30 and shape == "random")

@@ -44,8 +44,8 @@ def runs_near(text: str, cues: list[Cue]) -> Iterator[re.Match[str]]:
 def reaches(text: str, cue: Cue, start: int, end: int) -> bool:
     """A cue reaches along its line, onto a wrapped line, and into a list that it introduces."""
     is_noun = cue.start >= end and is_vietnamese(text, cue)
-    if cue.family.name == "pass" and not is_noun and not 0 <= start - cue.end <= _BEHIND // 2:
-        return False  # Mostly a verb.
+    if cue.family.is_mostly_a_verb and not is_noun and not 0 <= start - cue.end <= _BEHIND // 2:
+        return False
     if cue.start >= end:
         return cue.start - end <= _BEHIND and "\n" not in text[end : cue.start]
     distance = start - cue.end

@@ -81,7 +81,7 @@ def _family(table: dict[str, str]) -> dict[str, Any]:
     joined = {cue.replace(" ", joint) for cue in cues for joint in (" ", "_", "-", ".", "")}
     return {
         "kind": table["kind"],
-        "pairs": "pairs" in table,
+        "traits": table.get("traits", "").split(),
         "cues": sorted(joined),
         "needs": _terms(table.get("needs", "")),
         "not_after": _terms(table.get("not_after", "")),

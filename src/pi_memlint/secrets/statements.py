@@ -149,7 +149,7 @@ class Statements:
         is_other = other_subjects.occur_in(gap) if may_be_id else other_subjects.end(gap)
         if terms["breaks"].occur_in(gap) or is_other:
             return False
-        if cue.family.name == "key" and cue.family.not_after.occur_in(gap):
+        if cue.family.has_many_senses and cue.family.not_after.occur_in(gap):
             return False
         if link["change"]:
             return terms["changes"].occur_in(spaced(text[max(0, cue.start - 40) : link.end() + 40]))
@@ -198,7 +198,7 @@ class Statements:
         words = run[0].split()
         if not self._lexicon.lists["function_words"].isdisjoint(words):
             return None
-        if cue.family.name == "seed":
+        if cue.family.has_twelve_words:
             plausible = len(words) >= 12
         else:
             uncommon = sum(map(self._lexicon.is_evocative, words))

@@ -30,8 +30,6 @@ _USER_AND_SLASH = pattern(r" *`?[\w.@+-]{1,40}`? ?/ ?")
 _UNLIKE_A_WORD = pattern(r"[\d!@#$%^&*]|[A-Za-z]{20}")
 _TEST_RESULTS = pattern(r"(?i)\bpass\W+fail")
 _LONGEST_HEADING = 120
-# Without a rule, these are too vague to head a column of credentials.
-_VAGUE = ("key", "login", "opener")
 
 
 def find_in_tables(text: str, found: list[Cue], cues: Cues, judge: Judge) -> Iterator[Secret]:
@@ -79,7 +77,7 @@ def _delimiter(text: str, line_start: int) -> str:
 
 def _can_head(cue: Cue, column: int, delimiter: str) -> bool:
     """Whether a cue can head a column. Outside CSV, one in the first is likelier a row's name."""
-    return cue.family.name not in _VAGUE and (column > 0 or delimiter in ",;")
+    return not cue.family.needs_a_ruled_table and (column > 0 or delimiter in ",;")
 
 
 def _cells(text: str, line: Span, delimiter: str) -> list[Span]:
