@@ -21,7 +21,7 @@ from pi_memlint.stores.writers import (
     PI_HOME,
     PI_INSTRUCTIONS,
     PROFILE,
-    Writer,
+    MemoryWriter,
 )
 from pi_memlint.views.view import View
 
@@ -180,7 +180,7 @@ def _with_found_stores(view: View, layout: Layout) -> Layout:
     return layout
 
 
-def _has_sign(view: View, layout: Layout, writer: Writer, sign: str) -> bool:
+def _has_sign(view: View, layout: Layout, writer: MemoryWriter, sign: str) -> bool:
     if "/" not in sign:
         return _exists(view, layout.at(sign))
     beside = _matching(view, layout.at(paths.parent(sign)), ["*"])

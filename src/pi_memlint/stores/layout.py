@@ -18,7 +18,7 @@ from pi_memlint.stores.writers import (
     PI_GLOBAL,
     PROFILE,
     WRITERS,
-    Writer,
+    MemoryWriter,
 )
 
 Role = Literal[
@@ -88,7 +88,7 @@ class Store(NamedTuple):
     """Its folder or file, then any parts of it that lie elsewhere."""
     folder: str
     local: str
-    writer: Writer
+    writer: MemoryWriter
 
     def holds(self, path: str) -> bool:
         return any(paths.is_within(path, root) for root in self.roots)
@@ -108,7 +108,7 @@ class Layout:
         *,
         is_piagent: bool = False,
         moved: Mapping[str, str] = {},
-        writers: tuple[Writer, ...] = WRITERS,
+        writers: tuple[MemoryWriter, ...] = WRITERS,
     ) -> None:
         """`moved` gives the agents' folders that are elsewhere, or are the root themselves."""
         self.folder = folder
@@ -182,7 +182,7 @@ class Layout:
         usable = inside and inside.isprintable() and ".git" not in inside.split("/")
         return self.at(inside if inside and usable else PATH_SETTINGS[keys])
 
-    def add_store(self, path: str, writer: Writer | None = None) -> None:
+    def add_store(self, path: str, writer: MemoryWriter | None = None) -> None:
         """Add a store, unless one holds the path. Its path may show whose it is."""
         if not self.store_of(path):
             # A name as common as `memory` does not tell.
@@ -199,19 +199,19 @@ class Layout:
                 for root in self._roots_above(path, writer):
                     self.add_store(root, writer)
 
-    def is_sign_of(self, writer: Writer, path: str) -> bool:
+    def is_sign_of(self, writer: MemoryWriter, path: str) -> bool:
         """Whether a file shows that a writer's store is there."""
         return any(
             path == self.at(sign) if "/" not in sign else _loosely(path) == _loosely(self.at(sign))
             for sign in writer.signs
         )
 
-    def search_for(self, writer: Writer) -> tuple[str, list[str]]:
+    def search_for(self, writer: MemoryWriter) -> tuple[str, list[str]]:
         """The folder below which a writer's stores are, and the pattern for each step down."""
         fixed = paths.parent(writer.root.partition("*")[0])
         return self.at(fixed), writer.root[len(fixed) :].lstrip("/").split("/")
 
-    def _roots_above(self, path: str, writer: Writer) -> Iterator[str]:
+    def _roots_above(self, path: str, writer: MemoryWriter) -> Iterator[str]:
         above, patterns = self.search_for(writer)
         if path != above and paths.is_within(path, above):
             steps = path[len(above) :].lstrip("/").split("/")[: len(patterns)]
@@ -277,7 +277,7 @@ class Layout:
             return "a local note"
         return "a runtime file" if _is_runtime(store.inner_path(path)) else None
 
-    def _store(self, root: str, writer: Writer) -> Store:
+    def _store(self, root: str, writer: MemoryWriter) -> Store:
         folder = root.rpartition(".")[0] if paths.is_markdown(root) else root
         folder = self.at(writer.folder) if writer.folder else folder
         local = self.local if folder == self.main_store.folder else paths.join(folder, "local")

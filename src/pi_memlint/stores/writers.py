@@ -19,7 +19,7 @@ class Limit(NamedTuple):
     effect: Effect
 
 
-class Writer(NamedTuple):
+class MemoryWriter(NamedTuple):
     """A program that keeps memory: where, and by which conventions."""
 
     root: str
@@ -49,52 +49,54 @@ class Writer(NamedTuple):
 FIRST_PAGE = (Limit(200, "line", "cuts-end"), Limit(25_000, "character", "cuts-end"))
 PI_HOME = ".pi/agent"
 PIAGENT_HOME = ".piagent/agent"
-PI = Writer(".pi/memory", is_another_agents=False, has_topic_names=True)
+PI = MemoryWriter(".pi/memory", is_another_agents=False, has_topic_names=True)
 """Piagent's profile can move this store's handbook, summary and local folder."""
 PI_GLOBAL = PI._replace(root=f"{PI_HOME}/memory", elsewhere=(f"{PI_HOME}/MEMORY.md",))
-CONFIGURED = Writer("", is_another_agents=False)
+CONFIGURED = MemoryWriter("", is_another_agents=False)
 """Stands for whoever writes a store that only the configuration names."""
 PROFILE = ".pi/piagent-profile.json"
 CLAUDE_FOLDER = ".claude"
-CLAUDE_HOME = Writer(
+CLAUDE_HOME = MemoryWriter(
     f"{CLAUDE_FOLDER}/projects/*/memory", loads=FIRST_PAGE, is_named_for_a_project=True
 )
 
-HOME_MEMORY = Writer("", in_git="never", loads=FIRST_PAGE)
+HOME_MEMORY = MemoryWriter("", in_git="never", loads=FIRST_PAGE)
 """Claude Code's memory in the home folder, as its project sees it."""
 LONGEST_SLUG = 200
-SERENA = Writer(".serena/memories", in_git="as it is")
-SERENA_GLOBAL = Writer(f"{SERENA.root}/global")
+SERENA = MemoryWriter(".serena/memories", in_git="as it is")
+SERENA_GLOBAL = MemoryWriter(f"{SERENA.root}/global")
 
 _BESIDE_PI_GLOBAL = (
-    Writer(f"{PI_HOME}/pi-hermes-memory", each_file=(Limit(10_000, "character", "caps"),)),
-    Writer(f"{PI_HOME}/*-memory"),
+    MemoryWriter(f"{PI_HOME}/pi-hermes-memory", each_file=(Limit(10_000, "character", "caps"),)),
+    MemoryWriter(f"{PI_HOME}/*-memory"),
 )
 _MEMORY_BANKS = (
-    Writer(root, in_git="as it is", signs=(f"{root}/activeContext.md", f"{root}/projectbrief.md"))
+    MemoryWriter(
+        root, in_git="as it is", signs=(f"{root}/activeContext.md", f"{root}/projectbrief.md")
+    )
     for root in ("memory-bank", ".memory-bank", "cline_docs")
 )
 
 WRITERS = (
     PI,
-    Writer(".pi/memory.md", is_another_agents=False, folder=PI.root),
-    Writer(".pi/MEMORY.md", is_another_agents=False, folder=PI.root),
+    MemoryWriter(".pi/memory.md", is_another_agents=False, folder=PI.root),
+    MemoryWriter(".pi/MEMORY.md", is_another_agents=False, folder=PI.root),
     PI_GLOBAL,
     *_BESIDE_PI_GLOBAL,
-    Writer(".pi/*-memory"),
-    Writer(".claude/memory", loads=FIRST_PAGE),
-    Writer(".claude/agent-memory/*", loads=FIRST_PAGE),
-    Writer(".claude/agent-memory-local/*", in_git="never", loads=FIRST_PAGE),
+    MemoryWriter(".pi/*-memory"),
+    MemoryWriter(".claude/memory", loads=FIRST_PAGE),
+    MemoryWriter(".claude/agent-memory/*", loads=FIRST_PAGE),
+    MemoryWriter(".claude/agent-memory-local/*", in_git="never", loads=FIRST_PAGE),
     SERENA,
     *_MEMORY_BANKS,
-    Writer(".kilocode/rules/memory-bank", in_git="as it is"),
-    Writer(".kilo/rules/memory-bank", in_git="as it is"),
-    Writer(".agents/memory", in_git="as it is"),
-    Writer(".codex/memory", in_git="as it is"),
-    Writer(".cursor/memory", in_git="as it is"),
-    Writer(".gemini/memory", in_git="as it is"),
+    MemoryWriter(".kilocode/rules/memory-bank", in_git="as it is"),
+    MemoryWriter(".kilo/rules/memory-bank", in_git="as it is"),
+    MemoryWriter(".agents/memory", in_git="as it is"),
+    MemoryWriter(".codex/memory", in_git="as it is"),
+    MemoryWriter(".cursor/memory", in_git="as it is"),
+    MemoryWriter(".gemini/memory", in_git="as it is"),
     # OpenClaw.
-    Writer(
+    MemoryWriter(
         "memory",
         in_git="as it is",
         signs=("SOUL.md",),
@@ -108,10 +110,10 @@ HOME_WRITERS = (
     PI._replace(root=f"{PIAGENT_HOME}/memory", elsewhere=(f"{PIAGENT_HOME}/MEMORY.md",)),
     *(w._replace(root=w.root.replace(PI_HOME, PIAGENT_HOME)) for w in _BESIDE_PI_GLOBAL),
     CLAUDE_HOME,
-    Writer(f"{CLAUDE_FOLDER}/agent-memory/*", loads=FIRST_PAGE),
-    Writer(".codex/memories"),
+    MemoryWriter(f"{CLAUDE_FOLDER}/agent-memory/*", loads=FIRST_PAGE),
+    MemoryWriter(".codex/memories"),
     SERENA_GLOBAL,
-    Writer(".qwen/memories"),
+    MemoryWriter(".qwen/memories"),
 )
 PI_INSTRUCTIONS = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md")
 """What Pi loads from its own folder."""
