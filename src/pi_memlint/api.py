@@ -20,17 +20,11 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class Linter:
-    """Checks the memory of the project around the folder `root`.
+class EngineLinter:
+    """The calls of `Linter` on a given engine. Commands and the guard set up their own."""
 
-    Each call answers as the command of its name would there, and reads again only what has changed
-    since the last. It prints nothing, writes only the cache and the record of when lines were first
-    seen, and raises `Error` where the command exits with 2. Use it from one thread at a time.
-    """
-
-    def __init__(self, root: str | os.PathLike[str] = ".") -> None:
-        location = _or_error(lambda: locate_folder(os.fspath(root)), Redactor())
-        self._engine = Engine(location, stores_copies=False)
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
 
     def check(
         self,
@@ -103,11 +97,17 @@ class Linter:
         return path
 
 
-def linter_on(engine: Engine) -> Linter:
-    """A linter for a command or the guard, whose engine has options that programs lack."""
-    linter = Linter.__new__(Linter)
-    linter._engine = engine
-    return linter
+class Linter(EngineLinter):
+    """Checks the memory of the project around the folder `root`.
+
+    Each call answers as the command of its name would there, and reads again only what has changed
+    since the last. It prints nothing, writes only the cache and the record of when lines were first
+    seen, and raises `Error` where the command exits with 2. Use it from one thread at a time.
+    """
+
+    def __init__(self, root: str | os.PathLike[str] = ".") -> None:
+        location = _or_error(lambda: locate_folder(os.fspath(root)), Redactor())
+        super().__init__(Engine(location, stores_copies=False))
 
 
 def _or_error(work: Callable[[], T], redactor: Redactor) -> T:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from pi_memlint import paths, report
-from pi_memlint.api import linter_on
+from pi_memlint.api import EngineLinter
 from pi_memlint.cli import console
 from pi_memlint.cli.options import (
     add_common,
@@ -97,7 +97,7 @@ def run_check(options: Namespace) -> int:
 
 def _check_files(engine: Engine, options: Namespace) -> Report:
     chosen = selection(options)
-    return linter_on(engine).check(
+    return EngineLinter(engine).check(
         options.staged,
         options.since,
         ref=options.ref,

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from pi_memlint.api import linter_on
+from pi_memlint.api import EngineLinter
 from pi_memlint.cli import console
 from pi_memlint.cli.options import add_common, add_examples, add_scope, open_engine
 from pi_memlint.cli.status_screen import draw
@@ -24,7 +24,7 @@ def configure_status(parser: ArgumentParser) -> None:
 
 
 def run_status(options: Namespace) -> int:
-    status = linter_on(open_engine(options, options.paths)).status()
+    status = EngineLinter(open_engine(options, options.paths)).status()
     if options.format == "json":
         console.show_json({"version": 1, **status._asdict()})
     elif (

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Self
 
 from pi_memlint import paths
-from pi_memlint.api import linter_on
+from pi_memlint.api import EngineLinter
 from pi_memlint.engine.outcomes import Outcome
 from pi_memlint.guard import masking, messages, refusals
 from pi_memlint.guard.calls import Call, letters_of
@@ -146,7 +146,8 @@ class Guard:
         return MemoryLines(self._ever_secret)
 
     def status(self) -> str:
-        return messages.format_status([linter_on(w.engine).status() for w in self._projects.usual])
+        linters = (EngineLinter(watched.engine) for watched in self._projects.usual)
+        return messages.format_status([linter.status() for linter in linters])
 
     def review_prompt(self, *, everything: bool) -> str | None:
         """The task of reviewing the head of the project's queue, or else of the home's."""
