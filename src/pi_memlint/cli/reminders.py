@@ -5,7 +5,7 @@ import os
 from collections import Counter
 from contextlib import suppress
 
-from pi_memlint.engine.checks import LACKS_HISTORY
+from pi_memlint.engine.checks import notices_on_the_clone
 from pi_memlint.engine.core import Engine
 from pi_memlint.model import Report
 from pi_memlint.report.text import shown_in_full
@@ -15,8 +15,9 @@ from pi_memlint.state import read_if_present, write_private
 def without_repeats(report: Report, engine: Engine) -> Report:
     """The report to show. What is not new comes once a day, and again only if a count has grown."""
     counts = Counter[str](f.severity for f in report.findings if f.folded and f.severity != "info")
-    news = tuple(notice for notice in report.notices if not notice.startswith(LACKS_HISTORY))
-    counts += Counter(notice=len(report.notices) - len(news))
+    lasting = notices_on_the_clone(engine)
+    news = tuple(notice for notice in report.notices if notice not in lasting)
+    counts += Counter(notice=len(lasting))
     path, today = os.path.join(engine.state_folder, "last-count"), str(engine.today())
     day, before = "", Counter[str]()
     with suppress(OSError, ValueError, TypeError):

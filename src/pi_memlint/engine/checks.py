@@ -10,8 +10,6 @@ from pi_memlint.memory.workspace import Workspace
 from pi_memlint.model import Report
 from pi_memlint.rules.evidence import CHANGED_EVIDENCE
 
-LACKS_HISTORY = "this damaged or partial clone lacks the history that tells"
-
 
 def check(
     engine: Engine,
@@ -59,9 +57,7 @@ def report_on(
     run, notices = engine.run_on(workspace), list(workspace.notices)
     outcomes = with_crowds_as_one(outcomes)
     findings = findings_of(outcomes, workspace, run, with_edits=with_edits, since=since)
-    if engine.repository and engine.repository.gaps:
-        unknown = ", or ".join(sorted(engine.repository.gaps))
-        notices.append(f"{LACKS_HISTORY} {unknown}.")
+    notices += notices_on_the_clone(engine)
     if workspace.view.moment != "staged":  # The hook would repeat these on every commit.
         for cause in sorted(run.history.unknown):
             notices.append(f"{cause}, so not all that notes say of the code is checked.")
@@ -76,3 +72,10 @@ def report_on(
         selection.fail_on or workspace.settings.fail_on,
         (*selection.select, *([CHANGED_EVIDENCE] if workspace.view.moment == "staged" else [])),
     )
+
+
+def notices_on_the_clone(engine: Engine) -> list[str]:
+    """What git could not answer for want of objects. No commit of the user's changes that."""
+    gaps = sorted(engine.repository.gaps) if engine.repository else []
+    notice = f"this damaged or partial clone lacks the history that tells {', or '.join(gaps)}."
+    return [notice] if gaps else []
