@@ -160,7 +160,7 @@ class Claim:
     @classmethod
     def trace(cls, refuted: Mapping[Self, Refutation], history: History) -> dict[Self, Refutation]:
         """The refutations, each with the commit that made its claim untrue."""
-        assert history.codebase
+        assert history.codebase and history.causes
         before_staging = history.codebase.replaced_by_staging(
             {c.name for c in refuted if c.is_about_a_word}
         )
@@ -172,7 +172,7 @@ class Claim:
             )
         }
         others = {claim: found for claim, found in refuted.items() if claim not in staged}
-        ends = history.last_commits_where(
+        ends = history.causes.last_commits_where(
             {claim: (claim.statement, found.path) for claim, found in others.items()},
             lambda claim, file: claim.still_holds_in(file),
         )

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from pi_memlint.claims.claim import Claim, Refutation
-from pi_memlint.history.code import Code, Codebase
+from pi_memlint.history.code import LACKS_OLD_CODE, Code, Codebase
 from pi_memlint.history.first_seen import Sighting
-from pi_memlint.history.history import LACKS_OLD_CODE, History
+from pi_memlint.history.history import History
 from pi_memlint.text import digest
 
 Verification = Callable[[Claim], Sighting | None]
@@ -106,12 +106,15 @@ def _commits_to_try(
 ) -> dict[Claim, list[str]]:
     """Where each claim may have been written or verified. If it needs no past, today or nowhere."""
     lines = {claim: (claim.file, claim.start) for claim in claims if claim.needs_a_past}
-    commits = history.commits_at_writing(lines)
+    commits = history.writing.commits_at_writing(lines)
+    if not (history.has_all_refs or all(commits.values())):
+        history.unknown.add("this clone is shallow")
     verified = {claim: seen for claim in lines if (seen := verification(claim))}
-    for claim, later in history.commits_at_sighting(verified).items():
+    for claim, later in history.writing.commits_at_sighting(verified).items():
         commits[claim] = list(dict.fromkeys([*commits[claim], *later]))
+    is_settled = history.writing.is_verified_since_writing
     return commits | {
-        claim: [] if history.is_verified_since_writing(claim.file, claim.start) else [_TODAY]
+        claim: [] if is_settled(claim.file, claim.start) else [_TODAY]
         for claim in claims
         if not claim.needs_a_past
     }

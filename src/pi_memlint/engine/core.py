@@ -166,7 +166,7 @@ class Engine:
         for record in {self._first_seen, *map(self.first_seen_of, files)}:
             own = (file for file in files if self.first_seen_of(file) is record)
             offsets = {file: file.derived(datable_offsets) for file in own}
-            record.record(offsets, history.first_sighting, is_all=is_all)
+            record.record(offsets, lambda f: history.about(f).writing.seen_now(f), is_all=is_all)
         return self.kept.update(on_disk, history, analyser, is_ours=is_ours)
 
     def first_seen_of(self, file: MemoryFile) -> FirstSeen:

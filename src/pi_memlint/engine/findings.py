@@ -62,15 +62,11 @@ def _finding(outcome: Outcome, edits: tuple[TextEdit, ...], run: Run) -> Finding
 
 def _causes(outcome: Outcome, finding: Finding, since: str, run: Run) -> Iterable[Related]:
     problem, mask, found = outcome.problem, run.redactor.mask, {}
-    if not problem.evidence:
+    if not (problem.evidence and (causes := run.history.causes)):
         return ()
     for member in problem.each():
         is_new = member.is_staged or run.view.moment != "staged"
-        if (
-            is_new
-            and member.evidence
-            and (place := run.history.changed_line(since, member.evidence))
-        ):
+        if is_new and member.evidence and (place := causes.changed_line(since, member.evidence)):
             message = f"this makes {finding.path}:{finding.line} untrue: {mask(member.message)}"
             found[place] = Related(mask(run.shown(place[0])), place[1], message)
     return found.values()

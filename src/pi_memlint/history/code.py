@@ -18,6 +18,7 @@ from pi_memlint.views.view import View
 if TYPE_CHECKING:
     from pi_memlint.history.manifests import Manifest
 
+LACKS_OLD_CODE = "what the code held when notes were written"
 _PROSE_AND_DATA = "md markdown mdx mdc rst adoc txt log patch diff csv tsv jsonl snap map lock"
 _RULES_AND_RECORDS = "cursorrules clinerules verified"
 _NOT_CODE = paths.BINARY_SUFFIXES.union(_PROSE_AND_DATA.split(), _RULES_AND_RECORDS.split())

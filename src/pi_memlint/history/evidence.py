@@ -13,7 +13,7 @@ from pi_memlint.decoding import decode
 from pi_memlint.errors import UnreadableError
 from pi_memlint.git.repository import split_paths
 from pi_memlint.git.tree import Tree
-from pi_memlint.views.view import View
+from pi_memlint.views.view import View, before_staging
 
 RECORDS = ".pi-memlint."
 """How the names of pi-memlint's own files start."""
@@ -45,9 +45,6 @@ class Witness:
         self._is_memory = is_memory
         self._moved_to = moved_to
         self._texts: dict[str, str] = {}
-
-    def on(self, view: View) -> "Witness":
-        return Witness(view, self._is_memory, self._moved_to)
 
     def counts(self, path: str) -> bool:
         return not (self._is_memory(path) or paths.name_of(path).startswith(RECORDS))
@@ -102,6 +99,19 @@ class Witness:
         if self.view.repository and (changed or folders != known):
             cache.store(name, (versions, folders))
         return found
+
+    def held_before_staging(self, condition: Condition) -> bool:
+        """Whether it is the staged changes that break a condition."""
+        repository = self.view.repository
+        if repository is None or self.view.moment != "staged":
+            return False
+        is_touched = any(paths.is_within(c.path, condition.folder) for c in repository.staged)
+        if condition.kind != "has" and not is_touched:
+            return False
+        view = before_staging(repository, repository.head)
+        with suppress(UnreadableError):
+            return not Witness(view, self._is_memory, self._moved_to).breach(condition)
+        return False
 
     def text_of(self, path: str) -> str:
         """A file's text without white space. Empty for a binary file or a folder."""

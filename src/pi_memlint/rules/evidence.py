@@ -40,7 +40,7 @@ def changed_evidence(workspace: Workspace, run: Run) -> Iterator[Problem]:
             if (standing := verdicts.on(note)) and standing in broken:
                 condition, path = broken[standing]
                 problem = _problem(note, standing, condition, path, run)
-                yield problem._replace(is_staged=history.held_before_staging(witness, condition))
+                yield problem._replace(is_staged=witness.held_before_staging(condition))
 
 
 def notes_in(file: MemoryFile) -> list[Note]:

@@ -74,7 +74,7 @@ def _written(run: Run, file: MemoryFile, line: Span, extent: Span) -> date | Non
     """When an undated part was written, by git, or else when it was first seen."""
     if file.tracked:
         return run.history.origins.last_written(file, extent)
-    return date.fromordinal(run.history.sighting(file, line[0]).day)
+    return date.fromordinal(run.history.writing.sighting(file, line[0]).day)
 
 
 def _merged(run: Run, file: MemoryFile, pull: OpenPull) -> Iterator[Problem]:
