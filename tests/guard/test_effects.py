@@ -221,6 +221,29 @@ def test_a_new_line_that_is_untrue_is_told_of_and_an_old_one_is_not(outdated):
     assert "seed.sh" in told and "charge_card" not in told and "renew" not in told
 
 
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        ("Refunds go through `charge_card()` too.", "`charge_card` was removed"),
+        ("Prices are in `lib/prices.py`.", "`lib/prices.py` was deleted"),
+        ("It gives up after `RETRY_LIMIT = 3`.", "is 5 now"),
+        ("We removed `charge_card()` in June.", None),
+        ("Stripe calls it `payment_intent_id`.", None),
+    ],
+)
+def test_a_new_line_about_code_that_has_gone_before_is_told_of(outdated, line, told):
+    outdated.write("lib/prices.py", "PRICES = {}\n")
+    outdated.write("retry.py", "RETRY_LIMIT = 3\n")
+    outdated.commit("2026-06-03")
+    outdated.commit("2026-06-04")
+    outdated.git("rm", "lib/prices.py")
+    outdated.write("retry.py", "RETRY_LIMIT = 5\n")
+    for day in range(5, 8):
+        outdated.commit(f"2026-06-0{day}")
+    answer = run_bash(outdated, appending(line))
+    assert told in answer if told else "pi-memlint" not in answer
+
+
 def test_a_checkout_is_not_blamed_for_its_warnings(started):
     started.git("switch", "--create", "side")
     started.write(".pi/memory/team/a.md", entry("Undated", recorded=None))

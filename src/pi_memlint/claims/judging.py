@@ -18,12 +18,12 @@ _Held = tuple[str, str, str | None, str, bool]
 
 
 def check_in_history(
-    claims: Iterable[Claim], history: History, verification: Verification
+    claims: Iterable[Claim], history: History, verification: Verification, *, looks_back: bool
 ) -> dict[Claim, Refutation]:
     """Check each claim against today's code, and against the commit at which it was written.
 
     Gives the refuted ones in the order given, and only the first of those at one place.
-    Git calls are batched.
+    Git calls are batched. With `looks_back`, some recent commits are tried as well.
     """
     readings = readings_of(claims)
     if not readings or (codebase := history.require_codebase()) is None:
@@ -35,6 +35,9 @@ def check_in_history(
     refuted: dict[Claim, Refutation] = {}
     with history.unless_missing(LACKS_OLD_CODE):
         written_at = _commits_to_try(failing, history, verification)
+        recent = codebase.past.recent_samples() if looks_back else []
+        for claim in (claim for claim in failing if claim.needs_a_past):
+            written_at[claim] = list(dict.fromkeys([*written_at[claim], *recent]))
         refuted = _traced(_held_when_written(written_at, now, codebase, history), history)
     if codebase.reader.missing:
         history.note_missing(LACKS_OLD_CODE)

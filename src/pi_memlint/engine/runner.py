@@ -25,6 +25,9 @@ class Selection(NamedTuple):
     """If given, the rules on single files skip all others."""
     honours_comments: bool = True
     """Whether pragmas and `ignore` comments in those files count. An agent's own do not."""
+    looks_back: bool = False
+    """Whether a claim also counts if it held only before it was written. An agent's new note
+    may come from code that it read some commits ago."""
     since: str | None = None
     """The commit against which a branch is judged."""
 

@@ -90,7 +90,8 @@ class Watched:
             for path, file in workspace.files.items()
             if self.engine.location.covers(path) and new_lines & file.derived(_checksums)
         ]
-        found = self.engine.find(workspace, Selection.only(TRUTH_RULES, files=changed))
+        selection = Selection.only(TRUTH_RULES, files=changed, looks_back=True)
+        found = self.engine.find(workspace, selection)
         run = self.engine.run_on(workspace)
         return [
             member

@@ -16,6 +16,7 @@ Answer = TypeVar("Answer")
 
 _MOST_NEW_COMMITS = 100
 """After more, asking git again is as quick as looking through them."""
+_STEPS_BACK = (1, 2, 4, 8, 16, 32, 64)
 
 
 class Past:
@@ -32,6 +33,12 @@ class Past:
     ) -> Iterator[Commit]:
         """The commits up to the tip that `git log` selects with these options, newest first."""
         return log.commits(self.repository, [*options, self.tip], within, with_changes=with_changes)
+
+    def recent_samples(self) -> list[str]:
+        """A few of the last commits of the main line, newest first and ever further apart."""
+        options = "--first-parent", f"--max-count={_STEPS_BACK[-1] + 1}"
+        line = self.repository.output("rev-list", *options, self.tip, "--").split()
+        return list(dict.fromkeys(line[min(steps, len(line) - 1)] for steps in _STEPS_BACK))
 
     def remembered(
         self,

@@ -49,6 +49,8 @@ class Run:
         self._private_verdicts = private_verdicts
         self.ignores_comments_in: Collection[str] = ()
         """The files in which no pragma and no `ignore` comment counts."""
+        self.looks_back = False
+        """Whether claims are also tried at some commits from before they were written."""
         self.since: str | None = None
         """The commit against which a branch is judged."""
         self.refuted: dict[MemoryFile, dict[Claim, Refutation]] = {}

@@ -33,10 +33,10 @@ def judge_claims(files: Sequence[MemoryFile], run: Run) -> None:
             run.refuted[file] = {}
             if claims := claims_in(file):
                 by_history[run.history.about(file)] += claims
+    verification = partial(_verification, run)
     for history, claims in by_history.items():
-        for claim, refutation in check_in_history(
-            claims, history, partial(_verification, run)
-        ).items():
+        refuted = check_in_history(claims, history, verification, looks_back=run.looks_back)
+        for claim, refutation in refuted.items():
             run.refuted[claim.file][claim] = refutation
 
 
