@@ -252,3 +252,19 @@ def test_a_new_value_is_given_as_the_code_writes_it(shop):
     note(shop, "It gives up after `RETRY_LIMIT = 3.0`.")
     edit(shop, "src/pay.py", "RETRY_LIMIT = 3", "RETRY_LIMIT = 2.0")
     assert "is 2.0 now, not 3.0" in said(shop)[0]
+
+
+@pytest.mark.parametrize("tracked", [False, True])
+@pytest.mark.parametrize("recorded", [None, "2026-06-10"])
+def test_correcting_one_claim_does_not_settle_another_on_its_line(shop, tracked, recorded):
+    note(shop, "Call `charge_card()`, with `RETRY_LIMIT = 3`.", None, tracked=tracked)
+    assert said(shop) == []
+    edit(shop, "src/pay.py", "= 3\n\n\ndef charge_card", "= 5\n\n\ndef collect")
+    shop.commit("2026-06-02")
+    assert len(said(shop)) == 2
+    note(shop, "Call `charge_card()`, with `RETRY_LIMIT = 5`.", recorded)
+    for _ in range(2):
+        assert ["`charge_card` was removed" in message for message in said(shop)] == [True]
+        shop.commit("2026-06-10")
+    assert shop.run("renew", f"{HANDBOOK}:{shop.line_of(HANDBOOK, 'Call')}").status == 0
+    assert said(shop) == []

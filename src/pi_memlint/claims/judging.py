@@ -113,8 +113,11 @@ def _commits_to_try(
     if not (history.has_all_refs or all(commits.values())):
         history.unknown.add("this clone is shallow")
     verified = {claim: seen for claim in lines if (seen := verification(claim))}
-    for claim, later in history.writing.commits_at_sighting(verified).items():
-        commits[claim] = list(dict.fromkeys([*commits[claim], *later]))
+    for claim, more in (
+        *history.writing.commits_at_first_mention(lines).items(),
+        *history.writing.commits_at_sighting(verified).items(),
+    ):
+        commits[claim] = list(dict.fromkeys([*commits[claim], *more]))
     is_settled = history.writing.is_verified_since_writing
     return commits | {
         claim: [] if is_settled(claim.file, claim.start) else [_TODAY]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from pi_memlint.history.sentences import line_around, sentence_around
+from pi_memlint.history.sentences import line_around, name_at, sentence_around
 from pi_memlint.memory.entries import verified_on
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.state import read_if_present, write_private
@@ -60,8 +60,10 @@ class FirstSeen:
         for key in files.keys() - known.keys():
             file, sighting = files[key], now(files[key])
             recorded[key] = {}
-            for names in (keys_at(file, at) for at in offsets[file]):
+            for at in offsets[file]:
+                names = keys_at(file, at)
                 first = earliest(seen[name] for name in names if name in seen) or sighting
+                names.append(_mention_key(file, at))
                 recorded[key] |= {name: seen.get(name, first) for name in names}
         self._save(header, recorded)
 
@@ -69,14 +71,23 @@ class FirstSeen:
         """Have the lines at these offsets seen anew."""
         self.refresh()
         if lines := self._by_file().get(file.key):
-            dropped = {name for at in offsets for name in keys_at(file, at)}
+            dropped = {
+                name for at in offsets for name in (*keys_at(file, at), _mention_key(file, at))
+            }
             kept = {name: seen for name, seen in lines.items() if name not in dropped}
             others = {key: known for key, known in self._by_file().items() if key != file.key}
             self._save(_VERSION + b" -\n", others | {"-": kept})
 
     def of(self, file: MemoryFile, offset: int) -> Sighting | None:
         """The first sighting of the line or the sentence at an offset."""
-        files, names = self._by_file(), keys_at(file, offset)
+        return self._earliest(file, keys_at(file, offset))
+
+    def of_mention(self, file: MemoryFile, offset: int) -> Sighting | None:
+        """The sighting since which a file has had the name at an offset, on whatever line."""
+        return self._earliest(file, [_mention_key(file, offset)])
+
+    def _earliest(self, file: MemoryFile, names: list[str]) -> Sighting | None:
+        files = self._by_file()
         places = [files[file.key]] if file.key in files else files.values()
         return earliest(lines[name] for lines in places for name in names if name in lines)
 
@@ -116,6 +127,10 @@ def keys_at(file: MemoryFile, offset: int) -> list[str]:
     words = " ".join(file.masked(line_around(file, offset)).split())
     texts = filter(None, (words, sentence_around(file, offset)))
     return [digest(text, str(verified_on(file, offset)))[:16] for text in texts]
+
+
+def _mention_key(file: MemoryFile, offset: int) -> str:
+    return digest(file.path, name_at(file, offset), str(verified_on(file, offset)))[:16]
 
 
 def earliest(sightings: Iterable[Sighting]) -> Sighting | None:

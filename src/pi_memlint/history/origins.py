@@ -1,6 +1,6 @@
 """The commit in which each line of tracked memory was written."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import date
 from functools import cache, cached_property, partial
@@ -10,17 +10,29 @@ from typing import NamedTuple
 from pi_memlint import paths
 from pi_memlint.git.log import Commit, added_lines
 from pi_memlint.history.past import Past
-from pi_memlint.history.sentences import sentence_around, texts_with, unwrapped
+from pi_memlint.history.sentences import (
+    line_around,
+    name_at,
+    sentence_around,
+    texts_with,
+    unwrapped,
+)
 from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
 from pi_memlint.patterns import pattern
+from pi_memlint.similar import jaccard, words_of
 from pi_memlint.text import digest
 
 LACKS_OLD_NOTES = "when lines were written"
 
 _LAYOUT_BYTES = b"\0 \t\r\n\xef\xbb\xbf\xfe\xff"
 _LINE_OF_TEXT = pattern(r"(?m)^[^\S\n]*+\S.*")
+_ALIKE = 0.5
+"""The least share of their words that a line and its edited form have in common."""
+_MOST_MENTIONS = 50
+_LONGEST_LINE = 400
+"""Two longer ones are alike whatever they say of one name, so only their sentences have a past."""
 _Place = tuple[MemoryFile, int]
 
 
@@ -46,6 +58,8 @@ class _Log(NamedTuple):
     """For each line, its first addition to each file."""
     texts: list[tuple[_Addition, str]]
     """All that each commit added to each file, unwrapped."""
+    by_file: dict[str, list[tuple[_Addition, list[bytes]]]]
+    """The lines that each commit added to a file, newest first."""
 
 
 class LineOrigins:
@@ -58,6 +72,7 @@ class LineOrigins:
         self._past = past
         self._roots = sorted(roots)
         self._roots_digest = digest(*self._roots)
+        self._lines_by_word = cache(self._index_words)
 
     def of_line(self, file: MemoryFile, line: Span) -> Origin | None:
         """The first commit that had this line, or None if none has."""
@@ -85,6 +100,30 @@ class LineOrigins:
             (file, offset): self._remembered(file, ("sentence", text), partial(additions, text))
             for (file, offset), text in sentences.items()
         }
+
+    def of_mention(self, file: MemoryFile, offset: int) -> Origin | None:
+        """The first commit in which the file had the name at an offset, on a line much like it."""
+        name, line = name_at(file, offset), file.masked(line_around(file, offset))
+        if len(line) > _LONGEST_LINE:
+            return None
+
+        def additions() -> Iterator[_Addition]:
+            by_word, words = self._lines_by_word(file.path), set(words_of(line))
+            lines = min((by_word[word] for word in words_of(name)), key=len, default=[])
+            for addition, earlier in lines[-_MOST_MENTIONS:]:
+                if name in earlier and jaccard(words, set(words_of(earlier))) >= _ALIKE:
+                    yield addition
+
+        return self._remembered(file, ("mention", file.path, name, line), additions)
+
+    def _index_words(self, path: str) -> dict[str, list[tuple[_Addition, str]]]:
+        """For each word, the lines with it that were ever added to a file, newest first."""
+        by_word = defaultdict(list)
+        for addition, lines in self._log.by_file.get(path, ()):
+            for line in map(paths.nfc, map(paths.from_bytes, lines)):
+                for word in set(words_of(line)):
+                    by_word[word].append((addition, line))
+        return by_word
 
     def last_change(self, file: MemoryFile) -> str | None:
         """The last commit that changed a file, which git can tell without its old versions."""
@@ -147,7 +186,7 @@ class LineOrigins:
     @cached_property
     def _log(self) -> _Log:
         past, lines = self._past, dict[bytes, dict[str, _Addition]]()
-        texts = list[tuple[_Addition, str]]()
+        texts, of_file = list[tuple[_Addition, str]](), defaultdict(list)
         if past and self._roots:
             with past.repository.unless_missing(LACKS_OLD_NOTES):
                 added = added_lines(past.repository, [past.tip], self._roots)
@@ -158,12 +197,13 @@ class LineOrigins:
                     addition = _Addition(day or date.min, -newer, Origin(commit.id, parent, day))
                     data = [line.text for line in group]
                     texts.append((addition, unwrapped(paths.from_bytes(b"".join(data)))))
+                    of_file[path].append((addition, data))
                     for text in data:
                         # To git, a file whose lines end in CR alone is one line.
                         for line in [text] if b"\0" in text else text.splitlines():
                             lines.setdefault(_key(line), {})[path] = addition
-                return _Log(lines, texts)
-        return _Log({}, [])
+                return _Log(lines, texts, of_file)
+        return _Log({}, [], {})
 
 
 def _may_have_a_past(file: MemoryFile) -> bool:

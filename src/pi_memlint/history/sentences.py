@@ -1,4 +1,4 @@
-"""The line and the sentence around a claim. Its past is that of whichever is older."""
+"""The line, the sentence and the name of a claim. Each can tell when it was written."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -13,6 +13,7 @@ _BREAK = pattern(
     r"(?m)(?<=[.!?])\s|(?<=[。！？])"
     r"|\n(?=[ \t>]*+(?:$|[-*+] |\d+[.)] |#+ |\||```))|^[ \t]*+(?:#+ |\||```).*+\n"
 )
+_NAME = pattern(r"[\w./@-]{0,200}\w")
 _REACH = 800
 _SHORTEST = 20
 """Fewer characters may stand in an older text by chance."""
@@ -39,6 +40,12 @@ def sentence_around(file: MemoryFile, offset: int) -> str:
         start = found.end()
     sentence = unwrapped(file.masked((start, end))).lstrip("0123456789.)")
     return sentence if len(sentence) >= _SHORTEST else ""
+
+
+def name_at(file: MemoryFile, offset: int) -> str:
+    """The masked name or path that starts at an offset. It outlasts edits to the rest of a line."""
+    name = _NAME.match(file.text, offset)
+    return paths.nfc(file.masked(name.span())) if name else ""
 
 
 def unwrapped(text: str) -> str:

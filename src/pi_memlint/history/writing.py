@@ -78,6 +78,25 @@ class WritingTimes:
         commits |= {asker: by_dating[dating] or [] for asker, dating in datings.items()}
         return commits
 
+    def commits_at_first_mention(
+        self, names: Mapping[T, tuple[MemoryFile, int]]
+    ) -> dict[T, list[str]]:
+        """For each name, given by its offset, the commits at which its file came to have it.
+
+        To correct one thing on a line makes the line new, and must not settle the others.
+        """
+        commits: dict[T, list[str]] = {}
+        sightings: dict[T, Sighting] = {}
+        for asker, (file, at) in names.items():
+            origin, verified = self._origins.of_mention(file, at), verified_on(file, at)
+            if origin and origin.day and verified < origin.day.toordinal():
+                commits[asker] = list(filter(None, (origin.commit, origin.parent)))
+            elif not (file.tracked or verified):
+                records = self._first_seen(file, self._repository)
+                if seen := earliest(filter(None, (r.of_mention(file, at) for r in records))):
+                    sightings[asker] = seen
+        return commits | self.commits_at_sighting(sightings)
+
     def commits_at_sighting(self, seen: Mapping[T, Sighting]) -> dict[T, list[str]]:
         """The commits that the repository was at, or soon came to, at each of these moments."""
         assert self._past
