@@ -301,3 +301,13 @@ def test_a_note_is_held_whole(piagent, text, held):
     piagent.run("share", "--yes", "--hold", f"{HANDBOOK}:{piagent.line_of(HANDBOOK, 'Mine')}")
     assert held in piagent.read(".pi/memory/local/held-from-memory.md")
     assert "Open" in piagent.read(HANDBOOK) and "Band" not in piagent.read(HANDBOOK)
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_unshare_warns_of_history_only_if_there_is_some(piagent, is_committed):
+    piagent.commit()
+    piagent.run("share", "--yes")
+    piagent.git("add", "--all")
+    if is_committed:
+        piagent.commit()
+    assert ("history still holds" in piagent.run("unshare").output) == is_committed

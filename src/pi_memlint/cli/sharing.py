@@ -219,7 +219,9 @@ def run_unshare(options: Namespace) -> int:
         writer.untrack(repository, [file.path for file in files])
         subject = name_or_count(draft, files)
         if writer.has_written:
-            consequences = _CONSEQUENCES if any(file.tracked for file in files) else ()
+            committed = repository.tree(repository.head) if repository.head else ()
+            is_out = any(file.tracked and file.path in committed for file in files)
+            consequences = _CONSEQUENCES if is_out else ()
             console.tell(
                 f"Unshared {subject}: ignored again, and still on your disk.",
                 *consequences,
