@@ -68,3 +68,11 @@ def test_a_comment_on_one_entry_of_an_undated_file_is_in_use(plain):
     comment = "<!-- pi-memlint: ignore undated-entry -- timeless -->\n"
     plain.write(HANDBOOK, "# Notes\n" + SECTIONS + comment)
     assert [f["rule"] for f in plain.findings()] == ["undated-entry"]
+
+
+@pytest.mark.parametrize("name", [HANDBOOK, f"{HANDBOOK}:1"])
+def test_a_lifetime_for_a_file_goes_to_each_entry_that_has_its_date(plain, name):
+    plain.write(HANDBOOK, DATED["under the title"].format(day="2026-01-05"))
+    assert plain.run("renew", name, "--ttl", "never").status == 0
+    assert plain.read(HANDBOOK).count("never") == 4
+    assert plain.findings("--today", "2030-01-01") == []

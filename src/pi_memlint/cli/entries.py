@@ -115,8 +115,8 @@ def configure_renew(parser: ArgumentParser) -> None:
 def run_renew(options: Namespace) -> int:
     with open_engine(options, files_named_by(options.entries)) as engine:
         draft = Draft(engine, engine.open())
-        if outcome := _renew_whole_file(draft, options):
-            write_draft(draft, options, outcome)
+        if said := _renew_whole_file(draft, options):
+            write_draft(draft, options, *said)
             return 0
         notes = named_notes(engine, draft.base, options.entries)
         for note in notes:
@@ -125,14 +125,14 @@ def run_renew(options: Namespace) -> int:
     return 0
 
 
-def _renew_whole_file(draft: Draft, options: Namespace) -> str | None:
+def _renew_whole_file(draft: Draft, options: Namespace) -> list[str]:
     """Date a file, if that is all that was named. A finding on a whole file stands on line 1."""
     first, *others = options.entries
-    if others or options.ttl or is_an_id(first):
-        return None
+    if others or is_an_id(first):
+        return []
     file = named_file(draft.engine, draft.base)
     is_whole = os.path.isfile(first) or (split_place(first)[1] == 1 and not file.entry_at(0))
-    return renew_file(draft, file) if is_whole else None
+    return renew_file(draft, file, options.ttl) if is_whole else []
 
 
 def configure_archive(parser: ArgumentParser) -> None:

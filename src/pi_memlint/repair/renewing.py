@@ -88,20 +88,18 @@ def renew(draft: Draft, file: MemoryFile, entry: Entry, ttl: str | None) -> str:
         return f"{done}, but the branch or version in its `Applies-To` is over. Edit that field."
     if end is None or end.last_day == date.max:
         return f"{done}."
-    return f"{done}; it holds through {end.last_day}."
+    return f"{done}; it {'holds through' if end.field else 'goes stale after'} {end.last_day}."
 
 
-def renew_file(draft: Draft, file: MemoryFile) -> str | None:
-    """Date a file today, for those of its entries that have no date. None if all have one."""
+def renew_file(draft: Draft, file: MemoryFile, ttl: str | None) -> list[str]:
+    """Renew those of a file's entries that have no date of their own, and return what to say."""
     run = draft.run
-    count = sum(not own_date(entry, run.today) for entry in file.entries)
-    if not count:
-        return None
-    if len(file.entries) == 1:
-        return renew(draft, file, file.entries[0], None)
+    notes = [Note.of(file, entry) for entry in file.entries if not own_date(entry, run.today)]
+    if ttl or not notes or len(file.entries) == 1:  # Only a date can be given to a whole file.
+        return renew_all(draft, notes, ttl)
     draft.apply(date_file(file, run.today, inline=lacks_room(file, 1, run.settings.max_lines)))
-    entries = plural(count, "entry", "entries")
-    return f"Renewed {entries} of {run.shown(file.path)} on {run.today}."
+    entries = plural(len(notes), "entry", "entries")
+    return [f"Renewed {entries} of {run.shown(file.path)} on {run.today}."]
 
 
 def _verification(file: MemoryFile, entry: Entry, today: date, *, inline: bool) -> Edit:
