@@ -35,3 +35,16 @@ def test_every_repeat_but_the_oldest_is_reported(piagent, newest):
         piagent.write(name, entry("Ports", recorded=f"2026-06-0{9 if number == newest else 1}"))
     reported = [found["path"] for found in piagent.findings(rule="duplicate-entry")]
     assert len(reported) == 2 and names[newest] in reported
+
+
+def test_in_one_file_the_advice_is_to_archive_the_staler(repo):
+    repo.write(HANDBOOK, "".join(entry("Tests", LESSON, f"2026-0{month}-01") for month in "46"))
+    (finding,) = repo.findings(rule="duplicate-entry")
+    assert finding["line"] == 10 and f"archive {HANDBOOK}:2`" in finding["help"]
+
+
+def test_a_group_says_that_its_lines_shift(repo):
+    repo.write(HANDBOOK, entry("Tests", LESSON) * 2)
+    assert "shifts" not in repo.run("check", "--select", "duplicate-entry").stdout
+    repo.append(HANDBOOK, entry("Tests", LESSON))
+    assert "shifts" in repo.run("check", "--select", "duplicate-entry").stdout

@@ -71,3 +71,11 @@ def test_a_pull_request_is_open_until_its_merge_is_in_the_log(repo):
 def test_an_order_until_a_day(repo, body, has_lapsed):
     repo.write(HANDBOOK, entry("Freeze", body))
     assert repo.rules().get("expired-entry") == ("warning" if has_lapsed else None)
+
+
+def test_a_list_is_counted_and_renewing_it_promises_no_silence(repo):
+    items = "Updated: 2026-04-01\n\n- TODO: export\n- TODO: import\n- TODO: search"
+    repo.write(HANDBOOK, ISSUES.format("Shop", items))
+    (finding,) = repo.findings(rule="open-loop")
+    assert "(and 2 more in its list) was last known to be open on 2026-04-01" in finding["message"]
+    assert "goes stale after" in repo.run("renew", f"{HANDBOOK}:{finding['line']}").output

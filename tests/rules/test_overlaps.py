@@ -54,7 +54,7 @@ def test_a_long_entry_is_compared_by_section(twice):
 def test_notes_that_differ_by_a_number_are_one_finding(repo):
     repo.write(HANDBOOK, "".join(entry(f"Job {n}", f"It runs on port {n}.") for n in range(400)))
     (found,) = repo.findings(rule="overlapping-entries")
-    assert "398 more" in found["message"]
+    assert "line 3186, line 3178, line 3170, and 396 more" in found["message"]
 
 
 def test_a_repeat_is_not_also_an_overlap(repo):

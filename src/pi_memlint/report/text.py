@@ -15,6 +15,9 @@ _FILES_IN_FULL = {"error": 3, "warning": 1, "info": 1}
 _REPEATS_LISTED = {"error": 8, "warning": 4, "info": 2}
 _REPEATS_ON_COMMIT = 30
 """A commit is told only once of the notes that it makes untrue."""
+_LINES_SHIFT = (
+    "Each command shifts the lines below: name several entries in one, or use `pi-memlint review`."
+)
 
 
 def as_text(report: Report, style: Style) -> str:
@@ -50,9 +53,10 @@ def _block(findings: list[Finding], style: Style, *, with_reason: bool) -> Itera
         yield f"{style.paint(f'{number} |', 'frame')} {source}"
         yield f"{style.paint(f'{margin} |', 'frame')} {style.paint(carets, finding.severity)}"
     notes = [("why", catalog.page(finding.rule).reason)] if with_reason else []
+    is_by_line = f"{finding.path}:" in finding.help and any(r.path == finding.path for r in repeats)
     for name, text in (
         *notes,
-        ("help", followable(finding.help)),
+        ("help", followable(f"{finding.help} {_LINES_SHIFT}" if is_by_line else finding.help)),
         *(("also", line) for line in _repeats(finding, repeats, style)),
     ):
         lead = f"{margin} = {name}: "

@@ -9,7 +9,7 @@ from pi_memlint.memory.entries import body_of, entry_date, title_of
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.workspace import StoreContent
 from pi_memlint.model import Problem
-from pi_memlint.rules.problems import entry_place, on_entry
+from pi_memlint.rules.problems import entry_place, on_entry, place_seen_from
 from pi_memlint.rules.scopes import Run, store_rule
 from pi_memlint.similar import Sketch, repeat_groups
 from pi_memlint.stores.layout import AGEING
@@ -53,7 +53,9 @@ def _original(group: list[FiledEntry], run: Run) -> FiledEntry:
 
 def _problem(run: Run, repeat: FiledEntry, original: FiledEntry) -> Problem:
     (file, entry), (other, first) = repeat, original
-    line = other.lines.number(first.start)
-    where = f"line {line}" if other is file else f"{run.shown(other.path)}:{line}"
-    advice = f"Merge the two, or run `pi-memlint archive {entry_place(run, file, entry)}`."
+    where = place_seen_from(run, file, other, first.start)
+    day, earlier = entry_date(entry, run.today), entry_date(first, run.today)
+    # Across files, the other may be the team's copy of a private note.
+    spare = first if other is file and day and earlier and earlier < day else entry
+    advice = f"Merge the two, or run `pi-memlint archive {entry_place(run, file, spare)}`."
     return on_entry(file, entry, f"repeats the entry at {where}", advice)

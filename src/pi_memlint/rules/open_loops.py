@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from datetime import date
 
@@ -66,8 +67,17 @@ def _aged(run: Run, file: MemoryFile, end: TodoList | OpenStatus, extent: Span) 
     advice = "Delete what is done, or mark it so."
     if file.entry_at(extent[0]):
         advice += f" If all is still open, run `pi-memlint renew {place}`."
-    message = f'"{title}" has been open since {day}, for {plural(age, "day")}'
+    is_a_list = isinstance(end, OpenStatus) and end.is_tagged_item
+    others = _count_within(file, extent) - 1 if is_a_list else 0
+    more = f" (and {others:,} more in its list)" if others > 0 else ""
+    message = f'"{title}"{more} was last known to be open on {day}, {plural(age, "day")} ago'
     return Problem(file.path, message, advice, first, extent, severity)
+
+
+def _count_within(file: MemoryFile, extent: Span) -> int:
+    ends = file.document.loose_ends
+    first, last = (bisect_left(ends, at, key=lambda end: end.span[0]) for at in extent)
+    return last - first
 
 
 def _written(run: Run, file: MemoryFile, line: Span, extent: Span) -> date | None:

@@ -17,11 +17,13 @@ from pi_memlint.model import Problem, Span
 from pi_memlint.patterns import pattern
 from pi_memlint.records.format1 import identity_of
 from pi_memlint.rules.duplicates import repeats_in
+from pi_memlint.rules.problems import place_seen_from
 from pi_memlint.rules.scopes import Run, store_rule
 from pi_memlint.similar import SourcedText, words_of
 from pi_memlint.stores.layout import AGEING
 from pi_memlint.text import count_lines, line_end, line_start, overlapping
 
+_MOST_NAMED = 3
 _MOST_ENTRIES_MERGED = 3
 """A file with more is about other things too, and merging it whole is no advice."""
 
@@ -163,8 +165,9 @@ def _problem(run: Run, group: list[Section], *, is_slight: bool) -> Problem:
     file, start = group[-1]
     other, at = next((part for part in reversed(group) if part.file is not file), group[-2])
     line = other.lines.number(at)
-    where = f"line {line}" if other is file else f"{run.shown(other.path)}:{line}"
-    more = f", and {len(group) - 2:,} more" if len(group) > 2 else ""
+    others = [Section(other, at), *(part for part in group[-2::-1] if part != (other, at))]
+    where = ", ".join(place_seen_from(run, file, *part) for part in others[:_MOST_NAMED])
+    more = f", and {len(others) - _MOST_NAMED:,} more" if others[_MOST_NAMED:] else ""
     entry, first_line = file.entry_at(start), (start, line_end(file.text, start))
     assert entry
     is_whole = entry.start == start

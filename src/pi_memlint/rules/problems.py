@@ -12,6 +12,12 @@ def entry_place(run: Run, file: MemoryFile, entry: Entry) -> str:
     return run.argument(file.path, file.lines.number(entry.start))
 
 
+def place_seen_from(run: Run, here: MemoryFile, file: MemoryFile, offset: int) -> str:
+    """A place as a message on the file `here` names it."""
+    line = file.lines.number(offset)
+    return f"line {line}" if file is here else f"{run.shown(file.path)}:{line}"
+
+
 def on_entry(
     file: MemoryFile,
     entry: Entry,
