@@ -58,7 +58,8 @@ def renew_all(draft: Draft, notes: Sequence[Note], ttl: str | None) -> list[str]
         file = draft.workspace.files[note.file.path]
         entry = file.entry_at(note.span[0])
         assert entry
-        settled = (f"  No longer reported: {o.problem.message}." for o in refuted[note])
+        messages = dict.fromkeys(outcome.problem.message for outcome in refuted[note])
+        settled = (f"  No longer reported: {message}." for message in messages)
         said[note] = [renew(draft, file, entry, ttl), *settled]
     return [line for note in notes for line in said[note]]
 
