@@ -268,3 +268,16 @@ def test_correcting_one_claim_does_not_settle_another_on_its_line(shop, tracked,
         shop.commit("2026-06-10")
     assert shop.run("renew", f"{HANDBOOK}:{shop.line_of(HANDBOOK, 'Call')}").status == 0
     assert said(shop) == []
+
+
+@pytest.mark.parametrize(("others", "severity"), [("", "warning"), ("bc", "info")])
+def test_a_name_that_many_files_came_to_have_is_that_of_a_kind(shop, others, severity):
+    shop.write("changes/a/tasks.md", "- Pay\n")
+    shop.write("AGENTS.md", "Work through `tasks.md` in order.\n")
+    shop.commit("2026-05-02")
+    for folder in others:
+        shop.write(f"changes/{folder}/tasks.md", f"- {folder}\n")
+    shop.commit("2026-05-03")
+    shop.git("rm", "-r", "changes")
+    shop.commit("2026-05-04")
+    assert shop.rules() == {"dead-reference": severity}

@@ -1,5 +1,6 @@
 """What became of paths that git once had and no longer has."""
 
+from collections import Counter
 from collections.abc import Callable, Collection
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -74,6 +75,23 @@ class Removals:
             lambda *_: False,
         )
         return {path for path, is_absent in elsewhere.items() if is_absent}
+
+    def deleted_in_numbers(self, names: Collection[str]) -> set[str]:
+        """Those of the names of which one commit deleted several files."""
+        past = self._past
+
+        def from_log(asked: list[str]) -> dict[str, bool]:
+            options = "--no-renames", "--full-history", "--diff-filter=D", past.tip
+            found: dict[str, bool] = {}
+            with past.repository.unless_missing("which files were deleted"):
+                for commit in log.commits(past.repository, options, asked, in_any_folder=True):
+                    counts = Counter(paths.name_of(change.path) for change in commit.changes)
+                    found |= {name: True for name, count in counts.items() if count > 1}
+            return found
+
+        keys = {name: ("deleted in numbers", name) for name in names}
+        answers = past.remembered(keys, from_log, lambda name, _, commit: _has(commit, name))
+        return {name for name, answer in answers.items() if answer}
 
     def _last_removals(self, wanted: Collection[str]) -> dict[str, Removal]:
         staged = {
