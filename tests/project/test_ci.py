@@ -67,11 +67,12 @@ def test_the_gitlab_job(piagent, pull_request):
 
 @pytest.mark.skipif(shutil.which("actionlint") is None, reason="actionlint is not installed")
 def test_the_workflows_pass_actionlint(upstream):
-    workflows = [text for text in DOCUMENTED if "runs-on" in text]
-    for number, text in enumerate(workflows):
+    workflow, scanning_steps, _ = DOCUMENTED
+    with_scanning = workflow.removesuffix(scanning_steps.splitlines(True)[0]) + scanning_steps
+    for number, text in enumerate([workflow, with_scanning]):
         # As a local action, ours has its metadata and inputs checked too.
         upstream.write(
-            f".github/workflows/{number}.yml", text.replace("OWNER/pi-memlint@main", "./")
+            f".github/workflows/{number}.yml", text.replace("OWNER/pi-memlint@REV", "./")
         )
     result = upstream.spawn("actionlint")
-    assert len(workflows) == 2 and result.status == 0, result.output
+    assert result.status == 0, result.output
