@@ -50,21 +50,21 @@ class Family(NamedTuple):
     is_password: bool = False
     """People choose it, so it may be a word or a short number."""
     is_mostly_a_verb: bool = False
-    """As "pass" is, which also names a round of work and a test's result."""
+    """Its cue is mostly a verb, a round of work or a test's result, as "pass" is."""
     is_everyday_word: bool = False
-    """As "admin" is. A value that is merely near it has to look like a person's password."""
+    """Its cues are as common as "admin", so a value near one has to look like a password."""
     is_implied: bool = False
     """No cue names the credential: "the archive opens with X"."""
     is_vague: bool = False
     """A random string near it is as likely an id, unless it is handed over."""
     has_many_senses: bool = False
-    """As "key" has. It is beyond doubt only at the end of a variable's name."""
+    """Its cue means many things, as "key" does, and is sure only where it ends a name."""
     is_stored_by_name: bool = False
     """What follows "the secret is" is mostly the name that it is stored under."""
     has_initials: bool = False
     """Its cues of two letters mean other things too: `SK` is also a table's sort key."""
     has_twelve_words: bool = False
-    """Or more, and they may be common ones."""
+    """Its value is twelve words or more, which may all be common ones."""
     names_variables: bool = False
     """Any literal that is assigned to such a name is suspect."""
     takes_pairs: bool = False
