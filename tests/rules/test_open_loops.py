@@ -75,6 +75,7 @@ def test_an_order_until_a_day(repo, body, has_lapsed):
 
 def test_a_list_is_counted_and_renewing_it_promises_no_silence(repo):
     items = "Updated: 2026-04-01\n\n- TODO: export\n- TODO: import\n- TODO: search"
+    items += "\n- PR #8 is open"
     repo.write(HANDBOOK, ISSUES.format("Shop", items))
     (finding,) = repo.findings(rule="open-loop")
     assert "(and 2 more in its list) was last known to be open on 2026-04-01" in finding["message"]

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from datetime import date
 
-from pi_memlint.markdown.document import OpenPull, OpenStatus, TodoList, Until
+from pi_memlint.markdown.document import LooseEnd, OpenPull, OpenStatus, TodoList, Until
 from pi_memlint.memory.entries import category, entry_date, lifetime_fields
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.memory.notes import Note
@@ -67,17 +67,20 @@ def _aged(run: Run, file: MemoryFile, end: TodoList | OpenStatus, extent: Span) 
     advice = "Delete what is done, or mark it so."
     if file.entry_at(extent[0]):
         advice += f" If all is still open, run `pi-memlint renew {place}`."
-    is_a_list = isinstance(end, OpenStatus) and end.is_tagged_item
-    others = _count_within(file, extent) - 1 if is_a_list else 0
+    others = _tagged_items_in(file, extent) - 1 if _is_a_tagged_item(end) else 0
     more = f" (and {others:,} more in its list)" if others > 0 else ""
     message = f'"{title}"{more} was last known to be open on {day}, {plural(age, "day")} ago'
     return Problem(file.path, message, advice, first, extent, severity)
 
 
-def _count_within(file: MemoryFile, extent: Span) -> int:
+def _tagged_items_in(file: MemoryFile, extent: Span) -> int:
     ends = file.document.loose_ends
     first, last = (bisect_left(ends, at, key=lambda end: end.span[0]) for at in extent)
-    return last - first
+    return sum(map(_is_a_tagged_item, ends[first:last]))
+
+
+def _is_a_tagged_item(end: LooseEnd) -> bool:
+    return isinstance(end, OpenStatus) and end.is_tagged_item
 
 
 def _written(run: Run, file: MemoryFile, line: Span, extent: Span) -> date | None:
