@@ -311,3 +311,10 @@ def test_unshare_warns_of_history_only_if_there_is_some(piagent, is_committed):
     if is_committed:
         piagent.commit()
     assert ("history still holds" in piagent.run("unshare").output) == is_committed
+
+
+def test_unshare_warns_of_history_under_a_former_name(repo):
+    repo.write(".pi/memory/team/a.md", entry("Deploys"))
+    repo.commit()
+    repo.git("mv", ".pi/memory/team/a.md", ".pi/memory/team/b.md")
+    assert "history still holds" in repo.run("unshare", ".pi/memory/team/b.md").output

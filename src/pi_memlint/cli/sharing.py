@@ -213,14 +213,13 @@ def run_unshare(options: Namespace) -> int:
             file for path in engine.location.scope for file in files_at(engine, workspace, path)
         ]
         files = list(dict.fromkeys(named)) or chosen_for_sharing(engine, workspace)
+        is_out = draft.run.history.committed.head_has({f.path for f in files if f.tracked})
         withdraw(draft, files)
         writer = DiskWriter(engine, options.command_line)
         writer.write(draft)
         writer.untrack(repository, [file.path for file in files])
         subject = name_or_count(draft, files)
         if writer.has_written:
-            committed = repository.tree(repository.head) if repository.head else ()
-            is_out = any(file.tracked and file.path in committed for file in files)
             consequences = _CONSEQUENCES if is_out else ()
             console.tell(
                 f"Unshared {subject}: ignored again, and still on your disk.",

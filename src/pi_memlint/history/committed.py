@@ -69,6 +69,18 @@ class Committed:
                 return bool([*log.commits(self._repository, options, [path], with_changes=False)])
         return False
 
+    def head_has(self, wanted: Collection[str]) -> bool:
+        """Whether the last commit has any of these files, also under a name from before staging."""
+        repository = self._repository
+        if not (repository and repository.head):
+            return False
+        if any(path in repository.tree(repository.head) for path in wanted):
+            return True
+        with repository.unless_missing("which files were moved"):
+            renames = log.renames_since(repository, repository.head)
+            return any(new in wanted for new in renames.values())
+        return True
+
     def is_first_staging(self, path: str) -> bool:
         """Whether git's index adds a version of the file that no commit has."""
         staged = self._repository.staged if self._repository else []
