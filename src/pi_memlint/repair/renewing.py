@@ -1,6 +1,6 @@
 """Writes today's date into an entry, as the day on which it was last checked."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 
 from pi_memlint.claims.claim import datable_offsets
@@ -52,31 +52,55 @@ def refutations_in(draft: Draft, notes: Iterable[Note]) -> dict[Note, list[Outco
 
 def renew_all(draft: Draft, notes: Sequence[Note], ttl: str | None) -> list[str]:
     """Renew several entries. Returns a sentence on each, and names the findings that it settles."""
-    refuted, said = refutations_in(draft, notes), dict[Note, list[str]]()
-    # From the end, so that no edit moves an entry that is still to come.
-    for note in sorted(notes, key=lambda note: note.span, reverse=True):
-        file = draft.workspace.files[note.file.path]
-        entry = file.entry_at(note.span[0])
-        assert entry
+    refuted, said = refutations_in(draft, notes), dict[Note, str]()
+    for file in dict.fromkeys(note.file for note in notes):
+        own = sorted((note for note in notes if note.file is file), key=lambda note: note.span)
+        entries = [note.entry for note in own if note.entry]
+        said |= zip(own, _renew(draft, file, entries, ttl), strict=True)
+    lines = []
+    for note in notes:
         messages = dict.fromkeys(outcome.problem.message for outcome in refuted[note])
-        settled = (f"  No longer reported: {message}." for message in messages)
-        said[note] = [renew(draft, file, entry, ttl), *settled]
-    return [line for note in notes for line in said[note]]
+        lines += [said[note], *(f"  No longer reported: {message}." for message in messages)]
+    return lines
 
 
-def renew(draft: Draft, file: MemoryFile, entry: Entry, ttl: str | None) -> str:
-    """Mark the entry as verified, and return a sentence on how long it now holds."""
-    run = draft.run
-    inline = lacks_room(file, 1 + bool(ttl), run.settings.max_lines)
-    draft.apply([_verification(file, entry, run.today, inline=inline)])
-    verified = draft.workspace.files[file.path]
-    if ttl and (same := verified.entry_at(entry.start)):
-        draft.apply(_new_lifetime(verified, same, ttl, run.today, inline=inline))
+def _renew(draft: Draft, file: MemoryFile, entries: list[Entry], ttl: str | None) -> list[str]:
+    """Mark some of a file's entries as verified, and return a sentence on each."""
+    today, starts = draft.run.today, [entry.start for entry in entries]
+    inline = lacks_room(file, len(entries) * (1 + bool(ttl)), draft.run.settings.max_lines)
+    starts = _edit_each(
+        draft, file.path, starts, lambda f, entry: [_verification(f, entry, today, inline=inline)]
+    )
+    if ttl:
+        starts = _edit_each(
+            draft, file.path, starts, lambda f, e: _new_lifetime(f, e, ttl, today, inline=inline)
+        )
     # A second renewal on one day changes no text, and has to settle what came between all the same.
-    within = (at for at in datable_offsets(file) if entry.start <= at <= entry.end)
+    chosen = {entry.start for entry in entries}
+    within = (at for at in datable_offsets(file) if (e := file.entry_at(at)) and e.start in chosen)
     draft.engine.first_seen_of(file).forget(file, within)
+    return [_report(draft, file, *pair) for pair in zip(entries, starts, strict=True)]
+
+
+def _edit_each(
+    draft: Draft, path: str, starts: list[int], edits_of: Callable[[MemoryFile, Entry], list[Edit]]
+) -> list[int]:
+    """Edit the entries that start at these offsets, all at once. Returns where they start then."""
+    file, edits, moved, growth = draft.workspace.files[path], list[Edit](), [], 0
+    for start in starts:
+        moved.append(start + growth)
+        own = edits_of(file, entry) if (entry := file.entry_at(start)) else []
+        growth += sum(len(edit.text) - (edit.span[1] - edit.span[0]) for edit in own)
+        edits += own
+    draft.apply(edits)
+    return moved
+
+
+def _report(draft: Draft, file: MemoryFile, entry: Entry, start_now: int) -> str:
+    """A sentence on how long a renewed entry holds."""
+    run = draft.run
     renewed = draft.workspace.files[file.path]
-    now = renewed.entry_at(entry.start)
+    now = renewed.entry_at(start_now)
     end = deadline(renewed, now, run.settings, run.today) if now else None
     done = f'Renewed "{file.title(entry)}" on {run.today}'
     if file.role == "instructions":  # It does not age.
