@@ -244,6 +244,24 @@ def test_a_new_line_about_code_that_has_gone_before_is_told_of(outdated, line, t
     assert told in answer if told else "pi-memlint" not in answer
 
 
+def test_a_line_that_the_user_has_renewed_is_not_held_against_older_code(outdated):
+    outdated.run("renew", f"{HANDBOOK}:{outdated.line_of(HANDBOOK, PAYING)}")
+    hook(outdated, "SessionStart")
+    told = run_bash(outdated, f"sed -i '/charge_card/s/$/ Always./' {HANDBOOK}")
+    assert "Always." in outdated.read(HANDBOOK) and "pi-memlint" not in told
+
+
+def test_looking_back_leaves_no_gap_in_a_partial_clone(outdated):
+    for day in range(4, 8):
+        outdated.append("pay.py", f"DAY = {day}\n")
+        outdated.commit(f"2026-06-0{day}")
+    outdated.git("config", "uploadpack.allowFilter", "true")
+    clone = outdated.clone("--filter=blob:none")
+    hook(clone, "SessionStart")
+    run_bash(clone, "echo 'Stripe calls it `payment_intent_id()`.' > AGENTS.md")
+    assert clone.run("check").output == clone.run("check", "--no-cache").output
+
+
 def test_a_checkout_is_not_blamed_for_its_warnings(started):
     started.git("switch", "--create", "side")
     started.write(".pi/memory/team/a.md", entry("Undated", recorded=None))

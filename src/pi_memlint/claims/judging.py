@@ -7,10 +7,13 @@ from pi_memlint.claims.claim import Claim, Refutation
 from pi_memlint.history.code import LACKS_OLD_CODE, Code, Codebase
 from pi_memlint.history.first_seen import Sighting
 from pi_memlint.history.history import History
+from pi_memlint.memory.file import MemoryFile
 from pi_memlint.text import digest
 
 Verification = Callable[[Claim], Sighting | None]
 """Gives the moment at which a reader last found a claim's note true, if one did."""
+IsNew = Callable[[MemoryFile, int], bool]
+"""Whether an agent has just written the line at an offset, perhaps from older code."""
 _TODAY = "today"
 """Stands for today's code among commits."""
 _Held = tuple[str, str, str | None, str, bool]
@@ -18,12 +21,12 @@ _Held = tuple[str, str, str | None, str, bool]
 
 
 def check_in_history(
-    claims: Iterable[Claim], history: History, verification: Verification, *, looks_back: bool
+    claims: Iterable[Claim], history: History, verification: Verification, is_new: IsNew
 ) -> dict[Claim, Refutation]:
     """Check each claim against today's code, and against the commit at which it was written.
 
     Gives the refuted ones in the order given, and only the first of those at one place.
-    Git calls are batched. With `looks_back`, some recent commits are tried as well.
+    Git calls are batched. One that `is_new` is also tried at some recent commits.
     """
     readings = readings_of(claims)
     if not readings or (codebase := history.require_codebase()) is None:
@@ -35,9 +38,9 @@ def check_in_history(
     refuted: dict[Claim, Refutation] = {}
     with history.unless_missing(LACKS_OLD_CODE):
         written_at = _commits_to_try(failing, history, verification)
-        recent = codebase.past.recent_samples() if looks_back else []
-        for claim in (claim for claim in failing if claim.needs_a_past):
-            written_at[claim] = list(dict.fromkeys([*written_at[claim], *recent]))
+        if new := [claim for claim in failing if _looks_back(claim, history, is_new)]:
+            recent = codebase.past.recent_samples()
+            written_at |= {c: list(dict.fromkeys([*written_at[c], *recent])) for c in new}
         refuted = _traced(_held_when_written(written_at, now, codebase, history), history)
     if codebase.reader.missing:
         history.note_missing(LACKS_OLD_CODE)
@@ -124,6 +127,11 @@ def _commits_to_try(
         for claim in claims
         if not claim.needs_a_past
     }
+
+
+def _looks_back(claim: Claim, history: History, is_new: IsNew) -> bool:
+    place, is_settled = (claim.file, claim.start), history.writing.is_verified_since_writing
+    return claim.needs_a_past and is_new(*place) and not is_settled(*place)
 
 
 def _traced(refuted: Mapping[Claim, Refutation], history: History) -> dict[Claim, Refutation]:

@@ -234,8 +234,8 @@ class Engine:
         """What the selected rules find that is neither silenced nor accepted."""
         runner, run = self._runner, self.run_on(workspace)
         run.since = selection.since
-        if selection.looks_back:
-            runner, run.looks_back = Runner(), True
+        if selection.is_new:
+            runner, run.is_new = Runner(), selection.is_new
         if not selection.honours_comments:
             runner, run.ignores_comments_in = Runner(), selection.files or workspace.files
         outcomes = runner.run(workspace, run, selection.rules(workspace.settings), selection.files)

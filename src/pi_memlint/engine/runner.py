@@ -5,6 +5,7 @@ from itertools import chain, filterfalse
 from typing import Any, NamedTuple, Self
 
 from pi_memlint import catalog
+from pi_memlint.claims.judging import IsNew
 from pi_memlint.config.settings import Settings
 from pi_memlint.engine.outcomes import Outcome, outcomes_of
 from pi_memlint.engine.suppressions import UNUSED_SUPPRESSION, Suppressions
@@ -25,9 +26,8 @@ class Selection(NamedTuple):
     """If given, the rules on single files skip all others."""
     honours_comments: bool = True
     """Whether pragmas and `ignore` comments in those files count. An agent's own do not."""
-    looks_back: bool = False
-    """Whether a claim also counts if it held only before it was written. An agent's new note
-    may come from code that it read some commits ago."""
+    is_new: IsNew | None = None
+    """Tells the lines whose claims also count if they held only some commits ago."""
     since: str | None = None
     """The commit against which a branch is judged."""
 

@@ -85,21 +85,23 @@ class Watched:
 
     def _untrue(self, workspace: Workspace, new_lines: frozenset[int]) -> list[Outcome]:
         """What the rules on truth find in these lines, info included."""
+
+        def is_new(file: MemoryFile, offset: int) -> bool:
+            return _checksum(file.masked(file.lines.around(offset))) in new_lines
+
         changed = [
             path
             for path, file in workspace.files.items()
             if self.engine.location.covers(path) and new_lines & file.derived(_checksums)
         ]
-        selection = Selection.only(TRUTH_RULES, files=changed, looks_back=True)
+        selection = Selection.only(TRUTH_RULES, files=changed, is_new=is_new)
         found = self.engine.find(workspace, selection)
         run = self.engine.run_on(workspace)
         return [
             member
             for outcome in found
             for member in members_of(outcome, run)
-            if (file := member.file)
-            and (span := member.problem.span)
-            and _checksum(file.masked(file.lines.around(span[0]))) in new_lines
+            if member.file and member.problem.span and is_new(member.file, member.problem.span[0])
         ]
 
     def _remember(self, state: GuardState) -> None:

@@ -36,6 +36,8 @@ class Past:
 
     def recent_samples(self) -> list[str]:
         """A few of the last commits of the main line, newest first and ever further apart."""
+        if self.repository.promised_packs:
+            return []  # A partial clone lacks their code.
         options = "--first-parent", f"--max-count={_STEPS_BACK[-1] + 1}"
         line = self.repository.output("rev-list", *options, self.tip, "--").split()
         return list(dict.fromkeys(line[min(steps, len(line) - 1)] for steps in _STEPS_BACK))

@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from pi_memlint import catalog
 from pi_memlint.claims.claim import Claim, Refutation
+from pi_memlint.claims.judging import IsNew
 from pi_memlint.config.settings import Settings
 from pi_memlint.history.history import History
 from pi_memlint.memory.file import MemoryFile
@@ -49,8 +50,7 @@ class Run:
         self._private_verdicts = private_verdicts
         self.ignores_comments_in: Collection[str] = ()
         """The files in which no pragma and no `ignore` comment counts."""
-        self.looks_back = False
-        """Whether claims are also tried at some commits from before they were written."""
+        self.is_new: IsNew = lambda _file, _offset: False
         self.since: str | None = None
         """The commit against which a branch is judged."""
         self.refuted: dict[MemoryFile, dict[Claim, Refutation]] = {}

@@ -35,7 +35,7 @@ def judge_claims(files: Sequence[MemoryFile], run: Run) -> None:
                 by_history[run.history.about(file)] += claims
     verification = partial(_verification, run)
     for history, claims in by_history.items():
-        refuted = check_in_history(claims, history, verification, looks_back=run.looks_back)
+        refuted = check_in_history(claims, history, verification, run.is_new)
         for claim, refutation in refuted.items():
             run.refuted[claim.file][claim] = refutation
 
