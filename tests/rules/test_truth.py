@@ -1,5 +1,6 @@
 """Then against now: symbols, values and lines, in private and in tracked memory."""
 
+import json
 import re
 
 import pytest
@@ -279,5 +280,45 @@ def test_a_name_that_many_files_came_to_have_is_that_of_a_kind(shop, others, sev
         shop.write(f"changes/{folder}/tasks.md", f"- {folder}\n")
     shop.commit("2026-05-03")
     shop.git("rm", "-r", "changes")
+    assert shop.rules("--staged") == {"dead-reference": severity}
     shop.commit("2026-05-04")
     assert shop.rules() == {"dead-reference": severity}
+
+
+def test_files_that_were_moved_together_make_no_kind_of_their_name(shop):
+    for folder in "ab":
+        shop.write(f"old/{folder}/config.py", f"{folder} = 1\n")
+    shop.commit("2026-05-02")
+    shop.git("mv", "old", "new")
+    shop.commit("2026-05-03")
+    shop.git("rm", "new/a/config.py")
+    shop.commit("2026-05-04")
+    shop.write("AGENTS.md", "Settings are in `config.py`.\n")
+    shop.commit("2026-05-05")
+    shop.git("rm", "new/b/config.py")
+    shop.commit("2026-05-06")
+    assert shop.rules() == {"dead-reference": "warning"}
+
+
+@pytest.mark.parametrize("tracked", [False, True])
+def test_another_line_with_the_name_has_no_share_in_its_past(shop, tracked):
+    note(shop, USES, None, tracked=tracked)
+    assert said(shop) == []
+    edit(shop, "src/pay.py", "charge_card", "collect")
+    shop.commit("2026-06-02")
+    note(shop, "The vendor's SDK has its own `charge_card()`.", None)
+    assert said(shop) == []
+
+
+def test_a_record_without_mentions_gets_them_before_its_file_changes(shop):
+    note(shop, "Call `charge_card()`, with `RETRY_LIMIT = 3`.", None)
+    said(shop)
+    record = ".git/pi-memlint/first-seen"
+    sightings, files = json.loads(shop.read(record).partition("\n")[2])
+    # As an earlier release has it: the line and the sentence, under the file's digest alone.
+    earlier = {key[:-1]: dict(list(lines.items())[:2]) for key, lines in files.items()}
+    shop.write(record, f"1 earlier\n{json.dumps([sightings, earlier])}")
+    edit(shop, "src/pay.py", "= 3\n\n\ndef charge_card", "= 5\n\n\ndef collect")
+    shop.commit("2026-06-02")
+    assert shop.run("fix", "--unsafe").status == 0
+    assert ["`charge_card` was removed" in message for message in said(shop)] == [True]

@@ -91,15 +91,13 @@ class PathClaim(_AboutAFile):
     @classmethod
     def trace(cls, refuted: Mapping[Self, Refutation], history: History) -> dict[Self, Refutation]:
         removals = history.removals({refutation.path for refutation in refuted.values()})
-        # The others of its kind may have come only after the note.
-        bare = {c.path for c, found in refuted.items() if "/" not in c.path and "/" in found.path}
-        kinds = history.deleted_in_numbers(bare)
         return {
             claim: found._replace(
                 correction=removal.new_path,
                 commit=removal.commit,
                 day=removal.day,
-                is_weak=found.is_weak or claim.path in kinds,
+                # The others of its kind may have come only after the note.
+                is_weak=found.is_weak or (removal.has_namesakes and "/" not in claim.path),
             )
             for claim, found in refuted.items()
             if (removal := removals.get(found.path)) and not history.is_on_disk_only(found.path)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from pi_memlint.history.sentences import line_around, name_at, sentence_around
+from pi_memlint.history.sentences import line_around, mention_at, sentence_around
 from pi_memlint.memory.entries import verified_on
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.state import read_if_present, write_private
@@ -49,7 +49,7 @@ class FirstSeen:
 
         If these files are all that there are, the lines of any others are dropped.
         """
-        files = {file.key: file for file, places in offsets.items() if places}
+        files = {_file_key(file): file for file, places in offsets.items() if places}
         header = b"%s %s\n" % (_VERSION, digest(" ".join(sorted(files)), str(is_all)).encode())
         self.refresh()
         if self._data.startswith(header) or not (files or self._data):
@@ -70,12 +70,14 @@ class FirstSeen:
     def forget(self, file: MemoryFile, offsets: Iterable[int]) -> None:
         """Have the lines at these offsets seen anew."""
         self.refresh()
-        if lines := self._by_file().get(file.key):
+        if lines := self._by_file().get(_file_key(file)):
             dropped = {
                 name for at in offsets for name in (*keys_at(file, at), _mention_key(file, at))
             }
             kept = {name: seen for name, seen in lines.items() if name not in dropped}
-            others = {key: known for key, known in self._by_file().items() if key != file.key}
+            others = {
+                key: known for key, known in self._by_file().items() if key != _file_key(file)
+            }
             self._save(_VERSION + b" -\n", others | {"-": kept})
 
     def of(self, file: MemoryFile, offset: int) -> Sighting | None:
@@ -83,12 +85,12 @@ class FirstSeen:
         return self._earliest(file, keys_at(file, offset))
 
     def of_mention(self, file: MemoryFile, offset: int) -> Sighting | None:
-        """The sighting since which a file has had the name at an offset, on whatever line."""
+        """The first sighting of the mention at an offset."""
         return self._earliest(file, [_mention_key(file, offset)])
 
     def _earliest(self, file: MemoryFile, names: list[str]) -> Sighting | None:
-        files = self._by_file()
-        places = [files[file.key]] if file.key in files else files.values()
+        files, key = self._by_file(), _file_key(file)
+        places = [files[key]] if key in files else files.values()
         return earliest(lines[name] for lines in places for name in names if name in lines)
 
     def refresh(self) -> None:
@@ -129,8 +131,13 @@ def keys_at(file: MemoryFile, offset: int) -> list[str]:
     return [digest(text, str(verified_on(file, offset)))[:16] for text in texts]
 
 
+def _file_key(file: MemoryFile) -> str:
+    """A file's name in the record. An earlier release's has no mark, nor the file's mentions."""
+    return f"{file.key}+"
+
+
 def _mention_key(file: MemoryFile, offset: int) -> str:
-    return digest(file.path, name_at(file, offset), str(verified_on(file, offset)))[:16]
+    return digest(*mention_at(file, offset), str(verified_on(file, offset)))[:16]
 
 
 def earliest(sightings: Iterable[Sighting]) -> Sighting | None:

@@ -121,10 +121,6 @@ class History:
         """Those of the paths that no commit of any branch has had, in any folder."""
         return self._removals.never_committed(wanted) if self._removals else set()
 
-    def deleted_in_numbers(self, names: Collection[str]) -> set[str]:
-        """Those of the names of which one commit deleted several files."""
-        return self._removals.deleted_in_numbers(names) if self._removals else set()
-
     def is_on_disk_only(self, path: str) -> bool:
         """Whether a path that git lacks is there or is ignored, as a `.env` is."""
         view = self.view

@@ -11,8 +11,9 @@ from pi_memlint import paths
 from pi_memlint.git.log import Commit, added_lines
 from pi_memlint.history.past import Past
 from pi_memlint.history.sentences import (
-    line_around,
-    name_at,
+    Mention,
+    mention_at,
+    mentions_in,
     sentence_around,
     texts_with,
     unwrapped,
@@ -21,18 +22,12 @@ from pi_memlint.markdown.document import Entry
 from pi_memlint.memory.file import MemoryFile
 from pi_memlint.model import Span
 from pi_memlint.patterns import pattern
-from pi_memlint.similar import jaccard, words_of
 from pi_memlint.text import digest
 
 LACKS_OLD_NOTES = "when lines were written"
 
 _LAYOUT_BYTES = b"\0 \t\r\n\xef\xbb\xbf\xfe\xff"
 _LINE_OF_TEXT = pattern(r"(?m)^[^\S\n]*+\S.*")
-_ALIKE = 0.5
-"""The least share of their words that a line and its edited form have in common."""
-_MOST_MENTIONS = 50
-_LONGEST_LINE = 400
-"""Two longer ones are alike whatever they say of one name, so only their sentences have a past."""
 _Place = tuple[MemoryFile, int]
 
 
@@ -72,7 +67,7 @@ class LineOrigins:
         self._past = past
         self._roots = sorted(roots)
         self._roots_digest = digest(*self._roots)
-        self._lines_by_word = cache(self._index_words)
+        self._first_mentions = cache(self._first_mentions_in)
 
     def of_line(self, file: MemoryFile, line: Span) -> Origin | None:
         """The first commit that had this line, or None if none has."""
@@ -102,28 +97,21 @@ class LineOrigins:
         }
 
     def of_mention(self, file: MemoryFile, offset: int) -> Origin | None:
-        """The first commit in which the file had the name at an offset, on a line much like it."""
-        name, line = name_at(file, offset), file.masked(line_around(file, offset))
-        if len(line) > _LONGEST_LINE:
-            return None
+        """The first commit in which a file had the mention at an offset."""
+        mention = mention_at(file, offset)
+        return self._remembered(
+            file,
+            (file.path, mention),
+            lambda: filter(None, [self._first_mentions(file.path).get(mention)]),
+        )
 
-        def additions() -> Iterator[_Addition]:
-            by_word, words = self._lines_by_word(file.path), set(words_of(line))
-            lines = min((by_word[word] for word in words_of(name)), key=len, default=[])
-            for addition, earlier in lines[-_MOST_MENTIONS:]:
-                if name in earlier and jaccard(words, set(words_of(earlier))) >= _ALIKE:
-                    yield addition
-
-        return self._remembered(file, ("mention", file.path, name, line), additions)
-
-    def _index_words(self, path: str) -> dict[str, list[tuple[_Addition, str]]]:
-        """For each word, the lines with it that were ever added to a file, newest first."""
-        by_word = defaultdict(list)
-        for addition, lines in self._log.by_file.get(path, ()):
-            for line in map(paths.nfc, map(paths.from_bytes, lines)):
-                for word in set(words_of(line)):
-                    by_word[word].append((addition, line))
-        return by_word
+    def _first_mentions_in(self, path: str) -> dict[Mention, _Addition]:
+        return {
+            mention: addition
+            for addition, lines in self._log.by_file.get(path, ())
+            for line in lines
+            for mention in mentions_in(paths.from_bytes(line))
+        }
 
     def last_change(self, file: MemoryFile) -> str | None:
         """The last commit that changed a file, which git can tell without its old versions."""

@@ -1,12 +1,13 @@
 """What became of paths that git once had and no longer has."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property, partial
 from typing import NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.git import log
+from pi_memlint.git.tree import FileChange
 from pi_memlint.history.past import Past
 from pi_memlint.views.view import View
 
@@ -25,6 +26,21 @@ class Removal(NamedTuple):
     day: str
     new_path: str
     """Where it went, if it was renamed."""
+    has_namesakes: bool
+    """Whether that commit deleted several files of its name."""
+
+
+class _Effects:
+    """What one commit renames and deletes."""
+
+    def __init__(self, renames: dict[str, str], changes: Iterable[FileChange]) -> None:
+        self._renames = renames
+        gone = (paths.nfc(change.path) for change in changes if change.status == "D")
+        self._deleted = Counter(paths.name_of(path) for path in gone if path not in renames)
+
+    def removal(self, path: str, commit: str, day: str) -> Removal:
+        has_namesakes = self._deleted[paths.name_of(paths.nfc(path))] > 1
+        return Removal(commit, day, _moved_to(path, self._renames), has_namesakes)
 
 
 class Removals:
@@ -76,26 +92,9 @@ class Removals:
         )
         return {path for path, is_absent in elsewhere.items() if is_absent}
 
-    def deleted_in_numbers(self, names: Collection[str]) -> set[str]:
-        """Those of the names of which one commit deleted several files."""
-        past = self._past
-
-        def from_log(asked: list[str]) -> dict[str, bool]:
-            options = "--no-renames", "--full-history", "--diff-filter=D", past.tip
-            found: dict[str, bool] = {}
-            with past.repository.unless_missing("which files were deleted"):
-                for commit in log.commits(past.repository, options, asked, in_any_folder=True):
-                    counts = Counter(paths.name_of(change.path) for change in commit.changes)
-                    found |= {name: True for name, count in counts.items() if count > 1}
-            return found
-
-        keys = {name: ("deleted in numbers", name) for name in names}
-        answers = past.remembered(keys, from_log, lambda name, _, commit: _has(commit, name))
-        return {name for name, answer in answers.items() if answer}
-
     def _last_removals(self, wanted: Collection[str]) -> dict[str, Removal]:
         staged = {
-            path: Removal(STAGED, "", _moved_to(path, self._staged_renames))
+            path: self._staged_effects.removal(path, STAGED, "")
             for path in wanted
             if paths.nfc(path) in self._staged_deletions
         }
@@ -107,7 +106,7 @@ class Removals:
         )
         return staged | {path: Removal(*found) for path, found in committed.items() if found}
 
-    def _from_log(self, wanted: list[str]) -> dict[str, tuple[str, str, str]]:
+    def _from_log(self, wanted: list[str]) -> dict[str, tuple[str, str, str, bool]]:
         repository, removed_by = self._past.repository, dict[str, log.Commit]()
         spelled = {spelling: path for path in wanted for spelling in paths.spellings(path)}
         options = "--no-renames", "--diff-filter=D", "--full-history", "--topo-order"
@@ -116,14 +115,20 @@ class Removals:
                 for change in commit.changes:
                     for step in spelled.keys() & (change.path, *paths.ancestors(change.path)):
                         removed_by.setdefault(spelled[step], commit)
-        names, renames = sorted({c.id for c in removed_by.values()}), dict[str, dict[str, str]]()
+        names = sorted({commit.id for commit in removed_by.values()})
+        effects = dict.fromkeys(names, _Effects({}, ()))
         with repository.unless_missing("which deleted files were renamed"):
             for at in range(0, len(names), _COMMITS_AT_ONCE):
-                arguments = "--no-walk", "-M", "--diff-filter=R", *names[at : at + _COMMITS_AT_ONCE]
+                arguments = (
+                    "--no-walk",
+                    "-M",
+                    "--diff-filter=RD",
+                    *names[at : at + _COMMITS_AT_ONCE],
+                )
                 for commit in log.commits(repository, arguments):
-                    renames[commit.id] = log.renames_among(commit.changes)
+                    effects[commit.id] = _Effects(log.renames_among(commit.changes), commit.changes)
         return {
-            path: (commit.id, str(commit.day), _moved_to(path, renames.get(commit.id, {})))
+            path: (*effects[commit.id].removal(path, commit.id, str(commit.day)),)
             for path, commit in removed_by.items()
         }
 
@@ -135,10 +140,11 @@ class Removals:
         return {step for path in deleted for step in (path, *paths.ancestors(path))}
 
     @cached_property
-    def _staged_renames(self) -> dict[str, str]:
-        with self._past.repository.unless_missing("which deleted files were renamed"):
-            return log.renames_since(self._past.repository, self._past.tip)
-        return {}
+    def _staged_effects(self) -> _Effects:
+        repository, renames = self._past.repository, {}
+        with repository.unless_missing("which deleted files were renamed"):
+            renames = log.renames_since(repository, self._past.tip)
+        return _Effects(renames, repository.staged)
 
 
 def _has(commit: log.Commit, steps: str) -> bool:

@@ -1,7 +1,8 @@
-"""The line, the sentence and the name of a claim. Each can tell when it was written."""
+"""The line, the sentence and the mention of a claim. Each can tell when it was written."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from pi_memlint import paths
 from pi_memlint.memory.file import MemoryFile
@@ -13,13 +14,22 @@ _BREAK = pattern(
     r"(?m)(?<=[.!?])\s|(?<=[。！？])"
     r"|\n(?=[ \t>]*+(?:$|[-*+] |\d+[.)] |#+ |\||```))|^[ \t]*+(?:#+ |\||```).*+\n"
 )
-_NAME = pattern(r"[\w./@-]{0,200}\w")
+_TOKEN = pattern(r"\w++(?:[./@-]++\w++)*+")
+_LIKE_CODE = pattern(r"(?a)`[^`]*+`|(?<![\w./-])[A-Za-z]*+(?:[\d_]|[./-]\w)[\w./-]*+")
 _REACH = 800
 _SHORTEST = 20
 """Fewer characters may stand in an older text by chance."""
 _PIECE = _SHORTEST // 2
 """Wherever a text is cut into such pieces, a sentence in it covers a whole one."""
 _LAYOUT = str.maketrans("", "", " \xa0\u3000\t\r\n>*+-")
+
+
+class Mention(NamedTuple):
+    """A name on a line. It stays the same when other names and values there are corrected."""
+
+    name: str
+    prose: str
+    """The line without its code, paths and numbers."""
 
 
 def line_around(file: MemoryFile, offset: int) -> Span:
@@ -42,10 +52,20 @@ def sentence_around(file: MemoryFile, offset: int) -> str:
     return sentence if len(sentence) >= _SHORTEST else ""
 
 
-def name_at(file: MemoryFile, offset: int) -> str:
-    """The masked name or path that starts at an offset. It outlasts edits to the rest of a line."""
-    name = _NAME.match(file.text, offset)
-    return paths.nfc(file.masked(name.span())) if name else ""
+def mention_at(file: MemoryFile, offset: int) -> Mention:
+    """The masked mention of the name at an offset."""
+    line = line_around(file, offset)
+    token = next((t.span() for t in _TOKEN.finditer(file.text, *line) if t.end() > offset), (0, 0))
+    return Mention(paths.nfc(file.masked(token)), _prose_of(file.masked(line)))
+
+
+def mentions_in(line: str) -> Iterator[Mention]:
+    prose = _prose_of(line)
+    return (Mention(token, prose) for token in _TOKEN.findall(paths.nfc(line)))
+
+
+def _prose_of(line: str) -> str:
+    return unwrapped(_LIKE_CODE.sub("", line))
 
 
 def unwrapped(text: str) -> str:

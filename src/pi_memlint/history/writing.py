@@ -81,7 +81,7 @@ class WritingTimes:
     def commits_at_first_mention(
         self, names: Mapping[T, tuple[MemoryFile, int]]
     ) -> dict[T, list[str]]:
-        """For each name, given by its offset, the commits at which its file came to have it.
+        """For each name, given by its offset, the commits at which its `Mention` was first made.
 
         To correct one thing on a line makes the line new, and must not settle the others.
         """
