@@ -151,7 +151,7 @@ def test_review_hands_the_agent_the_queue(guarded):
     assert run_pi(guarded, prompt="/memlint review").requests == []
     guarded.append(HANDBOOK, entry("Freeze", Expires="2026-06-02"))
     talk = run_pi(guarded, prompt="/memlint review")
-    prompt = next(m for m in talk.requests[0]["messages"] if "For each entry" in json.dumps(m))
+    prompt = next(m for m in talk.requests[0]["messages"] if "Check the notes" in json.dumps(m))
     text = prompt["content"][0]["text"]
     assert '"title": "Freeze"' in text
     archiving = next(part for part in text.split("`") if "archive ID" in part)
