@@ -67,7 +67,6 @@ class LineOrigins:
         self._past = past
         self._roots = sorted(roots)
         self._roots_digest = digest(*self._roots)
-        self._first_mentions = cache(self._first_mentions_in)
 
     def of_line(self, file: MemoryFile, line: Span) -> Origin | None:
         """The first commit that had this line, or None if none has."""
@@ -96,21 +95,26 @@ class LineOrigins:
             for (file, offset), text in sentences.items()
         }
 
-    def of_mention(self, file: MemoryFile, offset: int) -> Origin | None:
-        """The first commit in which a file had the mention at an offset."""
-        mention = mention_at(file, offset)
-        return self._remembered(
-            file,
-            (file.path, mention),
-            lambda: filter(None, [self._first_mentions(file.path).get(mention)]),
-        )
+    def of_mentions(self, places: Collection[_Place]) -> dict[_Place, Origin | None]:
+        """The first commit in which each file had the mention at an offset."""
+        mentions = {place: mention_at(*place) for place in places}
+        names = {mention.name for mention in mentions.values()}
 
-    def _first_mentions_in(self, path: str) -> dict[Mention, _Addition]:
+        @cache
+        def first_in(path: str) -> dict[Mention, _Addition]:
+            return {
+                mention: addition
+                for addition, lines in self._log.by_file.get(path, ())
+                for line in lines
+                for mention in mentions_in(paths.from_bytes(line), names)
+            }
+
+        def additions(path: str, mention: Mention) -> Iterator[_Addition]:
+            return filter(None, [first_in(path).get(mention)])
+
         return {
-            mention: addition
-            for addition, lines in self._log.by_file.get(path, ())
-            for line in lines
-            for mention in mentions_in(paths.from_bytes(line))
+            (file, offset): self._remembered(file, (file.path, m), partial(additions, file.path, m))
+            for (file, offset), m in mentions.items()
         }
 
     def last_change(self, file: MemoryFile) -> str | None:

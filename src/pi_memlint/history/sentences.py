@@ -59,9 +59,11 @@ def mention_at(file: MemoryFile, offset: int) -> Mention:
     return Mention(paths.nfc(file.masked(token)), _prose_of(file.masked(line)))
 
 
-def mentions_in(line: str) -> Iterator[Mention]:
-    prose = _prose_of(line)
-    return (Mention(token, prose) for token in _TOKEN.findall(paths.nfc(line)))
+def mentions_in(line: str, names: set[str]) -> list[Mention]:
+    """The mentions that a line makes of any of these names."""
+    found = names.intersection(_TOKEN.findall(paths.nfc(line)))
+    prose = _prose_of(line) if found else ""
+    return [Mention(name, prose) for name in found]
 
 
 def _prose_of(line: str) -> str:

@@ -87,8 +87,9 @@ class WritingTimes:
         """
         commits: dict[T, list[str]] = {}
         sightings: dict[T, Sighting] = {}
+        origins = self._origins.of_mentions(names.values())
         for asker, (file, at) in names.items():
-            origin, verified = self._origins.of_mention(file, at), verified_on(file, at)
+            origin, verified = origins[file, at], verified_on(file, at)
             if origin and origin.day and verified < origin.day.toordinal():
                 commits[asker] = list(filter(None, (origin.commit, origin.parent)))
             elif not (file.tracked or verified):
