@@ -322,3 +322,13 @@ def test_a_record_without_mentions_gets_them_before_its_file_changes(shop):
     shop.commit("2026-06-02")
     assert shop.run("fix", "--unsafe").status == 0
     assert ["`charge_card` was removed" in message for message in said(shop)] == [True]
+
+
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_a_mention_is_found_whatever_ends_the_lines(shop, end):
+    shop.write("AGENTS.md", f"# Rules{end}{end}Call `charge_card()`, with `RETRY_LIMIT = 3`.{end}")
+    shop.commit("2026-05-02")
+    edit(shop, "src/pay.py", "= 3\n\n\ndef charge_card", "= 5\n\n\ndef collect")
+    shop.commit("2026-06-02")
+    edit(shop, "AGENTS.md", "= 3", "= 5", "2026-06-03")
+    assert shop.rules() == {"dead-symbol": "warning"}

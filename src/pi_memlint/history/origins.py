@@ -189,11 +189,11 @@ class LineOrigins:
                     addition = _Addition(day or date.min, -newer, Origin(commit.id, parent, day))
                     data = [line.text for line in group]
                     texts.append((addition, unwrapped(paths.from_bytes(b"".join(data)))))
-                    of_file[path].append((addition, data))
-                    for text in data:
-                        # To git, a file whose lines end in CR alone is one line.
-                        for line in [text] if b"\0" in text else text.splitlines():
-                            lines.setdefault(_key(line), {})[path] = addition
+                    # To git, a file whose lines end in CR alone is one line.
+                    own = [line for t in data for line in ([t] if b"\0" in t else t.splitlines())]
+                    of_file[path].append((addition, own))
+                    for line in own:
+                        lines.setdefault(_key(line), {})[path] = addition
                 return _Log(lines, texts, of_file)
         return _Log({}, [], {})
 
