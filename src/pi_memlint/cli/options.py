@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from textwrap import dedent, indent
 
 from pi_memlint import catalog
 from pi_memlint.cli import console
@@ -67,4 +68,4 @@ def selection(options: Namespace) -> Selection:
 
 
 def add_examples(parser: ArgumentParser, examples: str) -> None:
-    parser.epilog = "\n  ".join(["examples:", *map(str.strip, examples.strip().splitlines())])
+    parser.epilog = "examples:\n" + indent(dedent(examples).strip(), "  ")

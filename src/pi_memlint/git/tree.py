@@ -153,7 +153,7 @@ class Tree:
 
     @cached_property
     def _joined(self) -> str:
-        return paths.nfc("/" + "/\0/".join(self._records) + "/\0") if self._records else ""
+        return paths.nfc("".join(f"/{path}/\0" for path in self._records))
 
     def has_part(self, steps: str) -> bool:
         """Whether any path has these steps in it, as `db/pool.py` is in `src/db/pool.py`."""
