@@ -26,7 +26,7 @@ def check_in_history(
     """Check each claim against today's code, and against the commit at which it was written.
 
     Gives the refuted ones in the order given, and only the first of those at one place.
-    Git calls are batched. One that `is_new` is also tried at some recent commits.
+    A claim on a line that `is_new` is also tried at some recent commits. Git calls are batched.
     """
     readings = readings_of(claims)
     if not readings or (codebase := history.require_codebase()) is None:
@@ -37,10 +37,7 @@ def check_in_history(
         return {}
     refuted: dict[Claim, Refutation] = {}
     with history.unless_missing(LACKS_OLD_CODE):
-        written_at = _commits_to_try(failing, history, verification)
-        if new := [claim for claim in failing if _looks_back(claim, history, is_new)]:
-            recent = codebase.past.recent_samples()
-            written_at |= {c: list(dict.fromkeys([*written_at[c], *recent])) for c in new}
+        written_at = _commits_to_try(failing, history, verification, is_new)
         refuted = _traced(_held_when_written(written_at, now, codebase, history), history)
     if codebase.reader.missing:
         history.note_missing(LACKS_OLD_CODE)
@@ -108,7 +105,7 @@ def _held_when_written(
 
 
 def _commits_to_try(
-    claims: Collection[Claim], history: History, verification: Verification
+    claims: Collection[Claim], history: History, verification: Verification, is_new: IsNew
 ) -> dict[Claim, list[str]]:
     """Where each claim may have been written or verified. If it needs no past, today or nowhere."""
     lines = {claim: (claim.file, claim.start) for claim in claims if claim.needs_a_past}
@@ -116,22 +113,20 @@ def _commits_to_try(
     if not (history.has_all_refs or all(commits.values())):
         history.unknown.add("this clone is shallow")
     verified = {claim: seen for claim in lines if (seen := verification(claim))}
+    is_settled = history.writing.is_verified_since_writing
+    new = [claim for claim, place in lines.items() if is_new(*place) and not is_settled(*place)]
+    recent = history.codebase.past.recent_samples() if new and history.codebase else []
     for claim, more in (
         *history.writing.commits_at_first_mention(lines).items(),
         *history.writing.commits_at_sighting(verified).items(),
+        *((claim, recent) for claim in new),
     ):
         commits[claim] = list(dict.fromkeys([*commits[claim], *more]))
-    is_settled = history.writing.is_verified_since_writing
     return commits | {
         claim: [] if is_settled(claim.file, claim.start) else [_TODAY]
         for claim in claims
         if not claim.needs_a_past
     }
-
-
-def _looks_back(claim: Claim, history: History, is_new: IsNew) -> bool:
-    place, is_settled = (claim.file, claim.start), history.writing.is_verified_since_writing
-    return claim.needs_a_past and is_new(*place) and not is_settled(*place)
 
 
 def _traced(refuted: Mapping[Claim, Refutation], history: History) -> dict[Claim, Refutation]:
